@@ -1,0 +1,101 @@
+// What generated code calls. Arguments come by address and names end in an underscore, so that
+// Fortran needs no interface for them.
+#pragma once
+
+#include <cstdint>
+
+namespace quern::runtime {
+
+/// What a loop body gets for one of its arguments.
+enum class Sharing : std::int64_t {
+  /// `address` itself.
+  Shared = 0,
+  /// A buffer of the thread's own. The chunk that holds the last iteration gets `address` itself,
+  /// and so leaves the last values there.
+  Private = 1,
+  /// As Private, and a thread's buffer starts as a copy.
+  PrivateCopy = 2,
+  /// A buffer of the thread's own, for every chunk. `address` is not used.
+  Scratch = 3,
+  /// A buffer of the chunk's own, which the body fills and the merge reads.
+  Partial = 4,
+  /// As Partial, with `bytes` for each iteration of the chunk.
+  Terms = 5,
+};
+
+/// A buffer stands for the `bytes` bytes that start `offset` (of either sign) past `address`: the
+/// body gets the buffer's address less `offset`.
+struct Argument {
+  std::int64_t address;
+  Sharing sharing;
+  std::int64_t offset;
+  std::int64_t bytes;
+};
+
+/// Bits that describe a loop.
+enum LoopFlag : std::uint8_t {
+  /// Iterations differ in cost.
+  Uneven = 1,
+  /// The result depends on where chunks are cut, so the cuts may not depend on the thread count.
+  FixedCuts = 2,
+  /// Chunks start at multiples of 64 iterations, so that vectorized library functions see the same
+  /// groups of elements as in one piece.
+  VectorCuts = 4,
+  /// The body may call quern_await_turn_.
+  MayStop = 8,
+  /// The user asked for every legal loop: cut it up even where that does not pay.
+  Forced = 16,
+};
+
+/// What quern_inspect_ finds out about an array of integers.
+struct Inspection {
+  /// 0 if some of it is not readable memory; the other members then mean nothing.
+  std::int64_t valid;
+  std::int64_t min;
+  std::int64_t max;
+  /// No element is less than the one before it. Found only if asked for, and otherwise 0.
+  std::int64_t ascending;
+  /// No two elements are equal. Found only if asked for, and otherwise 0.
+  std::int64_t distinct;
+};
+
+enum InspectFlag : std::uint8_t {
+  AskAscending = 1,
+  AskDistinct = 2,
+  /// The loop might not read all of it, so it might not all be there.
+  MayBeUnmapped = 4,
+  /// It has not changed since the last quern_forget_ on this thread, so an answer given since then
+  /// to the same question from the same `site` still holds.
+  Unchanged = 8,
+};
+
+inline constexpr std::int64_t MaxArguments = 254;
+
+/// Takes (first, last, arguments...): a chunk's iterations, counted from 0 and inclusive, as
+/// addresses of 8-byte integers, and then one address for each Argument.
+using Body = void (*)();
+
+extern "C" {
+
+/// Runs `trips` iterations, cut into chunks, with `work` operations in all. If an argument is
+/// Partial or Terms, it then calls `merge` for each chunk in order, with the same arguments.
+/// Returns 1, or 0 if it ran nothing because the buffers would cost more than the loop or cannot be
+/// had. With FixedCuts, whether it runs does not depend on the thread count.
+std::int64_t quern_run_(Body body, Body merge, const std::int64_t *trips, const double *work,
+                        const std::int64_t *flags, const std::int64_t *count,
+                        const Argument *arguments);
+
+/// Called by an iteration that is about to report an error and stop. Returns once all earlier
+/// iterations have finished, and never if one of them stops the program.
+void quern_await_turn_();
+
+/// Examines `count` consecutive integers of `width` bytes. With none, it gives min 0 and max -1.
+/// `site` is any number that tells this call in the program from others.
+void quern_inspect_(const std::int64_t *address, const std::int64_t *width,
+                    const std::int64_t *count, const std::int64_t *flags, const std::int64_t *site,
+                    Inspection *result);
+
+void quern_forget_();
+}
+
+} // namespace quern::runtime

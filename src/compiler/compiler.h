@@ -1,0 +1,44 @@
+// The whole compiler, from source text to source text. It touches none of the user's files.
+#pragma once
+
+#include "ir/program.h"
+#include "plan/options.h"
+
+namespace quern::compiler {
+
+struct Input {
+  std::vector<ir::Source> sources;
+  ir::Outside outside;
+  plan::Options options;
+};
+
+/// The parallel form of one source. It stands alone: a program is right with any mix of original
+/// and translated files.
+struct Translation {
+  /// The position in Input::sources.
+  std::size_t source = 0;
+  /// Takes the place of the source's text, in the same form.
+  std::string rewritten;
+  /// A new free-form file, which uses no module and calls the runtime.
+  std::string added;
+};
+
+struct Translations {
+  /// Only the sources that changed.
+  std::vector<Translation> files;
+  /// One line for each source that could not be read.
+  std::vector<std::string> warnings;
+};
+
+Translations translate(const Input &input);
+
+enum class ReportFormat : std::uint8_t { Text, Json };
+
+struct Explanation {
+  std::string report;
+  std::vector<std::string> warnings;
+};
+
+Explanation explain(const Input &input, ReportFormat format);
+
+} // namespace quern::compiler

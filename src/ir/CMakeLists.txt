@@ -1,0 +1,1 @@
+quern_library(quern_ir SOURCES build.cpp walk.cpp)

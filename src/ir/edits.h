@@ -1,0 +1,28 @@
+// The changes that lowering asks for in one source file.
+#pragma once
+
+#include "ir/program.h"
+
+namespace quern::ir {
+
+/// Code that runs just before a loop of the user's, in the scope of the user's procedure. A Return
+/// in it skips the loop. It holds no labels.
+struct Prelude {
+  const Procedure *host = nullptr;
+  /// A Loop that has a site.
+  const Stmt *loop = nullptr;
+  /// Scalars that the code declares for itself.
+  std::vector<const Variable *> locals;
+  Block body;
+};
+
+struct Edits {
+  /// At most one for each loop.
+  std::vector<Prelude> preludes;
+  /// New external procedures, for a file of their own. Each is reentrant. Its variables are Dummy,
+  /// Automatic, Constant or Common, or Static with an initial value. Those in one Common block do
+  /// not overlap, and need not fill it. Their names may clash with anything.
+  std::vector<const Procedure *> added;
+};
+
+} // namespace quern::ir

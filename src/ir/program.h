@@ -1,0 +1,163 @@
+// Statements, procedures and the whole program.
+#pragma once
+
+#include "ir/expr.h"
+#include "ir/source.h"
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <set>
+
+namespace quern::ir {
+
+struct Stmt;
+using Block = std::vector<Stmt>;
+/// Unique in its procedure, and unrelated to the numbers in the source.
+using LabelId = int;
+
+/// `target` is a Ref to a scalar or an element. The value is converted to its type.
+struct Assign {
+  ExprPtr target;
+  ExprPtr value;
+};
+
+/// `call` is a Call.
+struct CallStmt {
+  ExprPtr call;
+};
+
+struct If {
+  ExprPtr condition;
+  Block then;
+  Block otherwise;
+};
+
+/// Where a loop stands in Source::text, for inserting code around it.
+struct LoopSite {
+  /// From the first character of the loop's first statement, after its label if it has one, to
+  /// just past the last character of its last.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  /// Its last statement also ends the loop around it.
+  bool sharesEnd = false;
+};
+
+/// A counted loop over an integer. The bounds are evaluated once, before `index` is set.
+struct Loop {
+  const Variable *index = nullptr;
+  ExprPtr lower;
+  ExprPtr upper;
+  ExprPtr step;
+  Block body;
+  /// Absent when no code can be inserted around the loop.
+  std::optional<LoopSite> site;
+};
+
+struct While {
+  ExprPtr condition;
+  Block body;
+};
+
+struct Label {
+  LabelId id = 0;
+};
+
+struct Goto {
+  LabelId target = 0;
+};
+
+struct Return {};
+
+/// Formatted output of scalars to a file.
+struct Output {
+  /// An integer; null for standard output.
+  ExprPtr unit;
+  /// A StringLiteral; null for list-directed output.
+  ExprPtr format;
+  std::vector<ExprPtr> items;
+};
+
+struct Stop {
+  /// May be null.
+  ExprPtr code;
+  bool isError = false;
+};
+
+/// A statement that the IR does not model, which may also act on the world outside the program.
+/// It cannot be printed.
+struct OpaqueStmt {
+  /// A noun phrase: "a READ statement".
+  std::string what;
+  /// Refs that it may read, and a ProcedureRef for each procedure that it names.
+  std::vector<ExprPtr> reads;
+  /// Refs that it may write.
+  std::vector<ExprPtr> writes;
+  std::vector<LabelId> jumps;
+  bool mayReturn = false;
+};
+
+/// A line of explanation in code that Quern made.
+struct Comment {
+  std::string text;
+};
+
+struct Stmt {
+  Location location;
+  std::variant<Assign, CallStmt, If, Loop, While, Label, Goto, Return, Output, Stop, OpaqueStmt,
+               Comment>
+      node;
+
+  template <typename Node> [[nodiscard]] const Node *as() const { return std::get_if<Node>(&node); }
+};
+
+enum class ProcedureKind : std::uint8_t { Main, External, Module, Internal };
+
+struct Procedure {
+  std::string name;
+  /// The linker's name for it. Empty for an internal procedure.
+  std::string symbol;
+  ProcedureKind kind = ProcedureKind::External;
+  /// Null in code that Quern made.
+  const Source *source = nullptr;
+  Location location;
+  std::vector<const Variable *> dummies;
+  /// Null in a subroutine.
+  const Variable *result = nullptr;
+  /// Every variable that its statements, bounds and initial values name, dummies and result too.
+  /// An internal procedure shares the Variables of its host.
+  std::vector<const Variable *> variables;
+  Block body;
+  /// Why its body does not tell what a call does, as a noun phrase: "an ENTRY statement".
+  std::string unmodelled;
+  /// Why no call can be added to it, as a noun phrase: "a PURE procedure".
+  std::string frozen;
+  /// It is named in a declaration (a binding, a generic interface, an initial target), so that
+  /// there may be calls that the IR does not show.
+  bool escapes = false;
+  /// In code that Quern made, says what it is for.
+  std::string comment;
+};
+
+/// Owns nodes, at addresses that stay put.
+struct Pool {
+  std::deque<Storage> storages;
+  std::deque<Variable> variables;
+  std::deque<Procedure> procedures;
+};
+
+/// What the linker's other inputs, which Quern cannot read, may do.
+struct Outside {
+  /// The symbols that they define or refer to.
+  std::set<std::string> symbols;
+  /// Any procedure may be called from elsewhere, as in a shared library.
+  bool open = false;
+};
+
+struct Program : Pool {
+  /// The names that Locations point to.
+  std::set<std::string> fileNames;
+  Outside outside;
+};
+
+} // namespace quern::ir

@@ -1,0 +1,45 @@
+// Visiting, rebuilding and comparing IR.
+#pragma once
+
+#include "ir/program.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+namespace quern::ir {
+
+/// Makes a visitor for std::visit out of lambdas.
+template <typename... Cases> struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases> Overloaded(Cases...) -> Overloaded<Cases...>;
+
+/// The expressions directly under a node.
+llvm::SmallVector<ExprPtr, 4> operands(const Expr &expr);
+llvm::SmallVector<ExprPtr, 4> operands(const Stmt &stmt);
+/// The blocks directly under a statement.
+llvm::SmallVector<const Block *, 2> blocks(const Stmt &stmt);
+
+/// Visit a node and then all that lie under it, in source order.
+void forEachExpr(const ExprPtr &expr, llvm::function_ref<void(const ExprPtr &)> visit);
+void forEachStmt(const Stmt &stmt, llvm::function_ref<void(const Stmt &)> visit);
+void forEachStmt(const Block &block, llvm::function_ref<void(const Stmt &)> visit);
+/// Visits the expressions of `stmt` itself, to any depth, but not those of statements under it.
+void forEachOwnExpr(const Stmt &stmt, llvm::function_ref<void(const ExprPtr &)> visit);
+
+using ExprMap = llvm::function_ref<ExprPtr(const ExprPtr &)>;
+/// A copy of the node with `map` applied to each expression directly under it.
+ExprPtr mapOperands(const ExprPtr &expr, ExprMap map);
+Stmt mapOperands(Stmt stmt, ExprMap map);
+
+/// Whether two expressions are written alike.
+bool alike(const ExprPtr &a, const ExprPtr &b);
+bool mentions(const ExprPtr &expr, const Variable *variable);
+bool hasCall(const ExprPtr &expr);
+
+/// The value of an integer expression made of literals and named constants.
+std::optional<std::int64_t> constantValue(const ExprPtr &expr);
+/// The declared size of a variable in bytes, if it is a constant.
+std::optional<std::int64_t> constantBytes(const Variable &variable);
+
+} // namespace quern::ir

@@ -1,0 +1,22 @@
+// The user's choices that bear on the plan.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace quern::plan {
+
+enum class FpMode : std::uint8_t {
+  Strict,       ///< No floating-point operation is regrouped.
+  Reproducible, ///< Double-precision sums and products are regrouped, in fixed blocks.
+  Fast,         ///< So are single-precision ones.
+};
+
+struct Options {
+  /// By default Fast for a file compiled with fast-math, and Reproducible for any other.
+  std::optional<FpMode> fp;
+  /// The least work, in operations, for which a loop runs in parallel. 0 takes every legal loop.
+  std::optional<std::int64_t> minWork;
+};
+
+} // namespace quern::plan
