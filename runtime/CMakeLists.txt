@@ -1,0 +1,19 @@
+# Users' programs link this library with their own compiler, so it needs no C++ library, and is
+# optimized whatever the build type.
+add_library(quern_runtime STATIC
+  threads/call.cpp
+  threads/cuts.cpp
+  threads/faults.cpp
+  threads/inspect.cpp
+  threads/machine.cpp
+  threads/pages.cpp
+  threads/run.cpp
+  threads/team.cpp
+  threads/waiting.cpp)
+set_target_properties(quern_runtime PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
+  CXX_STANDARD 17
+  POSITION_INDEPENDENT_CODE ON)
+target_compile_options(quern_runtime PRIVATE -O2 -fno-exceptions -fno-rtti -fvisibility=hidden)
+target_include_directories(quern_runtime PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_options(quern_runtime INTERFACE -pthread)

@@ -1,0 +1,246 @@
+// Runs a loop: lays out its buffers and hands its chunks to the body and the merge.
+#include "../quern_runtime.h"
+
+#include "call.h"
+#include "cuts.h"
+#include "faults.h"
+#include "machine.h"
+#include "pages.h"
+#include "team.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace quern::runtime {
+namespace {
+
+using std::int64_t;
+
+/// More than can be had, and small enough that sums of sizes do not overflow.
+constexpr int64_t TooManyBytes = int64_t{1} << 42;
+
+/// Which of a loop's Private and PrivateCopy arguments a call gets.
+enum class Privates : std::uint8_t { Originals, Buffers, FreshBuffers };
+
+/// Each thread has one area for its Private, PrivateCopy and Scratch buffers, and each chunk of a
+/// round has one for its Partial and Terms buffers.
+struct Loop {
+  Body body;
+  const Argument *arguments;
+  int64_t count;
+  Cuts cuts;
+  /// Null if there is nothing to merge.
+  Body merge = nullptr;
+  int64_t privateBytes = 0;
+  int64_t scratchBytes = 0;
+  int64_t chunkBytes = 0;
+};
+
+struct Round {
+  Loop loop;
+  int64_t firstChunk;
+  char *chunkAreas;
+  /// Tells this run of a loop from all others.
+  std::uint64_t serial;
+};
+
+struct alignas(CacheLine) ThreadArea {
+  Pages pages;
+  /// The Round::serial for which the PrivateCopy buffers were filled.
+  std::uint64_t filledFor = 0;
+};
+
+/// One for each member of the team. Only its owner changes their sizes, between regions.
+std::array<ThreadArea, MaxThreads> threadAreas;
+std::uint64_t lastSerial = 0;
+
+int64_t toAddress(const void *pointer) { return reinterpret_cast<int64_t>(pointer); }
+
+int64_t clampedBytes(const Argument &argument) {
+  return std::clamp<int64_t>(argument.bytes, 0, TooManyBytes);
+}
+
+int64_t saturatedProduct(int64_t a, int64_t b) {
+  int64_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? TooManyBytes : std::min(product, TooManyBytes);
+}
+
+/// Where in a cache line the buffer starts. Vectorized code sees the original's alignment.
+int64_t skewOf(const Argument &argument) {
+  const bool hasOriginal =
+      argument.sharing != Sharing::Scratch && argument.sharing != Sharing::Terms;
+  return ((hasOriginal ? argument.address : 0) + argument.offset) & (CacheLine - 1);
+}
+
+/// The whole cache lines that an argument's buffer takes.
+int64_t footprint(const Argument &argument, const Cuts &cuts) {
+  const int64_t bytes = argument.sharing == Sharing::Terms
+                            ? saturatedProduct(clampedBytes(argument), cuts.longest())
+                            : clampedBytes(argument);
+  return (skewOf(argument) + bytes + CacheLine - 1) & -CacheLine;
+}
+
+LoopShape measure(int64_t trips, double work, int64_t flags, const Argument *arguments,
+                  int64_t count) {
+  constexpr double MaxWork = 1e18;
+  LoopShape shape{trips, 0, flags};
+  if (std::isgreater(work, 0.0))
+    shape.work = static_cast<int64_t>(std::min(work, MaxWork));
+  for (int64_t i = 0; i < count; ++i) {
+    if (arguments[i].sharing == Sharing::PrivateCopy)
+      shape.copiedBytes += clampedBytes(arguments[i]);
+    else if (arguments[i].sharing == Sharing::Partial)
+      shape.partialBytes += clampedBytes(arguments[i]);
+    else if (arguments[i].sharing == Sharing::Terms)
+      shape.termBytes += clampedBytes(arguments[i]);
+  }
+  return shape;
+}
+
+Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, const Cuts &cuts) {
+  Loop loop{body, arguments, count, cuts};
+  for (int64_t i = 0; i < count; ++i) {
+    switch (arguments[i].sharing) {
+    case Sharing::Shared:
+      break;
+    case Sharing::Private:
+    case Sharing::PrivateCopy:
+      loop.privateBytes += footprint(arguments[i], cuts);
+      break;
+    case Sharing::Scratch:
+      loop.scratchBytes += footprint(arguments[i], cuts);
+      break;
+    case Sharing::Partial:
+    case Sharing::Terms:
+      loop.chunkBytes += footprint(arguments[i], cuts);
+      loop.merge = merge;
+      break;
+    }
+  }
+  return loop;
+}
+
+/// Calls the body or the merge for one chunk. Scratch buffers come first in `threadArea`.
+void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates privates, char *threadArea,
+               char *chunkArea) {
+  const int64_t first = loop.cuts.begin(chunk);
+  const int64_t last = loop.cuts.begin(chunk + 1) - 1;
+  int64_t nextScratch = toAddress(threadArea);
+  int64_t nextPrivate = nextScratch + loop.scratchBytes;
+  int64_t nextOfChunk = toAddress(chunkArea);
+
+  Addresses addresses; // NOLINT(*-member-init): clearing it all would cost more than the call.
+  addresses[0] = toAddress(&first);
+  addresses[1] = toAddress(&last);
+  for (int64_t i = 0; i < loop.count; ++i) {
+    const Argument &argument = loop.arguments[i];
+    const auto take = [&](int64_t &next) {
+      const int64_t buffer = next + skewOf(argument);
+      next += footprint(argument, loop.cuts);
+      return buffer - argument.offset;
+    };
+    int64_t &address = addresses[i + 2];
+    switch (argument.sharing) {
+    case Sharing::Shared:
+      address = argument.address;
+      break;
+    case Sharing::Private:
+    case Sharing::PrivateCopy:
+      address = privates == Privates::Originals ? argument.address : take(nextPrivate);
+      // The last chunk may be writing the original, but only elements whose copies are not read.
+      if (argument.sharing == Sharing::PrivateCopy && privates == Privates::FreshBuffers)
+        std::memcpy(toPointer(address + argument.offset),
+                    toPointer(argument.address + argument.offset), clampedBytes(argument));
+      break;
+    case Sharing::Scratch:
+      address = take(nextScratch);
+      break;
+    case Sharing::Partial:
+    case Sharing::Terms:
+      address = take(nextOfChunk);
+      break;
+    }
+  }
+  callBody(procedure, addresses, loop.count + 2);
+}
+
+bool runAlone(const Loop &loop) {
+  const Lease memory(loop.scratchBytes + loop.chunkBytes);
+  if (!memory)
+    return false;
+  char *chunkArea = memory.data() + loop.scratchBytes;
+  for (int64_t chunk = 0; chunk < loop.cuts.chunks; ++chunk) {
+    callChunk(loop.body, loop, chunk, Privates::Originals, memory.data(), chunkArea);
+    if (loop.merge != nullptr)
+      callChunk(loop.merge, loop, chunk, Privates::Originals, memory.data(), chunkArea);
+  }
+  return true;
+}
+
+void runChunkOfRound(const void *context, int member, int index) {
+  const Round &round = *static_cast<const Round *>(context);
+  const Loop &loop = round.loop;
+  const int64_t chunk = round.firstChunk + index;
+  ThreadArea &area = threadAreas[member];
+  Privates privates = Privates::Originals;
+  if (loop.privateBytes > 0 && chunk != loop.cuts.chunks - 1) {
+    privates = area.filledFor == round.serial ? Privates::Buffers : Privates::FreshBuffers;
+    area.filledFor = round.serial;
+  }
+  callChunk(loop.body, loop, chunk, privates, area.pages.data(),
+            round.chunkAreas + (index * loop.chunkBytes));
+}
+
+bool reserveThreadAreas(int64_t members, int64_t bytes) {
+  for (int64_t member = 0; member < members && bytes > 0; ++member) {
+    if (!threadAreas[member].pages.reserve(bytes)) {
+      // Memory is short, and the program has more use for it.
+      while (member > 0)
+        threadAreas[--member].pages.release();
+      return false;
+    }
+  }
+  return true;
+}
+
+bool runTogether(const Loop &loop, int threads, bool mayStop) {
+  const int64_t perRound = loop.cuts.chunksPerRound;
+  const Lease chunkAreas(saturatedProduct(loop.chunkBytes, perRound));
+  if (!chunkAreas || !reserveThreadAreas(std::min<int64_t>(threads, perRound),
+                                         loop.scratchBytes + loop.privateBytes))
+    return false;
+  if (mayStop)
+    deferFaults();
+  Round round{loop, 0, chunkAreas.data(), ++lastSerial};
+  for (; round.firstChunk < loop.cuts.chunks; round.firstChunk += perRound) {
+    const auto chunks = static_cast<int>(std::min(perRound, loop.cuts.chunks - round.firstChunk));
+    runOnTeam({runChunkOfRound, &round, chunks, mayStop});
+    for (int index = 0; index < chunks && loop.merge != nullptr; ++index)
+      callChunk(loop.merge, loop, round.firstChunk + index, Privates::Originals,
+                threadAreas[0].pages.data(), round.chunkAreas + (index * loop.chunkBytes));
+  }
+  return true;
+}
+
+} // namespace
+
+int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *work,
+                   const int64_t *flags, const int64_t *count, const Argument *arguments) {
+  if (*trips <= 0)
+    return 1;
+  const LoopShape shape = measure(*trips, *work, *flags, arguments, *count);
+  if (*count > MaxArguments || !paysForBuffers(shape))
+    return 0;
+  if (const int threads = availableThreads(); threads > 1) {
+    const Cuts cuts = chooseCuts(shape, threads);
+    if (cuts.chunksPerRound > 1 &&
+        runTogether(layOut(body, merge, arguments, *count, cuts), threads, (*flags & MayStop) != 0))
+      return 1;
+  }
+  return runAlone(layOut(body, merge, arguments, *count, chooseCuts(shape, 1))) ? 1 : 0;
+}
+
+void quern_await_turn_() { awaitEarlierChunks(); }
+
+} // namespace quern::runtime
