@@ -1,0 +1,55 @@
+// The names and labels of one procedure or BLOCK construct.
+//
+// Code is printed twice. The first time, the scope only learns what the code uses, and the text is
+// thrown away. Names that clash with none of that are then chosen for the second time.
+#pragma once
+
+#include "ir/program.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <map>
+
+namespace quern::emit {
+
+inline constexpr std::size_t MaxNameLength = 63;
+
+class Scope {
+public:
+  struct External {
+    /// Absent for a subroutine.
+    std::optional<ir::Type> result;
+    const ir::Procedure *target = nullptr;
+  };
+
+  // Each of these notes a use, and returns what to print.
+  std::string variable(const ir::Variable *variable);
+  std::string intrinsic(llvm::StringRef name);
+  std::string external(llvm::StringRef name, const External &external);
+  std::string jumpTo(ir::LabelId label);
+
+  /// Keeps `rename` from choosing a name.
+  void reserve(llvm::StringRef name);
+  /// Gives a variable a valid name close to its own, unlike any reserved name, any procedure's and
+  /// any in `alsoTaken`.
+  void rename(const ir::Variable *variable, const llvm::StringSet<> &alsoTaken = {});
+
+  /// Empty if nothing jumps to the label.
+  [[nodiscard]] std::string numberOf(ir::LabelId label) const;
+  /// In order of first use.
+  [[nodiscard]] std::vector<const ir::Variable *> variables() const;
+  [[nodiscard]] const std::set<std::string> &intrinsics() const { return usedIntrinsics; }
+  [[nodiscard]] const std::map<std::string, External> &externals() const { return usedExternals; }
+
+private:
+  llvm::MapVector<const ir::Variable *, std::string> names;
+  std::map<ir::LabelId, std::size_t> numbers;
+  // These three hold lower case.
+  std::set<std::string> usedIntrinsics;
+  std::map<std::string, External> usedExternals;
+  llvm::StringSet<> taken;
+};
+
+} // namespace quern::emit

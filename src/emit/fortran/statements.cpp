@@ -1,0 +1,183 @@
+#include "emit/fortran/statements.h"
+
+#include "emit/fortran/expressions.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace quern::emit {
+namespace {
+
+using namespace ir;
+using Stmts = llvm::ArrayRef<Stmt>;
+
+/// Whether `label` is among the statements at the front of `stmts` that do nothing.
+template <typename Range> bool startsWithLabel(const Range &stmts, LabelId label) {
+  for (const Stmt &stmt : stmts) {
+    const auto *found = stmt.as<Label>();
+    if (found != nullptr && found->id == label)
+      return true;
+    if (found == nullptr && stmt.as<Comment>() == nullptr)
+      break;
+  }
+  return false;
+}
+
+bool isLiteral(const ExprPtr &expr, std::int64_t value) {
+  const auto *literal = expr->as<IntLiteral>();
+  return literal != nullptr && literal->value == value;
+}
+
+/// Whether `inner` can be printed on the line of `outer` without losing its own.
+bool sharesLine(const Stmt &outer, const Stmt &inner) {
+  return inner.location.line == 0 ||
+         (inner.location.line == outer.location.line && inner.location.file == outer.location.file);
+}
+
+class Printer {
+public:
+  Printer(llvm::StringRef leave, Scope &scope, LineWriter &out)
+      : leave(leave), scope(scope), out(out) {}
+
+  void print(Stmts stmts) {
+    for (; !stmts.empty(); stmts = stmts.drop_front())
+      print(stmts.front(), stmts.drop_front());
+  }
+
+private:
+  struct InnermostLoop {
+    Stmts body;
+    Stmts following;
+  };
+
+  void print(const Stmt &stmt, Stmts following) {
+    if (const auto *label = stmt.as<Label>()) {
+      if (const std::string number = scope.numberOf(label->id); !number.empty())
+        out.statement("continue", number);
+      return;
+    }
+    out.locate(stmt.location);
+    if (const auto text = action(stmt))
+      out.statement(*text);
+    else if (const auto *comment = stmt.as<Comment>())
+      out.comment(comment->text);
+    else if (stmt.as<If>() != nullptr)
+      branch(stmt);
+    else if (const auto *counted = stmt.as<Loop>())
+      loop(header(*counted), {counted->body, following});
+    else if (const auto *open = stmt.as<While>())
+      loop(header(*open), {open->body, following});
+  }
+
+  /// The text of a statement that a logical IF can hold.
+  std::optional<std::string> action(const Stmt &stmt) {
+    using Text = std::optional<std::string>;
+    return std::visit(
+        Overloaded{
+            [&](const Assign &node) -> Text {
+              const std::string target = value(node.target);
+              return target + " = " + printAssigned(node.value, node.target->type, scope);
+            },
+            [&](const CallStmt &node) -> Text {
+              return "call " + printCall(*node.call->as<Call>(), std::nullopt, scope);
+            },
+            [&](const Goto &node) -> Text { return jump(node.target); },
+            [&](const Return &) -> Text { return leave.str(); },
+            [&](const Output &node) -> Text { return write(node); },
+            [&](const Stop &node) -> Text {
+              return (node.isError ? "error stop" : "stop") +
+                     (node.code ? " " + value(node.code) : "");
+            },
+            [](const OpaqueStmt &) -> Text { llvm_unreachable("an opaque statement has no text"); },
+            [](const If &) -> Text { return {}; },
+            [](const Loop &) -> Text { return {}; },
+            [](const While &) -> Text { return {}; },
+            [](const Label &) -> Text { return {}; },
+            [](const Comment &) -> Text { return {}; },
+        },
+        stmt.node);
+  }
+
+  std::string value(const ExprPtr &expr) { return printExpr(expr, Need::Value, scope); }
+
+  std::string jump(LabelId label) {
+    if (startsWithLabel(llvm::reverse(innermost.body), label))
+      return "cycle";
+    if (startsWithLabel(innermost.following, label))
+      return "exit";
+    return "goto " + scope.jumpTo(label);
+  }
+
+  std::string write(const Output &node) {
+    std::string text = "write (" + (node.unit ? value(node.unit) : "*");
+    text += ", " + (node.format ? value(node.format) : "*") + ")";
+    if (!node.items.empty())
+      text += " " + printList(node.items, Need::Kind, scope);
+    return text;
+  }
+
+  void nested(Stmts stmts) {
+    out.indent();
+    print(stmts);
+    out.outdent();
+  }
+
+  void branch(const Stmt &stmt) {
+    const If *node = stmt.as<If>();
+    const std::string test = "if (" + value(node->condition) + ") ";
+    if (node->otherwise.empty() && node->then.size() == 1 && sharesLine(stmt, node->then.front())) {
+      if (const auto text = action(node->then.front())) {
+        out.statement(test + *text);
+        return;
+      }
+    }
+    out.statement(test + "then");
+    nested(node->then);
+    while (node->otherwise.size() == 1 && node->otherwise.front().as<If>() != nullptr) {
+      out.locate(node->otherwise.front().location);
+      node = node->otherwise.front().as<If>();
+      out.statement("else if (" + value(node->condition) + ") then");
+      nested(node->then);
+    }
+    if (!node->otherwise.empty()) {
+      out.statement("else");
+      nested(node->otherwise);
+    }
+    out.statement("end if");
+  }
+
+  std::string header(const Loop &node) {
+    std::vector<ExprPtr> bounds{node.lower, node.upper};
+    if (node.step && !isLiteral(node.step, 1))
+      bounds.push_back(node.step);
+    const std::string index = scope.variable(node.index);
+    return "do " + index + " = " + printList(bounds, Need::Value, scope);
+  }
+
+  std::string header(const While &node) {
+    return isLiteral(node.condition, 1) ? "do" : "do while (" + value(node.condition) + ")";
+  }
+
+  void loop(const std::string &header, InnermostLoop parts) {
+    const llvm::SaveAndRestore enter(innermost, parts);
+    out.statement(header);
+    nested(parts.body);
+    out.statement("end do");
+  }
+
+  llvm::StringRef leave;
+  Scope &scope;
+  LineWriter &out;
+  InnermostLoop innermost;
+};
+
+} // namespace
+
+void printBlock(const Block &block, llvm::StringRef leave, Scope &scope, LineWriter &out) {
+  Printer(leave, scope, out).print(block);
+}
+
+} // namespace quern::emit
