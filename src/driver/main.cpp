@@ -1,0 +1,135 @@
+// The `quern` command. Through a link it is also `quern-gfortran`, or a compiler on a build's PATH.
+
+#include "driver/build.h"
+#include "driver/file_set.h"
+#include "driver/isolation.h"
+#include "driver/launcher.h"
+#include "driver/options.h"
+#include "driver/translate.h"
+#include "driver/whole_program.h"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace quern::driver {
+namespace {
+
+constexpr const char *usage = R"(Quern makes a whole Fortran program run in parallel.
+
+usage:
+  quern [OPTIONS] make|cmake|ANY-BUILD ARGS...  run a build with the compilers on PATH wrapped
+  quern [OPTIONS] gfortran|gcc ARGS...          run one compiler: make FC="quern gfortran"
+  quern-gfortran ARGS...   quern-gcc ARGS...    the same as one word
+  quern translate [OPTIONS] FILES... -o DIR     write parallel source and a Makefile
+  quern explain [--format=text|json] [OPTIONS] FILES...|PROGRAM
+                                                say what becomes of each loop, and why
+
+FILES take gfortran's own -I, -D, -fopenmp, form and kind flags.
+
+options, which QUERN_FLAGS may also hold:
+  --target=openmp    run on the threads of one machine; OMP_NUM_THREADS sets how many
+  --fp=reproducible  regroup double-precision sums in fixed blocks, so that the result is the same
+                     on any number of threads (the default)
+  --fp=strict        regroup nothing
+  --fp=fast          regroup any sum (the default with -ffast-math or -Ofast)
+  --min-work=N       the least estimated work to run in parallel; 0 takes every legal loop
+
+  --help             print this text
+  --version          print Quern's version
+)";
+
+compiler::ReportFormat parseFormat(llvm::StringRef name) {
+  if (name == "text")
+    return compiler::ReportFormat::Text;
+  if (name == "json")
+    return compiler::ReportFormat::Json;
+  throw Failure(name == "html" ? "--format=html is not available yet; use text or json"
+                               : "--format takes text or json, not '" + name.str() + "'");
+}
+
+/// Takes Quern's options out of the words. The others are a command for gfortran.
+Command parseFiles(const Words &words, plan::Options &options) {
+  Words rest;
+  for (const std::string &word : words)
+    if (!parseOption(word, options))
+      rest.push_back(word);
+  Command command = parseCommand(findHost("gfortran"), rest);
+  if (command.inputs.empty())
+    throw Failure("no input files; see quern --help");
+  return command;
+}
+
+bool isLinkedProgram(const std::string &path) {
+  llvm::file_magic kind;
+  return !llvm::identify_magic(path, kind) &&
+         (kind == llvm::file_magic::elf_executable || kind == llvm::file_magic::elf_shared_object);
+}
+
+void explain(const Words &words, plan::Options options) {
+  auto format = compiler::ReportFormat::Text;
+  Words rest;
+  for (llvm::StringRef word : words)
+    if (word.consume_front("--format="))
+      format = parseFormat(word);
+    else
+      rest.push_back(word.str());
+  Command command = parseFiles(rest, options);
+  compiler::Input input;
+  if (command.inputs.size() == 1 && isLinkedProgram(command.inputs[0].path)) {
+    input = recallProgram(command.inputs[0].path, Cache()).input();
+    input.options = parseOptions(spell(options), input.options);
+  } else {
+    input = loadFiles(command, options).input;
+  }
+  llvm::outs() << explainIsolated(input, format);
+}
+
+int dispatch(llvm::StringRef name, Words words) {
+  plan::Options options = optionsFromEnvironment();
+  name.consume_front("quern-");
+  if (isCompilerName(name.str()))
+    return launchCompiler(parseCommand(findHost(name.str()), words), options);
+
+  while (!words.empty() && parseOption(words.front(), options))
+    words.erase(words.begin());
+  if (words.empty()) {
+    llvm::errs() << usage;
+    return 2;
+  }
+  const std::string &verb = words.front();
+  Words rest(words.begin() + 1, words.end());
+  bool ownVerb = verb == "explain" || verb == "translate";
+  if (matches(verb, {"--help", "-h", "help"}) || (ownVerb && hasFlag(rest, {"--help", "-h"})))
+    llvm::outs() << usage;
+  else if (verb == "--version")
+    llvm::outs() << "quern " QUERN_VERSION "\n";
+  else if (verb.starts_with('-'))
+    throw Failure("unknown option '" + verb + "'; see quern --help");
+  else if (matches(verb, {"check", "profile", "calibrate"}))
+    throw Failure("quern " + verb + " is not available yet");
+  else if (verb == "explain")
+    explain(rest, options);
+  else if (verb == "translate") {
+    Command command = parseFiles(rest, options);
+    translateFiles(command, options);
+  } else if (isCompilerName(fs::path(verb).filename()))
+    return launchCompiler(parseCommand(findHost(verb), rest), options);
+  else
+    return runBuild(words, options);
+  return 0;
+}
+
+} // namespace
+} // namespace quern::driver
+
+int main(int argc, char **argv) {
+  using namespace quern::driver;
+  try {
+    return dispatch(fs::path(argv[0]).filename().native(), Words(argv + 1, argv + argc));
+  } catch (const Rejection &rejection) {
+    return rejection.status;
+  } catch (const std::exception &error) {
+    llvm::errs() << "quern: error: " << error.what() << "\n";
+    return 2;
+  }
+}

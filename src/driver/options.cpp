@@ -1,0 +1,82 @@
+#include "driver/options.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <array>
+
+namespace quern::driver {
+namespace {
+
+constexpr std::array<std::pair<llvm::StringRef, plan::FpMode>, 3> fpModes{{
+    {"strict", plan::FpMode::Strict},
+    {"reproducible", plan::FpMode::Reproducible},
+    {"fast", plan::FpMode::Fast},
+}};
+
+void checkTarget(const std::string &target) {
+  if (target == "mpi" || target == "dsm")
+    throw Failure("--target=" + target + " is not available yet; use --target=openmp");
+  if (target != "openmp")
+    throw Failure("--target takes openmp, mpi or dsm, not '" + target + "'");
+}
+
+plan::FpMode parseFpMode(llvm::StringRef value) {
+  for (auto [name, mode] : fpModes)
+    if (name == value)
+      return mode;
+  throw Failure("--fp takes reproducible, strict or fast, not '" + value.str() + "'");
+}
+
+std::int64_t parseMinWork(llvm::StringRef value) {
+  std::int64_t work = 0;
+  if (value.getAsInteger(10, work) || work < 0)
+    throw Failure("--min-work takes a whole number from 0 up, not '" + value.str() + "'");
+  return work;
+}
+
+} // namespace
+
+bool parseOption(const std::string &word, plan::Options &options) {
+  auto [name, value] = llvm::StringRef(word).split('=');
+  if (name != "--target" && name != "--fp" && name != "--min-work")
+    return false;
+  if (value.empty())
+    throw Failure(name.str() + " needs a value, as in " + name.str() + "=VALUE");
+  if (name == "--target")
+    checkTarget(value.str());
+  else if (name == "--fp")
+    options.fp = parseFpMode(value);
+  else
+    options.minWork = parseMinWork(value);
+  return true;
+}
+
+plan::Options parseOptions(const Words &words, plan::Options options) {
+  for (const std::string &word : words)
+    if (!parseOption(word, options))
+      throw Failure("unknown option '" + word + "'");
+  return options;
+}
+
+plan::Options optionsFromEnvironment() {
+  std::string text = environment("QUERN_FLAGS");
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(text, words);
+  try {
+    return parseOptions(Words(words.begin(), words.end()));
+  } catch (const Failure &failure) {
+    throw Failure(std::string("QUERN_FLAGS: ") + failure.what());
+  }
+}
+
+Words spell(const plan::Options &options) {
+  Words words;
+  for (auto [name, mode] : fpModes)
+    if (options.fp == mode)
+      words.push_back("--fp=" + name.str());
+  if (options.minWork)
+    words.push_back("--min-work=" + std::to_string(*options.minWork));
+  return words;
+}
+
+} // namespace quern::driver
