@@ -1,0 +1,1 @@
+"""Builds programs in several ways, times them in turns and checks their outputs."""
