@@ -1,0 +1,123 @@
+#include "frontend/fortran/source_text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+
+namespace quern::frontend {
+namespace {
+
+constexpr std::size_t ContinuationColumn = 6;
+
+/// Reads `# 12 "file"` or `#line 12 "file"` into the location of the line after it.
+bool readMarker(llvm::StringRef line, std::set<std::string> &fileNames, ir::Location &next) {
+  if (!line.consume_front("#"))
+    return false;
+  line = line.ltrim();
+  line.consume_front("line");
+  line = line.ltrim();
+  if (line.consumeInteger(10, next.line))
+    return false;
+  line = line.ltrim();
+  if (line.consume_front("\"")) {
+    std::string name;
+    for (std::size_t i = 0; i < line.size() && line[i] != '"'; ++i) {
+      if (line[i] == '\\' && i + 1 < line.size())
+        ++i;
+      name += line[i];
+    }
+    next.file = &*fileNames.insert(name).first;
+  }
+  return true;
+}
+
+/// What follows the comment character, if the whole line is a comment.
+std::optional<llvm::StringRef> commentOf(llvm::StringRef line, bool fixedForm) {
+  if (fixedForm && !line.empty() && llvm::StringRef("cC*").contains(line.front()))
+    return line.drop_front();
+  const std::size_t start = line.find_first_not_of(" \t\f");
+  if (start == llvm::StringRef::npos || line[start] != '!')
+    return std::nullopt;
+  if (fixedForm && start + 1 == ContinuationColumn && !line.take_front(start).contains('\t'))
+    return std::nullopt;
+  return line.drop_front(start + 1);
+}
+
+bool isOpenMp(llvm::StringRef comment) {
+  if (!comment.consume_front("$"))
+    return false;
+  return comment.starts_with_insensitive("omp") ||
+         (!comment.trim().empty() &&
+          (llvm::isSpace(comment[0]) || llvm::isDigit(comment[0]) || comment[0] == '&'));
+}
+
+/// How many bytes of a fixed-form line lie within the margin. A tab in the label field leads to
+/// column 7, or to column 6 if a continuation digit follows it.
+std::size_t bytesWithinMargin(llvm::StringRef line, std::size_t columns) {
+  const std::size_t tab = line.take_front(ContinuationColumn).find('\t');
+  if (tab == llvm::StringRef::npos)
+    return columns;
+  const bool continues = tab + 1 < line.size() && line[tab + 1] >= '1' && line[tab + 1] <= '9';
+  return tab + 1 + columns - ContinuationColumn + (continues ? 1 : 0);
+}
+
+} // namespace
+
+SourceText::SourceText(const ir::Source &source, std::set<std::string> &fileNames)
+    : source_(source), code_(source.text) {
+  std::replace(code_.begin(), code_.end(), '\r', ' ');
+  ir::Location next{&*fileNames.insert(source.path).first, 1};
+  lines_[0] = next;
+  for (std::size_t offset = 0; offset < code_.size();) {
+    const std::size_t end = std::min(code_.find('\n', offset), code_.size());
+    const std::string line = code_.substr(offset, end - offset);
+    lines_[offset] = next;
+    if (!readMarker(line, fileNames, next))
+      ++next.line;
+    scanLine(offset, line);
+    offset = end + 1;
+  }
+}
+
+void SourceText::scanLine(std::size_t offset, std::string_view line) {
+  if (line.empty())
+    return;
+  const auto comment = commentOf(line, source_.fixedForm);
+  if (obstacle_.empty() && comment && source_.openmp && isOpenMp(*comment))
+    obstacle_ = describe(offset, "OpenMP input is not analysed yet");
+  if (obstacle_.empty() && source_.fixedForm && llvm::toLower(line.front()) == 'd')
+    obstacle_ = describe(offset, "a debug line is not analysed");
+
+  if (comment || line.front() == '#') {
+    blank(offset, line.size());
+  } else if (source_.fixedForm && source_.fixedColumns > 0) {
+    const std::size_t kept = bytesWithinMargin(line, source_.fixedColumns);
+    if (kept < line.size())
+      blank(offset + kept, line.size() - kept);
+  }
+  if (line.front() == '\f')
+    blank(offset, 1);
+}
+
+void SourceText::blank(std::size_t offset, std::size_t count) {
+  code_.replace(offset, count, count, ' ');
+}
+
+ir::Location SourceText::locate(std::size_t offset) const {
+  return std::prev(lines_.upper_bound(offset))->second;
+}
+
+std::string SourceText::describe(std::size_t offset, std::string_view message) const {
+  const ir::Location location = locate(offset);
+  return *location.file + ":" + std::to_string(location.line) + ": " + std::string(message);
+}
+
+bool SourceText::padsAlike(std::size_t first, std::size_t last) const {
+  if (!source_.fixedForm || code_.find('\n', first) >= last)
+    return true;
+  const std::size_t lineStart = std::prev(lines_.upper_bound(first))->first;
+  return source_.fixedColumns > 0 && !llvm::StringRef(code_).slice(lineStart, last).contains('\t');
+}
+
+} // namespace quern::frontend

@@ -1,0 +1,553 @@
+#include "frontend/fortran/statements.h"
+
+#include "frontend/fortran/parse_tree.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace quern::frontend {
+namespace {
+
+using ir::BinaryOp;
+using ir::ExprPtr;
+using ir::TypeKind;
+
+template <typename Node> constexpr const char *Phrase = "a coarray statement";
+template <> constexpr const char *Phrase<parser::AllocateStmt> = "an ALLOCATE statement";
+template <> constexpr const char *Phrase<parser::AssignStmt> = "an ASSIGN statement";
+template <> constexpr const char *Phrase<parser::AssignedGotoStmt> = "an assigned GOTO";
+template <> constexpr const char *Phrase<parser::AssociateConstruct> = "an ASSOCIATE construct";
+template <> constexpr const char *Phrase<parser::BackspaceStmt> = "a BACKSPACE statement";
+template <> constexpr const char *Phrase<parser::BlockConstruct> = "a BLOCK construct";
+template <> constexpr const char *Phrase<parser::CloseStmt> = "a CLOSE statement";
+template <> constexpr const char *Phrase<parser::DeallocateStmt> = "a DEALLOCATE statement";
+template <> constexpr const char *Phrase<parser::EndfileStmt> = "an ENDFILE statement";
+template <> constexpr const char *Phrase<parser::FlushStmt> = "a FLUSH statement";
+template <> constexpr const char *Phrase<parser::ForallConstruct> = "a FORALL construct";
+template <> constexpr const char *Phrase<parser::ForallStmt> = "a FORALL statement";
+template <> constexpr const char *Phrase<parser::InquireStmt> = "an INQUIRE statement";
+template <> constexpr const char *Phrase<parser::NullifyStmt> = "a NULLIFY statement";
+template <> constexpr const char *Phrase<parser::OpenStmt> = "an OPEN statement";
+template <> constexpr const char *Phrase<parser::PauseStmt> = "a PAUSE statement";
+template <> constexpr const char *Phrase<parser::PointerAssignmentStmt> = "a pointer assignment";
+template <> constexpr const char *Phrase<parser::ReadStmt> = "a READ statement";
+template <> constexpr const char *Phrase<parser::RewindStmt> = "a REWIND statement";
+template <> constexpr const char *Phrase<parser::SelectRankConstruct> = "a SELECT RANK construct";
+template <> constexpr const char *Phrase<parser::SelectTypeConstruct> = "a SELECT TYPE construct";
+template <> constexpr const char *Phrase<parser::WaitStmt> = "a WAIT statement";
+template <> constexpr const char *Phrase<parser::WhereConstruct> = "a WHERE construct";
+template <> constexpr const char *Phrase<parser::WhereStmt> = "a WHERE statement";
+
+ExprPtr test(BinaryOp op, const ExprPtr &left, const ExprPtr &right) {
+  return ir::make(ir::Logical, ir::Binary{op, left, right});
+}
+
+/// Either may be null.
+ExprPtr joined(BinaryOp op, const ExprPtr &left, const ExprPtr &right) {
+  if (!left || !right)
+    return left ? left : right;
+  return test(op, left, right);
+}
+
+class Statements {
+public:
+  Statements(const ParsedFile &file, const Outline &outline, const Survey &whole,
+             Expressions &expressions)
+      : file_(file), outline_(outline), whole_(whole), expressions_(expressions) {}
+
+  ir::Block body(const Unit &unit) {
+    ir::Block result = nested([&] {
+      translate(unit.execution->v);
+      begin(unit.end);
+    });
+    if (!entries_.empty())
+      result.insert(result.begin(),
+                    {entryLocation_, ir::OpaqueStmt{"an ENTRY statement", {}, {}, entries_}});
+    if (!std::includes(placed_.begin(), placed_.end(), wanted_.begin(), wanted_.end()))
+      return nested([&] { emit(opaque("a jump to a label that is not a branch target", whole_)); });
+    return result;
+  }
+
+private:
+  /// A construct that EXIT or CYCLE can name.
+  struct Enclosing {
+    std::string name;
+    ir::LabelId exit = 0;
+    /// Only in a loop.
+    std::optional<ir::LabelId> cycle;
+  };
+
+  // Building blocks.
+
+  template <typename Node> void emit(Node node) { out_->push_back({location_, std::move(node)}); }
+
+  /// The statements that `fill` emits.
+  ir::Block nested(llvm::function_ref<void()> fill) {
+    ir::Block block;
+    const llvm::SaveAndRestore out(out_, &block);
+    const llvm::SaveAndRestore location(location_);
+    fill();
+    return block;
+  }
+
+  /// Starts a statement, given its cooked text, and places its label.
+  void begin(std::string_view statement) {
+    if (statement.empty())
+      return;
+    last_ = statement;
+    location_ = file_.locate(statement);
+    place(splitLabel(statement).first);
+  }
+  template <typename Node> void begin(const parser::Statement<Node> &statement) {
+    begin(view(statement.source));
+    place(statement.label.value_or(0));
+  }
+
+  // Labels and jumps. A label of the source keeps its number, and new ones lie above those.
+
+  ir::LabelId newLabel() { return nextLabel_++; }
+
+  void place(SourceLabel label) {
+    if (label != 0 && placed_.insert(label).second)
+      emit(ir::Label{static_cast<ir::LabelId>(label)});
+  }
+
+  ir::LabelId target(SourceLabel label) {
+    wanted_.insert(label);
+    return static_cast<ir::LabelId>(label);
+  }
+
+  ir::Block jump(SourceLabel label) { return {{location_, ir::Goto{target(label)}}}; }
+
+  [[nodiscard]] std::optional<ir::LabelId> target(const Mentions::Leave &leave) const {
+    for (const Enclosing &construct : llvm::reverse(enclosing_))
+      if (leave.construct.empty() ? construct.cycle.has_value() : construct.name == leave.construct)
+        return leave.isCycle ? construct.cycle : construct.exit;
+    return std::nullopt;
+  }
+
+  /// Runs `fill` inside a construct, and places the label that an EXIT from it jumps to.
+  void inConstruct(const std::optional<parser::Name> &name, bool isLoop,
+                   llvm::function_ref<void()> fill) {
+    enclosing_.push_back({nameOrEmpty(name), newLabel()});
+    if (isLoop)
+      enclosing_.back().cycle = newLabel();
+    fill();
+    emit(ir::Label{enclosing_.back().exit});
+    enclosing_.pop_back();
+  }
+
+  // What is not modelled.
+
+  ir::OpaqueStmt opaque(std::string what, const Mentions &mentions) {
+    ir::OpaqueStmt result = expressions_.effectsOf(mentions);
+    result.what = std::move(what);
+    result.mayReturn = mentions.mayReturn;
+    std::set<SourceLabel> labels = mentions.jumps;
+    if (mentions.hasAssignedGoto)
+      for (const SourceLabel label : whole_.assignedLabels)
+        if (whole_.formats.count(label) == 0)
+          labels.insert(label);
+    for (const SourceLabel label : labels)
+      if (mentions.labels.count(label) == 0 && &mentions != &whole_)
+        result.jumps.push_back(target(label));
+    for (const Mentions::Leave &leave : mentions.leaves)
+      if (const auto label = target(leave))
+        result.jumps.push_back(*label);
+    return result;
+  }
+
+  /// A value that steers control. If it cannot be modelled, an opaque statement computes it first.
+  ExprPtr control(const parser::Expr &expr, ir::Type otherwise) {
+    try {
+      return expressions_.value(expr);
+    } catch (const Unmodelled &obstacle) {
+      emit(opaque(obstacle.what, survey(expr)));
+      return ir::make(scalarTypeOf(expr).value_or(otherwise), ir::OpaqueExpr{obstacle.what});
+    }
+  }
+
+  template <typename Node> ExprPtr condition(const Node &node) {
+    return control(*exprIn(node), ir::Logical);
+  }
+
+  /// A value that is computed once and may be tested many times.
+  ExprPtr selector(const parser::Expr &expr) {
+    ExprPtr value = control(expr, ir::Int64);
+    if (!ir::hasCall(value))
+      return value;
+    if (value->type.bytes == 0) {
+      emit(opaque("a selector of variable length", survey(expr)));
+      return ir::make(value->type, ir::OpaqueExpr{"a selector of variable length"});
+    }
+    ExprPtr temporary = ir::ref(expressions_.variables().temporary(value->type));
+    emit(ir::Assign{temporary, value});
+    return temporary;
+  }
+
+  // Blocks and constructs.
+
+  void translate(const parser::Block &block) {
+    for (const parser::ExecutionPartConstruct &part : block) {
+      if (const auto *construct = std::get_if<parser::ExecutableConstruct>(&part.u)) {
+        translate(*construct);
+      } else if (const auto *entry =
+                     std::get_if<parser::Statement<Boxed<parser::EntryStmt>>>(&part.u)) {
+        begin(*entry);
+        entryLocation_ = location_;
+        emit(ir::Label{entries_.emplace_back(newLabel())});
+      }
+    }
+  }
+
+  void translate(const parser::ExecutableConstruct &construct) {
+    try {
+      std::visit([this](const auto &node) { this->translate(node); }, construct.u);
+    } catch (const Unmodelled &obstacle) {
+      const Survey mentions = survey(construct);
+      if (mentions.statements.empty())
+        return;
+      begin(mentions.statements.front());
+      emit(opaque(obstacle.what, mentions));
+      last_ = mentions.statements.back();
+    }
+  }
+
+  void translate(const parser::ActionStmt &action) {
+    try {
+      std::visit([this](const auto &node) { this->translate(node); }, action.u);
+    } catch (const Unmodelled &obstacle) {
+      emit(opaque(obstacle.what, survey(action)));
+    }
+  }
+
+  void translate(const parser::Statement<parser::ActionStmt> &statement) {
+    begin(statement);
+    translate(statement.statement);
+  }
+
+  template <typename Node> void translate(const Boxed<Node> &box) { translate(box.value()); }
+  template <typename Node> void translate(const Node &) { throw Unmodelled{Phrase<Node>}; }
+
+  void translate(const parser::IfConstruct &construct) {
+    const auto &first = std::get<0>(construct.t);
+    begin(first);
+    inConstruct(std::get<0>(first.statement.t), false, [&] {
+      branch(construct, std::get<1>(first.statement.t), std::get<1>(construct.t),
+             std::get<2>(construct.t).begin());
+      begin(std::get<4>(construct.t));
+    });
+  }
+
+  void branch(const parser::IfConstruct &construct, const parser::ScalarLogicalExpr &guard,
+              const parser::Block &then,
+              std::list<parser::IfConstruct::ElseIfBlock>::const_iterator next) {
+    emit(ir::If{condition(guard), nested([&] { translate(then); }), nested([&] {
+                  if (next != std::get<2>(construct.t).end()) {
+                    const auto &[statement, block] = next->t;
+                    location_ = file_.locate(view(statement.source));
+                    branch(construct, std::get<0>(statement.statement.t), block, std::next(next));
+                  } else if (const auto &otherwise = std::get<3>(construct.t)) {
+                    translate(std::get<1>(otherwise->t));
+                  }
+                })});
+  }
+
+  void translate(const parser::CaseConstruct &construct) {
+    const auto &first = std::get<0>(construct.t);
+    begin(first);
+    inConstruct(std::get<0>(first.statement.t), false, [&] {
+      const ExprPtr value = selector(*exprIn(std::get<1>(first.statement.t)));
+      std::vector<ir::Stmt> cases;
+      ir::Block rest;
+      for (const parser::CaseConstruct::Case &item : std::get<1>(construct.t)) {
+        const auto &statement = std::get<0>(item.t);
+        ir::Block block = nested([&] { translate(std::get<1>(item.t)); });
+        if (const ExprPtr guard = matches(value, std::get<0>(statement.statement.t)))
+          cases.push_back({file_.locate(view(statement.source)), ir::If{guard, std::move(block)}});
+        else
+          rest = std::move(block);
+      }
+      for (ir::Stmt &item : llvm::reverse(cases)) {
+        std::get<ir::If>(item.node).otherwise = std::exchange(rest, {});
+        rest.push_back(std::move(item));
+      }
+      llvm::move(rest, std::back_inserter(*out_));
+      begin(std::get<2>(construct.t));
+    });
+  }
+
+  /// Null for the default case.
+  ExprPtr matches(const ExprPtr &value, const parser::CaseSelector &selector) {
+    const auto compare = [&](BinaryOp op, const parser::Expr *limit) {
+      return limit != nullptr ? test(op, value, control(*limit, value->type)) : nullptr;
+    };
+    const auto *ranges = std::get_if<std::list<parser::CaseValueRange>>(&selector.u);
+    if (ranges == nullptr)
+      return nullptr;
+    const BinaryOp equal =
+        value->type.kind == TypeKind::Logical ? BinaryOp::Equivalent : BinaryOp::Equal;
+    ExprPtr result;
+    for (const parser::CaseValueRange &item : *ranges) {
+      const auto *range = std::get_if<parser::CaseValueRange::Range>(&item.u);
+      const ExprPtr match =
+          range == nullptr ? compare(equal, exprIn(std::get<parser::CaseValue>(item.u)))
+                           : joined(BinaryOp::And,
+                                    compare(BinaryOp::GreaterEqual, exprIn(std::get<0>(range->t))),
+                                    compare(BinaryOp::LessEqual, exprIn(std::get<1>(range->t))));
+      result = joined(BinaryOp::Or, result, match);
+    }
+    return result;
+  }
+
+  // Loops.
+
+  void translate(const parser::DoConstruct &construct) {
+    if (construct.IsDoConcurrent())
+      throw Unmodelled{"a DO CONCURRENT loop"};
+    const auto &first = std::get<0>(construct.t);
+    begin(first);
+    inConstruct(std::get<0>(first.statement.t), true, [&] {
+      const std::optional<parser::LoopControl> &control = construct.GetLoopControl();
+      if (!control)
+        emit(ir::While{ir::logical(true), loopBody(construct)});
+      else if (const auto *bounds = std::get_if<parser::LoopControl::Bounds>(&control->u))
+        countedLoop(construct, *bounds);
+      else
+        whileLoop(construct, std::get<parser::ScalarLogicalExpr>(control->u));
+    });
+  }
+
+  /// Afterwards `last_` is the statement that ends the loop.
+  ir::Block loopBody(const parser::DoConstruct &construct) {
+    const parser::Block &block = std::get<1>(construct.t);
+    const auto &end = std::get<2>(construct.t);
+    const parser::ExecutableConstruct *terminal =
+        end.source.empty() && !block.empty()
+            ? std::get_if<parser::ExecutableConstruct>(&block.back().u)
+            : nullptr;
+    const llvm::SaveAndRestore sharing(
+        sharingEnd_, terminal != nullptr ? unbox<parser::DoConstruct>(*terminal) : nullptr);
+    return nested([&] {
+      translate(block);
+      begin(end);
+      const auto *action = terminal != nullptr
+                               ? std::get_if<parser::Statement<parser::ActionStmt>>(&terminal->u)
+                               : nullptr;
+      if (action != nullptr && action->source.empty())
+        last_ = endDoAfter(view(std::get<0>(construct.t).source), action->label.value_or(0));
+      emit(ir::Label{*enclosing_.back().cycle});
+    });
+  }
+
+  [[nodiscard]] std::string_view endDoAfter(std::string_view start, SourceLabel label) const {
+    for (const auto &[number, text] : llvm::make_range(outline_.endDos.equal_range(label)))
+      if (text.data() > start.data())
+        return text;
+    return {};
+  }
+
+  void whileLoop(const parser::DoConstruct &construct, const parser::ScalarLogicalExpr &guard) {
+    ExprPtr continues;
+    ir::Block body = nested([&] { continues = condition(guard); });
+    if (!body.empty()) {
+      const ir::Stmt leave{location_, ir::Goto{enclosing_.back().exit}};
+      body.push_back({location_, ir::If{std::exchange(continues, ir::logical(true)), {}, {leave}}});
+    }
+    ir::Block rest = loopBody(construct);
+    llvm::move(rest, std::back_inserter(body));
+    emit(ir::While{continues, std::move(body)});
+  }
+
+  void countedLoop(const parser::DoConstruct &construct,
+                   const parser::LoopControl::Bounds &bounds) {
+    const ir::Variable *index = expressions_.variables().find(bounds.name.thing.symbol);
+    const std::array<const parser::Expr *, 3> limits{exprIn(bounds.lower), exprIn(bounds.upper),
+                                                     exprIn(bounds.step)};
+    if (index == nullptr || index->type.kind != TypeKind::Integer) {
+      realLoop(construct, index, limits);
+      return;
+    }
+    const std::size_t before = out_->size();
+    const auto limit = [&](const parser::Expr *expr) {
+      return expr != nullptr ? ir::convert(control(*expr, index->type), index->type)
+                             : ir::integer(1, index->type);
+    };
+    ir::Loop loop{index, limit(limits[0]), limit(limits[1]), limit(limits[2]), loopBody(construct)};
+    const auto first =
+        file_.offsetOf(splitLabel(view(std::get<0>(construct.t).source)).second.data());
+    const std::string_view end = llvm::StringRef(last_).rtrim();
+    const auto last = file_.offsetOf(end.empty() ? nullptr : &end.back());
+    if (first && last && out_->size() == before)
+      loop.site = {*first, *last + 1, sharingEnd_ == &construct};
+    emit(std::move(loop));
+  }
+
+  void realLoop(const parser::DoConstruct &construct, const ir::Variable *index,
+                llvm::ArrayRef<const parser::Expr *> limits) {
+    ir::OpaqueStmt step{"a DO loop whose index is not an integer"};
+    if (index != nullptr)
+      step.reads = step.writes = {ir::ref(index)};
+    for (const parser::Expr *limit : limits)
+      if (limit != nullptr)
+        emit(opaque(step.what, survey(*limit)));
+    emit(step);
+    ir::Block body = loopBody(construct);
+    body.push_back({location_, step});
+    emit(ir::While{ir::make(ir::Logical, ir::OpaqueExpr{step.what, step.reads}), std::move(body)});
+  }
+
+  // Single statements.
+
+  void translate(const parser::ContinueStmt &) {}
+
+  void translate(const parser::AssignmentStmt &statement) {
+    const auto *designator = unbox<parser::Designator>(std::get<0>(statement.t));
+    if (designator == nullptr || procedureOf(statement) != nullptr)
+      throw Unmodelled{"an assignment through a procedure"};
+    const ir::Assign assignment{expressions_.scalar(*designator),
+                                expressions_.value(std::get<1>(statement.t))};
+    if (!isAssignable(assignment.target->type, assignment.value->type))
+      throw Unmodelled{"an assignment between unlike types"};
+    emit(assignment);
+  }
+
+  void translate(const parser::CallStmt &statement) {
+    emit(ir::CallStmt{expressions_.subroutineCall(statement.call)});
+  }
+
+  void translate(const parser::IfStmt &statement) {
+    emit(ir::If{condition(std::get<0>(statement.t)),
+                nested([&] { translate(std::get<1>(statement.t).statement); })});
+  }
+
+  void translate(const parser::GotoStmt &statement) { emit(ir::Goto{target(statement.v)}); }
+  void translate(const parser::ExitStmt &statement) { leave({nameOrEmpty(statement.v), false}); }
+  void translate(const parser::CycleStmt &statement) { leave({nameOrEmpty(statement.v), true}); }
+  void leave(const Mentions::Leave &how) { emit(ir::Goto{target(how).value()}); }
+
+  void translate(const parser::ComputedGotoStmt &statement) {
+    const ExprPtr value = selector(*exprIn(std::get<1>(statement.t)));
+    std::int64_t position = 0;
+    for (const SourceLabel label : std::get<0>(statement.t))
+      emit(ir::If{test(BinaryOp::Equal, value, ir::integer(++position, {TypeKind::Integer, 4})),
+                  jump(label)});
+  }
+
+  /// The tests are gfortran's, which decide where a NaN goes.
+  void translate(const parser::ArithmeticIfStmt &statement) {
+    const auto &[expr, negative, zero, positive] = statement.t;
+    const ExprPtr value = selector(expr);
+    const auto choose = [&](BinaryOp op, ir::Block then, SourceLabel otherwise) -> ir::Block {
+      return {{location_, ir::If{test(op, value, ir::integer(0, {TypeKind::Integer, 4})),
+                                 std::move(then), jump(otherwise)}}};
+    };
+    ir::Block result = jump(negative);
+    if (negative != zero)
+      result = choose(negative != positive ? BinaryOp::Less : BinaryOp::NotEqual, result, zero);
+    if (negative != positive && zero != positive)
+      result = choose(BinaryOp::LessEqual, result, positive);
+    llvm::append_range(*out_, result);
+  }
+
+  void translate(const parser::ReturnStmt &statement) {
+    if (statement.v)
+      emit(opaque("an alternate return", survey(*exprIn(statement.v))));
+    emit(ir::Return{});
+  }
+
+  void translate(const parser::StopStmt &statement) {
+    const auto &[kind, code, quiet] = statement.t;
+    if (quiet)
+      throw Unmodelled{"a quiet STOP statement"};
+    emit(ir::Stop{code ? expressions_.value(*exprIn(code)) : nullptr,
+                  kind == parser::StopStmt::Kind::ErrorStop});
+  }
+
+  // Output.
+
+  void translate(const parser::PrintStmt &statement) {
+    output(nullptr, &std::get<0>(statement.t), std::get<1>(statement.t), "a PRINT statement");
+  }
+
+  void translate(const parser::WriteStmt &statement) {
+    constexpr const char *What = "a WRITE statement";
+    const parser::IoUnit *unit = statement.iounit ? &*statement.iounit : nullptr;
+    const parser::Format *format = statement.format ? &*statement.format : nullptr;
+    for (const parser::IoControlSpec &control : statement.controls) {
+      if (const auto *givenUnit = std::get_if<parser::IoUnit>(&control.u))
+        unit = givenUnit;
+      else if (const auto *givenFormat = std::get_if<parser::Format>(&control.u))
+        format = givenFormat;
+      else
+        throw Unmodelled{What};
+    }
+    output(unit, format, statement.items, What);
+  }
+
+  void output(const parser::IoUnit *unit, const parser::Format *format,
+              const std::list<parser::OutputItem> &items, const char *what) {
+    const auto plain = [&](const parser::Expr *expr) {
+      ExprPtr value = expr != nullptr && scalarTypeOf(*expr) ? expressions_.value(*expr) : nullptr;
+      if (!value || ir::hasCall(value) || value->type.kind == TypeKind::Other)
+        throw Unmodelled{what};
+      return value;
+    };
+    ir::Output result;
+    if (unit != nullptr && !std::holds_alternative<parser::Star>(unit->u))
+      result.unit = plain(unbox<parser::Expr>(*unit));
+    if (format == nullptr || (result.unit && result.unit->type.kind != TypeKind::Integer))
+      throw Unmodelled{what};
+    if (!std::holds_alternative<parser::Star>(format->u)) {
+      result.format = formatText(*format);
+      if (!result.format || result.format->as<ir::StringLiteral>() == nullptr)
+        throw Unmodelled{what};
+    }
+    for (const parser::OutputItem &item : items)
+      result.items.push_back(plain(std::get_if<parser::Expr>(&item.u)));
+    emit(std::move(result));
+  }
+
+  [[nodiscard]] ExprPtr formatText(const parser::Format &format) const {
+    if (const auto *expr = std::get_if<parser::Expr>(&format.u))
+      return file_.hasPlainLiterals(view(expr->source)) ? foldedValueOf(*expr) : nullptr;
+    const auto found = whole_.formats.find(std::get<parser::Label>(format.u));
+    if (found == whole_.formats.end() || !file_.hasPlainLiterals(found->second))
+      return nullptr;
+    const llvm::StringRef statement = found->second;
+    const llvm::StringRef text = statement.substr(statement.find('(')).rtrim();
+    return ir::make({TypeKind::Character, static_cast<std::int64_t>(text.size())},
+                    ir::StringLiteral{text.str()});
+  }
+
+  static constexpr ir::LabelId FirstNewLabel = 100000;
+
+  const ParsedFile &file_;
+  const Outline &outline_;
+  const Survey &whole_;
+  Expressions &expressions_;
+
+  ir::Block *out_ = nullptr;
+  ir::Location location_;
+  /// The cooked text of the latest statement.
+  std::string_view last_;
+  std::vector<Enclosing> enclosing_;
+  /// The loop that ends on the same statement as the one around it.
+  const parser::DoConstruct *sharingEnd_ = nullptr;
+  ir::LabelId nextLabel_ = FirstNewLabel;
+  std::set<SourceLabel> placed_;
+  std::set<SourceLabel> wanted_;
+  std::vector<ir::LabelId> entries_;
+  ir::Location entryLocation_;
+};
+
+} // namespace
+
+ir::Block translateBody(const ParsedFile &file, const Outline &outline, const Unit &unit,
+                        const Survey &whole, Expressions &expressions) {
+  return Statements(file, outline, whole, expressions).body(unit);
+}
+
+} // namespace quern::frontend

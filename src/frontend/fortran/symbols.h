@@ -1,0 +1,107 @@
+// What Flang's semantic analysis found out about names, scopes and expressions, as plain values.
+#pragma once
+
+#include "frontend/fortran/flang_fwd.h"
+#include "frontend/fortran/layout.h"
+#include "ir/program.h"
+
+namespace quern::frontend {
+
+/// A variable or a named constant.
+struct Entity {
+  struct Bounds {
+    std::optional<std::int64_t> lower;
+    std::optional<std::int64_t> upper;
+    bool isAssumedSize = false;
+  };
+
+  /// One symbol for a host and its internal procedures. It may name a module's entity.
+  const Symbol *local = nullptr;
+  /// The symbol in the scope that declares it, and that scope.
+  const Symbol *declared = nullptr;
+  const Scope *owner = nullptr;
+  std::string name;
+  /// For an entity of a module, the name that gfortran gives the linker.
+  std::string moduleSymbol;
+  ir::Type type;
+  /// The bounds that are constants.
+  std::vector<Bounds> shape;
+  /// The names in its bounds and its length.
+  std::vector<const Symbol *> sizedBy;
+  bool isConstant = false;
+  bool isDummy = false;
+  bool isResult = false;
+  bool isSaved = false;
+  bool isInitialised = false;
+  bool escapes = false;
+  std::string unmodelled;
+};
+
+std::optional<Entity> entityOf(const Symbol *symbol);
+/// Flang's value for each element of a constant or an initialised variable. Empty if it has none
+/// that is a literal of the IR.
+std::vector<ir::ExprPtr> foldedValuesOf(const Entity &entity);
+/// The members of a namelist group, or the specific procedures of a generic name.
+std::vector<const Symbol *> membersOf(const Symbol *symbol);
+
+/// A procedure, as a reference to it sees it.
+struct Callee {
+  enum class Kind : std::uint8_t {
+    Direct,
+    /// A dummy procedure, a procedure pointer or a binding.
+    Indirect,
+    StatementFunction,
+    /// An intrinsic function without effects in both compilers.
+    PureIntrinsic,
+    /// Any other procedure that is intrinsic in either compiler.
+    OtherIntrinsic,
+  };
+
+  Kind kind = Kind::Direct;
+  std::string name;
+  /// The linker's name for the user's procedure that it is or may be, unless that is internal.
+  std::string symbol;
+  /// The scope of an internal procedure, or the one that defines a statement function.
+  const Scope *scope = nullptr;
+  /// Why a call of it does not simply pass addresses, as a noun phrase.
+  std::string obstacle;
+  bool isElemental = false;
+  /// Those of a statement function.
+  std::vector<const Symbol *> dummies;
+};
+
+std::optional<Callee> calleeOf(const Symbol *symbol);
+
+/// A program unit or a procedure inside one.
+struct ScopeFacts {
+  /// Absent for a module and BLOCK DATA.
+  std::optional<ir::ProcedureKind> kind;
+  std::string name;
+  std::string symbol;
+  /// The linker's names for its ENTRY statements.
+  std::vector<std::string> entries;
+  std::vector<const Symbol *> dummies;
+  const Symbol *result = nullptr;
+  /// The variables and constants that it declares.
+  std::vector<const Symbol *> entities;
+  StorageAssociation association;
+  /// Procedures that its types, operators and pointers name.
+  std::vector<const Symbol *> boundProcedures;
+  bool isRecursive = false;
+  bool isBindC = false;
+  std::string unmodelled;
+  std::string frozen;
+};
+
+ScopeFacts factsOf(const Scope &scope);
+
+/// The type of a scalar expression: Other for one that the IR lacks, and none for an array.
+std::optional<ir::Type> scalarTypeOf(const parser::Expr &expr);
+/// The value to which Flang folded a scalar expression, or null.
+ir::ExprPtr foldedValueOf(const parser::Expr &expr);
+/// The user's procedures that are called, by name or through an operator.
+std::vector<const Symbol *> proceduresIn(const parser::Expr &expr);
+/// The procedure of a defined assignment, or null.
+const Symbol *procedureOf(const parser::AssignmentStmt &assignment);
+
+} // namespace quern::frontend

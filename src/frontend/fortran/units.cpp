@@ -1,0 +1,111 @@
+#include "frontend/fortran/units.h"
+
+#include "frontend/fortran/jumps.h"
+#include "frontend/fortran/statements.h"
+
+namespace quern::frontend {
+namespace {
+
+class Units {
+public:
+  Units(const ParsedFile &file, const Outline &outline, Linker &linker)
+      : file_(file), outline_(outline), linker_(linker), expressions_(file, linker) {}
+
+  void translate(const std::vector<Unit> &units) {
+    for (const Unit &unit : units)
+      declare(unit);
+    for (const Unit &unit : units)
+      define(unit);
+  }
+
+private:
+  struct Declared {
+    const Scope *scope = nullptr;
+    ScopeFacts facts;
+    /// Null for a module and BLOCK DATA.
+    ir::Procedure *procedure = nullptr;
+  };
+
+  void declare(const Unit &unit) {
+    const Scope &scope = file_.scopeOf(unit.end);
+    Declared &declared = declared_[&unit] = {&scope, factsOf(scope)};
+    const ScopeFacts &facts = declared.facts;
+    if (facts.kind) {
+      ir::Procedure &procedure = linker_.program().procedures.emplace_back(
+          ir::Procedure{facts.name, facts.symbol, *facts.kind, &file_.text().source()});
+      procedure.unmodelled = facts.unmodelled;
+      procedure.frozen = facts.frozen;
+      procedure.escapes = facts.isBindC;
+      if (!facts.entries.empty())
+        procedure.unmodelled = procedure.frozen = "an ENTRY statement";
+      declared.procedure = &procedure;
+      linker_.define(procedure, facts.entries);
+      if (procedure.kind == ir::ProcedureKind::Internal)
+        expressions_.addInternalProcedure(scope, procedure);
+    }
+    for (const Unit &inner : unit.contained)
+      declare(inner);
+  }
+
+  void define(const Unit &unit) {
+    const auto &[scope, facts, procedure] = declared_.at(&unit);
+    const Survey whole = survey(unit);
+    expressions_.variables().enter(*scope, facts, whole, procedure);
+    for (const Symbol *symbol : facts.boundProcedures)
+      escapeIfProcedure(symbol);
+    for (const Symbol *symbol : whole.evaluated)
+      if (escapeIfProcedure(symbol) && procedure != nullptr && procedure->unmodelled.empty())
+        procedure->unmodelled = "a call in a declaration";
+    escapeAddressed(whole);
+
+    if (procedure != nullptr) {
+      std::string_view first = unit.first;
+      if (first.empty())
+        first = whole.statements.empty() ? unit.end : whole.statements.front();
+      procedure->location = file_.locate(first);
+      addInterface(facts, *procedure);
+      procedure->body = translateBody(file_, outline_, unit, whole, expressions_);
+      settleJumps(*procedure);
+    }
+    for (const Unit &inner : unit.contained)
+      define(inner);
+  }
+
+  void addInterface(const ScopeFacts &facts, ir::Procedure &procedure) {
+    Variables &variables = expressions_.variables();
+    for (const Symbol *symbol : facts.dummies)
+      if (const ir::Variable *dummy = variables.find(symbol))
+        procedure.dummies.push_back(dummy);
+    procedure.result = variables.find(facts.result);
+  }
+
+  bool escapeIfProcedure(const Symbol *symbol) {
+    const std::optional<Callee> callee = calleeOf(symbol);
+    if (!callee || callee->kind == Callee::Kind::PureIntrinsic)
+      return false;
+    linker_.escape(expressions_.targetOf(*callee));
+    return true;
+  }
+
+  void escapeAddressed(const Mentions &mentions) {
+    for (const Symbol *symbol : mentions.addressed)
+      expressions_.variables().escape(symbol);
+    for (const Mentions::Argument &argument : mentions.arguments)
+      if (const auto callee = calleeOf(argument.procedure); callee && callee->name == "loc")
+        expressions_.variables().escape(argument.variable);
+  }
+
+  const ParsedFile &file_;
+  const Outline &outline_;
+  Linker &linker_;
+  Expressions expressions_;
+  std::map<const Unit *, Declared> declared_;
+};
+
+} // namespace
+
+void translateUnits(const ParsedFile &file, const Outline &outline, Linker &linker) {
+  Units(file, outline, linker).translate(outline.units);
+}
+
+} // namespace quern::frontend
