@@ -67,12 +67,12 @@ void Cache::store(const std::string &kind, const std::string &key,
   writeFile(entry(kind, key), hashOf(contents) + "\n" + contents);
 }
 
-void Cache::prune() const {
+void Cache::prune(std::chrono::seconds interval) const {
   std::string size = llvm::StringRef(environment("QUERN_CACHE_SIZE")).lower();
-  auto policy = llvm::parseCachePruningPolicy(
-      "prune_interval=0s:prune_after=0s:cache_size=0%:cache_size_bytes=" +
-      (size.empty() ? "1g" : size));
+  auto policy = llvm::parseCachePruningPolicy("prune_after=0s:cache_size=0%:cache_size_bytes=" +
+                                              (size.empty() ? "1g" : size));
   if (policy) {
+    policy->Interval = interval;
     llvm::pruneCache(root.string(), *policy);
   } else {
     llvm::consumeError(policy.takeError());

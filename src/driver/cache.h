@@ -17,8 +17,9 @@ public:
   std::optional<std::string> load(const std::string &kind, const std::string &key) const;
   void store(const std::string &kind, const std::string &key, const std::string &contents) const;
 
-  /// Drops the entries that were used longest ago, down to the size limit.
-  void prune() const;
+  /// Drops the entries that were used longest ago, down to the size limit, unless that was done
+  /// within the interval.
+  void prune(std::chrono::seconds interval = {}) const;
 
 private:
   fs::path entry(const std::string &kind, const std::string &key) const;

@@ -115,7 +115,8 @@ Command parseCommand(const Host &host, const Words &words) {
   for (std::size_t i = 0; i < expanded.size(); ++i) {
     std::string word = expanded[i];
     if (takesJoinableValue(word) || takesValueAfterEquals(word) || takesSeparateValue(word)) {
-      if (++i == expanded.size() || expanded[i].empty())
+      ++i;
+      if (i == expanded.size() || expanded[i].empty())
         return command;
       if (takesSeparateValue(word)) {
         addFlag(word);

@@ -223,4 +223,17 @@ Words addedFlags(const Words &flags) {
          Words{"-std=legacy", "-fallow-argument-mismatch", "-ffree-line-length-none"};
 }
 
+Words threadLinkFlags(const Words &flags) {
+  Words result{"-pthread", "-lm"};
+  // Once there are threads, libgfortran calls these through weak references, which do not pull
+  // them out of a static libc.
+  if (hasFlag(flags, {"-static", "--static", "-static-pie"}))
+    for (const char *name :
+         {"cond_broadcast", "cond_destroy", "cond_init", "cond_wait", "create", "getspecific",
+          "join", "key_create", "key_delete", "mutex_destroy", "mutex_init", "mutex_lock",
+          "mutex_trylock", "mutex_unlock", "once", "self", "setspecific"})
+      result.push_back(std::string("-Wl,-u,pthread_") + name);
+  return result;
+}
+
 } // namespace quern::driver

@@ -37,4 +37,7 @@ Words rewrittenFlags(const ir::Source &source, const Words &flags);
 /// For the file that Quern adds to a source.
 Words addedFlags(const Words &flags);
 
+/// What a link with these flags needs besides the runtime.
+Words threadLinkFlags(const Words &flags);
+
 } // namespace quern::driver

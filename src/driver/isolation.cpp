@@ -8,7 +8,6 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
-#include <functional>
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -64,7 +63,16 @@ void runOnLargeStack(std::function<void()> work) {
   _exit(0);
 }
 
-/// The first field that the work returns is a record of warnings. This returns the others.
+/// Prints the record of warnings in the first field, and returns the other fields.
+Words afterWarnings(Words fields) {
+  for (const std::string &warning : decodeRecord(fields.front()))
+    warn(warning);
+  fields.erase(fields.begin());
+  return fields;
+}
+
+} // namespace
+
 Words runIsolated(const std::function<Words()> &work) {
   fs::path folder = scratchFolder(), result = folder / "result", log = folder / "log";
   writeFile(log, "");
@@ -87,14 +95,8 @@ Words runIsolated(const std::function<Words()> &work) {
     throw Failure("internal error in the analysis (" + cause + ")");
   }
   llvm::errs() << printed;
-  Words fields = decodeRecord(readFile(result));
-  for (const std::string &warning : decodeRecord(fields.front()))
-    warn(warning);
-  fields.erase(fields.begin());
-  return fields;
+  return decodeRecord(readFile(result));
 }
-
-} // namespace
 
 std::vector<compiler::Translation> translateIsolated(const compiler::Input &input) {
   Words records = runIsolated([&] {
@@ -105,7 +107,7 @@ std::vector<compiler::Translation> translateIsolated(const compiler::Input &inpu
     return fields;
   });
   std::vector<compiler::Translation> files;
-  for (const std::string &record : records) {
+  for (const std::string &record : afterWarnings(records)) {
     Words fields = decodeRecord(record, 3);
     files.push_back({std::stoul(fields[0]), fields[1], fields[2]});
   }
@@ -117,7 +119,7 @@ std::string explainIsolated(const compiler::Input &input, compiler::ReportFormat
     compiler::Explanation explanation = compiler::explain(input, format);
     return Words{encodeRecord(explanation.warnings), explanation.report};
   });
-  return fields.front();
+  return afterWarnings(fields).front();
 }
 
 } // namespace quern::driver

@@ -1,11 +1,17 @@
 // The compiler proper, run in a child process with a very large stack and a time limit. Whatever
-// goes wrong in there is a Failure here. Both functions print the compiler's warnings.
+// goes wrong in there is a Failure here.
 #pragma once
 
 #include "compiler/compiler.h"
+#include "driver/system.h"
+
+#include <functional>
 
 namespace quern::driver {
 
+Words runIsolated(const std::function<Words()> &work);
+
+/// This and the next print the compiler's warnings.
 std::vector<compiler::Translation> translateIsolated(const compiler::Input &input);
 
 std::string explainIsolated(const compiler::Input &input, compiler::ReportFormat format);

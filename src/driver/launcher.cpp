@@ -42,7 +42,9 @@ void snapshotAndMark(const Command &command, const InputFile &input, const fs::p
   orStaySequential(input.path, [&] {
     std::string snapshot = takeSnapshot(command, input).encode();
     std::string key = hashOf(snapshot);
-    Cache().store("snapshot", key, snapshot);
+    Cache cache;
+    cache.prune(std::chrono::minutes(1));
+    cache.store("snapshot", key, snapshot);
     markObject(object, key);
   });
 }
@@ -134,6 +136,8 @@ int linkStep(const Command &command, const plan::Options &options, const fs::pat
     llvm::outs().flush();
     if (!inSteps && std::ranges::any_of(command.inputs, &InputFile::isSource) &&
         (readsAnySource(command) || hasMarkedObject(inputs))) {
+      if (auto flag = unmodelledFlag(command.flags))
+        throw Failure("Quern does not support " + *flag);
       link = linkInSteps(command, scratchFolder() / program.filename());
       if (link.outcome.status != 0)
         throw Failure("it cannot be built in steps (" + link.outcome.firstError() + ")");

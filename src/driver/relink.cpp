@@ -1,5 +1,6 @@
 #include "driver/relink.h"
 
+#include "driver/flags.h"
 #include "driver/process.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -129,9 +130,9 @@ void relink(const Command &link, const LinkInputs &inputs,
   fs::path linked = scratchFolder() / program.filename();
   Words arguments = Substitution(link, inputs, replacements).apply(link.arguments);
   std::erase(arguments, "-fwhole-program");
-  Outcome outcome =
-      capture(Words{link.host.path} + arguments +
-              Words{installedFile("lib/libquern_runtime.a"), "-pthread", "-lm", "-o", linked});
+  Outcome outcome = capture(Words{link.host.path} + arguments +
+                            Words{installedFile("lib/libquern_runtime.a"), "-w", "-o", linked} +
+                            threadLinkFlags(link.flags));
   if (outcome.status != 0)
     throw Failure("its parallel form does not link (" + outcome.firstError() + ")");
   writeFile(program, readFile(linked));

@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <map>
+
 namespace quern::driver {
 namespace {
 
@@ -122,12 +124,11 @@ private:
       throw Failure(name + " includes itself");
     fs::path file = find(name);
     result.includedFiles.insert(file);
-    std::size_t index = result.inclusions.size(), start = result.text.size();
-    result.inclusions.push_back({line.str() + "\n", ""});
+    std::size_t start = result.text.size();
     append(readFile(file), file, depth + 1);
     if (result.text.size() == start)
       result.text += LineMarker{1, file}.text();
-    result.inclusions[index].expansion = result.text.substr(start);
+    result.inclusions.push_back({line.str() + "\n", result.text.substr(start)});
   }
 
   fs::path find(const std::string &name) const {
@@ -204,9 +205,13 @@ std::set<fs::path> preprocessorInputs(const Host &host, const InputFile &input,
 }
 
 std::string foldInclusions(std::string rewritten, const std::vector<Inclusion> &inclusions) {
+  // An expansion must be found before those within it are folded.
+  std::multimap<std::size_t, const Inclusion *, std::greater<>> longestFirst;
   for (const Inclusion &inclusion : inclusions)
-    if (std::size_t at = rewritten.find(inclusion.expansion); at != std::string::npos)
-      rewritten.replace(at, inclusion.expansion.size(), inclusion.line);
+    longestFirst.emplace(inclusion.expansion.size(), &inclusion);
+  for (auto [size, inclusion] : longestFirst)
+    if (std::size_t at = rewritten.find(inclusion->expansion); at != std::string::npos)
+      rewritten.replace(at, size, inclusion->line);
   std::string folded;
   for (StringRef line : linesOf(rewritten))
     if (!parseMarker(line))

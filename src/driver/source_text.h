@@ -16,7 +16,7 @@ struct Inclusion {
 struct SourceText {
   /// As ir::Source::text.
   std::string text;
-  /// Each comes before those that it contains.
+
   std::vector<Inclusion> inclusions;
   /// The files that went into the text, beside the source itself.
   std::set<fs::path> includedFiles;

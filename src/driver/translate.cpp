@@ -65,7 +65,7 @@ public:
     Words libraries = linkerInputs();
     if (!translations.empty()) {
       addRuntime(flags);
-      libraries.emplace_back("-pthread");
+      libraries = libraries + threadLinkFlags(flags);
     }
     makefile.variables.push_back({"LDLIBS", libraries});
     makefile.product = productName();
