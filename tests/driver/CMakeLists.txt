@@ -1,0 +1,1 @@
+quern_unit_test(driver_test SOURCES driver_test.cpp USES quern_driver)
