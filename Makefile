@@ -14,11 +14,13 @@ export CCACHE_BASEDIR ?= $(CURDIR)
 all: configure
 	ninja -C $(BUILD) -j$(JOBS) quern
 
-test: configure
+everything: configure
 	ninja -C $(BUILD) -j$(JOBS)
+
+test: everything
 	ctest --test-dir $(BUILD) -j$(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
 
-lint: all
+lint: everything
 	@tools/install-packages lint
 	tools/lint --build $(BUILD) --jobs $(JOBS)
 
@@ -37,5 +39,5 @@ configure:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all test lint format demo configure clean
+.PHONY: all everything test lint format demo configure clean
 .NOTPARALLEL:
