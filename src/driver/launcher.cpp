@@ -40,12 +40,10 @@ bool readsAnySource(const Command &command) {
 
 void snapshotAndMark(const Command &command, const InputFile &input, const fs::path &object) {
   orStaySequential(input.path, [&] {
-    std::string snapshot = takeSnapshot(command, input).encode();
-    std::string key = hashOf(snapshot);
+    Snapshot snapshot = takeSnapshot(command, input);
     Cache cache;
     cache.prune(std::chrono::minutes(1));
-    cache.store("snapshot", key, snapshot);
-    markObject(object, key);
+    markObject(object, rememberSource(snapshot, object, cache));
   });
 }
 
@@ -106,9 +104,10 @@ void parallelize(const Command &link, const LinkInputs &inputs, const plan::Opti
     return;
   program.options = options;
   orStaySequential(file, [&] {
+    std::vector<compiler::Translation> translations = translateIsolated(program.input());
+    std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
     std::vector<Replacement> replacements;
-    for (const auto &[source, objects] :
-         recompile(translateIsolated(program.input()), program.snapshots, cache))
+    for (const auto &[source, objects] : recompile(translations, program.snapshots, cache))
       replacements.push_back({program.objects[source], objects});
     if (!replacements.empty())
       relink(link, inputs, replacements, file);

@@ -105,10 +105,10 @@ bool LinkInputs::addTraceLine(StringRef line) {
   // Link-time optimization makes these out of objects that the trace has already named.
   if (line.ends_with(".ltrans.o") || line.ends_with(".debug.temp.o") || line.ends_with(".lto.o"))
     return true;
-  if (!line.ends_with(".o") || line.starts_with(" "))
+  if (!line.ends_with(".o") || !(line.starts_with("/") || line.starts_with("(")))
     return false;
   vanishedObject = line;
-  return line.starts_with("/");
+  return true;
 }
 
 void LinkInputs::resolveMembers() {

@@ -10,16 +10,39 @@
 namespace quern::driver {
 namespace {
 
-/// A module that is in none of the folders is intrinsic, or one of the compiler's own.
-std::map<std::string, std::string> readModules(const Snapshot &snapshot) {
+using NamedStrings = std::map<std::string, std::string>;
+
+/// A used module that is in none of the folders is intrinsic, or one of the compiler's own.
+void readModules(Snapshot &snapshot) {
+  ModuleFiles names = scanModules(snapshot.source());
   std::vector<fs::path> folders = includeFolders(snapshot.input, snapshot.flags);
   folders.insert(folders.begin(), ".");
-  std::map<std::string, std::string> modules;
-  for (const std::string &name : scanModules(snapshot.source()).used)
+  for (const std::string &name : names.used)
     for (const fs::path &folder : folders)
-      if (!modules.contains(name) && isFile(folder / name))
-        modules[name] = readFile(folder / name);
-  return modules;
+      if (!snapshot.modules.contains(name) && isFile(folder / name))
+        snapshot.modules[name] = readFile(folder / name);
+
+  Words chosen = flagValues(snapshot.flags, "-J");
+  fs::path output = chosen.empty() ? "." : chosen.back();
+  for (const std::string &name : names.defined)
+    if (isFile(output / name))
+      snapshot.madeModules[name] = hashOf(readFile(output / name));
+}
+
+std::string encodeMap(const NamedStrings &map) {
+  Words entries;
+  for (const auto &[name, value] : map)
+    entries.push_back(encodeRecord({name, value}));
+  return encodeRecord(entries);
+}
+
+NamedStrings decodeMap(std::string_view bytes) {
+  NamedStrings map;
+  for (const std::string &entry : decodeRecord(bytes)) {
+    Words fields = decodeRecord(entry, 2);
+    map[fields[0]] = fields[1];
+  }
+  return map;
 }
 
 } // namespace
@@ -31,25 +54,19 @@ ir::Source Snapshot::source() const {
 }
 
 std::string Snapshot::encode() const {
-  Words files;
-  for (const auto &[name, contents] : modules)
-    files.push_back(encodeRecord({name, contents}));
   return encodeRecord({compiler, folder, input.path, input.language, encodeRecord(flags), text,
-                       encodeRecord(files)});
+                       encodeMap(modules), encodeMap(madeModules)});
 }
 
 Snapshot Snapshot::decode(std::string_view bytes) {
-  Words fields = decodeRecord(bytes, 7);
-  Snapshot snapshot{.compiler = fields[0],
-                    .folder = fields[1],
-                    .input = {fields[2], fields[3]},
-                    .flags = decodeRecord(fields[4]),
-                    .text = fields[5]};
-  for (const std::string &file : decodeRecord(fields[6])) {
-    Words module = decodeRecord(file, 2);
-    snapshot.modules[module[0]] = module[1];
-  }
-  return snapshot;
+  Words fields = decodeRecord(bytes, 8);
+  return {.compiler = fields[0],
+          .folder = fields[1],
+          .input = {fields[2], fields[3]},
+          .flags = decodeRecord(fields[4]),
+          .text = fields[5],
+          .modules = decodeMap(fields[6]),
+          .madeModules = decodeMap(fields[7])};
 }
 
 Snapshot takeSnapshot(const Command &command, const InputFile &input) {
@@ -58,7 +75,7 @@ Snapshot takeSnapshot(const Command &command, const InputFile &input) {
                     .input = input,
                     .flags = command.flags,
                     .text = readSourceText(command.host, input, command.flags).text};
-  snapshot.modules = readModules(snapshot);
+  readModules(snapshot);
   // CMake preprocesses in a step of its own, to a file whose name the user would not know.
   if (hasFlag(command.flags, {"-fpreprocessed"}))
     snapshot.input.path = firstFileName(snapshot.text).value_or(input.path);

@@ -20,6 +20,8 @@ struct Snapshot {
   std::string text;
   /// The contents of the module files that the source uses, by name.
   std::map<std::string, std::string> modules;
+  /// The hashes of the module files that it makes, by name.
+  std::map<std::string, std::string> madeModules;
 
   ir::Source source() const;
 

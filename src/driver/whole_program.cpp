@@ -41,7 +41,93 @@ std::set<std::string> redirectedSymbols(const Command &link, const LinkInputs &i
   return redirected;
 }
 
+/// A source is read with the module sources in the link, so those must be what it was compiled
+/// against. Returns the name of a module file for which they are not.
+std::optional<std::string> staleModule(const Snapshot &user,
+                                       const std::multimap<std::string, std::string> &made) {
+  for (const auto &[name, contents] : user.modules)
+    for (const auto &hash : llvm::make_second_range(llvm::make_range(made.equal_range(name))))
+      if (!user.madeModules.contains(name) && hash != hashOf(contents))
+        return name;
+  return std::nullopt;
+}
+
+/// The source of a module file, provided that the link has no code or data of that source's: the
+/// module file vouches for declarations only.
+std::optional<Snapshot> unlinkedProvider(const std::string &moduleFile,
+                                         const std::set<std::string> &linked, const Cache &cache) {
+  auto entry = cache.load("module", hashOf(moduleFile));
+  if (!entry)
+    return std::nullopt;
+  Words fields = decodeRecord(*entry, 2);
+  auto snapshot = cache.load("snapshot", fields[0]);
+  if (!snapshot ||
+      llvm::any_of(decodeRecord(fields[1]), [&](auto &name) { return linked.contains(name); }))
+    return std::nullopt;
+  return Snapshot::decode(*snapshot);
+}
+
+void addUnlinkedProviders(LinkedProgram &program, const std::vector<Symbols> &symbols,
+                          const Cache &cache) {
+  std::set<std::string> linked, settled;
+  for (const Symbols &own : symbols)
+    linked.insert(own.named.begin(), own.named.end());
+  auto settle = [&](const Snapshot &snapshot) {
+    for (const std::string &name : llvm::make_first_range(snapshot.madeModules))
+      settled.insert(name);
+  };
+  llvm::for_each(program.snapshots, settle);
+  for (std::size_t i = 0; i < program.snapshots.size(); ++i)
+    for (const auto &[name, contents] : std::map(program.snapshots[i].modules))
+      if (settled.insert(name).second)
+        if (auto provider = unlinkedProvider(contents, linked, cache)) {
+          settle(*provider);
+          program.snapshots.push_back(*provider);
+          program.objects.push_back(nullptr);
+        }
+}
+
+/// The snapshot of each input that has a valid one.
+std::vector<std::optional<Snapshot>> loadSnapshots(const LinkInputs &inputs, const Cache &cache) {
+  std::vector<std::optional<Snapshot>> snapshots;
+  Words lost;
+  for (const LinkInput &input : inputs.all()) {
+    auto key = input.certain ? snapshotKey(input.contents) : std::nullopt;
+    auto bytes = key ? cache.load("snapshot", *key) : std::nullopt;
+    snapshots.push_back(bytes ? std::optional(Snapshot::decode(*bytes)) : std::nullopt);
+    if (key && !bytes)
+      lost.push_back(input.name);
+  }
+  if (lost.size() == 1)
+    warn(lost.front() + " stays sequential: its source is not in the cache; compile it again");
+  else if (!lost.empty())
+    warn(lost.front() + " and " + std::to_string(lost.size() - 1) +
+         " more stay sequential: their sources are not in the cache; compile them again");
+
+  std::multimap<std::string, std::string> made;
+  for (const auto &snapshot : snapshots)
+    if (snapshot)
+      made.insert(snapshot->madeModules.begin(), snapshot->madeModules.end());
+  for (auto &snapshot : snapshots)
+    if (auto module = snapshot ? staleModule(*snapshot, made) : std::nullopt) {
+      warn(snapshot->input.path + " stays sequential: " + *module +
+           " has changed since it was compiled; compile it again");
+      snapshot.reset();
+    }
+  return snapshots;
+}
+
 } // namespace
+
+std::string rememberSource(const Snapshot &snapshot, const fs::path &object, const Cache &cache) {
+  std::string bytes = snapshot.encode(), key = hashOf(bytes), code = readFile(object);
+  cache.store("snapshot", key, bytes);
+  std::set<std::string> defined = symbolsOf({code, object.native()}).defined;
+  for (const std::string &hash : llvm::make_second_range(snapshot.madeModules))
+    cache.store("module", hash,
+                encodeRecord({key, encodeRecord({defined.begin(), defined.end()})}));
+  return key;
+}
 
 compiler::Input WholeProgram::input() const {
   compiler::Input result{.outside = outside, .options = options};
@@ -65,24 +151,17 @@ LinkedProgram gatherProgram(const Command &link, const LinkInputs &inputs, const
 
   LinkedProgram program;
   program.outside = {redirected, exportsEverything(link)};
-  Words lost;
-  for (auto [input, own] : llvm::zip(inputs.all(), symbols)) {
-    bool bound = llvm::none_of(own.defined, [&](auto &name) { return redirected.contains(name); });
-    auto key = input.certain && bound ? snapshotKey(input.contents) : std::nullopt;
-    if (auto snapshot = key ? cache.load("snapshot", *key) : std::nullopt) {
-      program.snapshots.push_back(Snapshot::decode(*snapshot));
+  for (auto [input, own, snapshot] :
+       llvm::zip(inputs.all(), symbols, loadSnapshots(inputs, cache))) {
+    if (snapshot &&
+        llvm::none_of(own.defined, [&](auto &name) { return redirected.contains(name); })) {
+      program.snapshots.push_back(*snapshot);
       program.objects.push_back(&input);
-      continue;
+    } else {
+      program.outside.symbols.insert(own.named.begin(), own.named.end());
     }
-    program.outside.symbols.insert(own.named.begin(), own.named.end());
-    if (key)
-      lost.push_back(input.name);
   }
-  if (lost.size() == 1)
-    warn(lost.front() + " stays sequential: its source is not in the cache; compile it again");
-  else if (!lost.empty())
-    warn(lost.front() + " and " + std::to_string(lost.size() - 1) +
-         " more stay sequential: their sources are not in the cache; compile them again");
+  addUnlinkedProviders(program, symbols, cache);
   return program;
 }
 

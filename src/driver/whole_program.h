@@ -17,9 +17,13 @@ struct WholeProgram {
 };
 
 struct LinkedProgram : WholeProgram {
-  /// The object of each snapshot.
+  /// The object of each snapshot. It is null for a source that is there only for its modules: the
+  /// linker has no use for an archive member that declares just constants and types.
   std::vector<const LinkInput *> objects;
 };
+
+/// Puts the snapshot in the cache, where its key and its module files lead to it. Returns the key.
+std::string rememberSource(const Snapshot &snapshot, const fs::path &object, const Cache &cache);
 
 bool hasMarkedObject(const LinkInputs &inputs);
 
