@@ -128,9 +128,11 @@ public:
       return direct(*callee, arguments, std::nullopt);
 
     const std::optional<ir::Type> type = scalarTypeOf(*function);
-    if (type && type->kind != TypeKind::Other && callee->kind == Callee::Kind::PureIntrinsic)
+    if (!type)
+      throw Unmodelled{"an array-valued call of " + callee->name};
+    if (type->kind != TypeKind::Other && callee->kind == Callee::Kind::PureIntrinsic)
       return intrinsic(callee->name, arguments, *function, *type);
-    if (!type || type->kind == TypeKind::Other || type->kind == TypeKind::Character)
+    if (type->kind == TypeKind::Other || type->kind == TypeKind::Character)
       throw Unmodelled{"a call of " + callee->name + " whose result is not a number"};
     if (callee->kind == Callee::Kind::StatementFunction)
       return expansion(*callee, arguments, *type);
@@ -297,7 +299,7 @@ private:
   ExprPtr intrinsic(const std::string &name, const Arguments &arguments, const Tree &expr,
                     ir::Type type) {
     if (type.kind == TypeKind::Integer || type.kind == TypeKind::Logical || isNumericInquiry(name))
-      if (ExprPtr folded = foldedValueOf(expr))
+      if (ExprPtr folded = refoldedValueOf(expr, outer_.variables_.scope()))
         return folded;
     const std::string what = "the intrinsic " + name;
     if (!isElementalIntrinsic(name))

@@ -31,6 +31,8 @@ constexpr std::array ToleratedErrors{
     "Multiple initialization of COMMON block",
     "DATA statement",
     "BOZ",
+    // Hollerith data in a numeric variable.
+    ") and CHARACTER(KIND=1)",
     "Cannot redefine DO variable",
     "in format expression",
     "edit descriptor",

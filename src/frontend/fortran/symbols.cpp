@@ -387,6 +387,9 @@ std::optional<Entity> entityOf(const Symbol *symbol) {
     entity.moduleSymbol = moduleSymbolOf(declared, false);
   entity.type = typeOf(evaluate::DynamicType::From(declared));
   entity.isConstant = declared.attrs().test(Attr::PARAMETER);
+  if (entity.isConstant && entity.type == ir::Type{ir::TypeKind::Character, 0})
+    if (const Values values = foldedValuesOf(entity); !values.empty())
+      entity.type = values.front()->type;
   entity.isDummy = semantics::IsDummy(declared);
   entity.isResult = declared.IsFuncResult();
   entity.isInitialised = declared.test(Flag::InDataStmt) || (object != nullptr && object->init());
@@ -483,6 +486,15 @@ std::optional<ir::Type> scalarTypeOf(const parser::Expr &expr) {
 ir::ExprPtr foldedValueOf(const parser::Expr &expr) {
   const SomeExpr *typed = analysed(expr);
   const Values values = typed != nullptr && typed->Rank() == 0 ? valuesOf(*typed) : Values();
+  return values.empty() ? nullptr : values.front();
+}
+
+ir::ExprPtr refoldedValueOf(const parser::Expr &expr, const Scope &scope) {
+  const SomeExpr *typed = analysed(expr);
+  if (typed == nullptr || typed->Rank() != 0)
+    return nullptr;
+  const Values values =
+      valuesOf(evaluate::Fold(scope.context().foldingContext(), SomeExpr(*typed)));
   return values.empty() ? nullptr : values.front();
 }
 

@@ -99,6 +99,8 @@ ScopeFacts factsOf(const Scope &scope);
 std::optional<ir::Type> scalarTypeOf(const parser::Expr &expr);
 /// The value to which Flang folded a scalar expression, or null.
 ir::ExprPtr foldedValueOf(const parser::Expr &expr);
+/// The same after a second pass, which inquiries such as SIZE need.
+ir::ExprPtr refoldedValueOf(const parser::Expr &expr, const Scope &scope);
 /// The user's procedures that are called, by name or through an operator.
 std::vector<const Symbol *> proceduresIn(const parser::Expr &expr);
 /// The procedure of a defined assignment, or null.

@@ -241,7 +241,7 @@ void Variables::addShape(const Entity &entity, ir::Variable &variable) {
     if (value && !ir::hasCall(value))
       return value;
     if (variable.unmodelled.empty())
-      variable.unmodelled = "an array whose bounds call a function";
+      variable.unmodelled = "an array whose bounds cannot be analysed";
     return ir::make(ir::Int64, ir::OpaqueExpr{"a bound that is set at run time"});
   };
   std::vector<ir::Dimension> shape;
@@ -276,7 +276,7 @@ std::vector<ExprPtr> Variables::initialValues(const Entity &entity, const ir::Va
     return folded;
   const Declarations &declarations = owner->second.declarations;
   if (const auto data = declarations.dataValues.find(entity.declared);
-      data != declarations.dataValues.end())
+      !entity.isConstant && data != declarations.dataValues.end())
     return foldsExactly(data->second) ? folded : std::vector<ExprPtr>();
   const auto found = declarations.initializers.find(entity.declared);
   if (found == declarations.initializers.end())

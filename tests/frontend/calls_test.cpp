@@ -1,0 +1,100 @@
+#include "fixture.h"
+
+namespace quern::test {
+namespace {
+
+using Calls = Frontend;
+
+TEST_F(Calls, ResolveAcrossFiles) {
+  add("a.f90", "real a(3)\ncall s(a, a(2), (x), f(x))\ncall missing\nend");
+  add("b.f90", "subroutine s(a, b, c, d)\nend\nfunction f(x)\nf = x\nend");
+  readAll();
+  EXPECT_EQ(body(), "@s(a,a(2),(x),@f(x)); ?missing();");
+  EXPECT_EQ(procedure("s").symbol, "s_");
+  EXPECT_FALSE(procedure("s").escapes);
+}
+
+TEST_F(Calls, ThatDisagreeWithTheirTargetLetItEscape) {
+  add("a.f90", "call s(1, 2)\nx = f(x)\ncall twice\nend\nsubroutine twice\nend");
+  add("b.f90", "subroutine s(i)\nend\nreal(8) function f(x)\nf = x\nend\nsubroutine twice\nend");
+  readAll();
+  EXPECT_EQ(body(), "?s(1,2); x=?f(x); ?twice();");
+  for (const char *name : {"s", "f", "twice"})
+    EXPECT_TRUE(procedure(name).escapes) << name;
+}
+
+TEST_F(Calls, ResolveGenericNamesAndOperators) {
+  readFree(R"(
+module m
+  interface put
+    module procedure put_integer, put_real
+  end interface
+  interface operator(==)
+    module procedure same
+  end interface
+contains
+  subroutine put_integer(i)
+  end subroutine
+  subroutine put_real(x)
+  end subroutine
+  logical function same(a, b)
+    logical, intent(in) :: a, b
+    same = a .eqv. b
+  end function
+end module
+use m
+logical l
+call put(x)
+l = l == l
+end)");
+  EXPECT_THAT(body(),
+              testing::StartsWith("@put_real(x); opaque<a defined operator> reads(l,@same"));
+  EXPECT_EQ(procedure("put_real").symbol, "__m_MOD_put_real");
+  EXPECT_TRUE(procedure("same").escapes);
+}
+
+TEST_F(Calls, OfImpureIntrinsicsAreNeverPure) {
+  readFree("x = rand()\ncall cpu_time(t)\nend");
+  EXPECT_EQ(body(), "opaque<a call of the intrinsic rand> reads(x,?rand) writes(x); "
+                    "opaque<a call of the intrinsic cpu_time> reads(t,?cpu_time) writes(t);");
+}
+
+TEST_F(Calls, ReachANamesakeOfAnIntrinsicOnlyIfItIsDeclared) {
+  readFree("subroutine hidden\nx = dsind(1d0)\nend\n"
+           "subroutine declared\nexternal dsind\nx = dsind(1d0)\ncall scale(x)\nend\n"
+           "function dsind(d)\nreal(8) d\ndsind = d\nend\nsubroutine scale(x)\nend");
+  EXPECT_EQ(body("hidden"), "opaque<a call of the intrinsic dsind> reads(x,@dsind) writes(x);");
+  EXPECT_EQ(body("declared"), "x=@dsind(1e0_8); @scale(x);");
+}
+
+TEST_F(Calls, ThatDoMoreThanPassAddressesAreOpaque) {
+  readFree("subroutine s(p, a)\nreal a(9)\ncall p(x)\ncall t(a(2:n))\ncall t(%val(i))\n"
+           "call t(*10)\n10 end");
+  EXPECT_EQ(body("s"), "opaque<an indirect call> reads(x,?p) writes(x); "
+                       "opaque<an array section> reads(a,n,?t) writes(a); "
+                       "opaque<a call with a label, %VAL or %REF> reads(i,?t) writes(i); "
+                       "opaque<a call with a label, %VAL or %REF> reads(?t) writes() L10; L10:");
+  EXPECT_EQ(procedure("s").unmodelled, "a procedure argument");
+  EXPECT_EQ(procedure("s").dummies.size(), 1U);
+}
+
+TEST_F(Calls, OfAnEntryHaveNoTarget) {
+  readFree("call e(1)\nend\nsubroutine s\nn = 5\nentry e(m)\nk = m\nend");
+  EXPECT_EQ(body(), "?e(1);");
+  EXPECT_EQ(body("s"), "opaque<an ENTRY statement> reads() writes() L100000; n=5; L100000: k=m;");
+  EXPECT_EQ(procedure("s").frozen, "an ENTRY statement");
+  EXPECT_TRUE(procedure("s").escapes);
+}
+
+TEST_F(Calls, InDeclarationsLetTheCalleeEscape) {
+  readFree("module m\ncontains\npure integer function f(n)\nintent(in) n\nf = n\nend function\n"
+           "subroutine s(n) bind(c, name='Work')\nreal a(f(n))\nend subroutine\nend module");
+  EXPECT_TRUE(procedure("f").escapes);
+  EXPECT_EQ(procedure("f").frozen, "a PURE procedure");
+  EXPECT_EQ(procedure("s").unmodelled, "a call in a declaration");
+  EXPECT_EQ(procedure("s").symbol, "Work");
+  EXPECT_TRUE(procedure("s").escapes);
+}
+
+} // namespace
+} // namespace quern::test
