@@ -4,6 +4,11 @@
 #include "frontend/fortran/parsed_file.h"
 #include "frontend/fortran/variables.h"
 
+namespace Fortran::parser {
+struct Call;
+struct Designator;
+} // namespace Fortran::parser
+
 namespace quern::frontend {
 
 /// Thrown at something that the IR has no exact form for. It is caught at the nearest expression

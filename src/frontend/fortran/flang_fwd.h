@@ -6,9 +6,6 @@
 namespace Fortran::parser {
 struct ActionStmt;
 struct AssignmentStmt;
-struct Call;
-struct DataRef;
-struct Designator;
 struct ExecutableConstruct;
 struct ExecutionPart;
 struct Expr;

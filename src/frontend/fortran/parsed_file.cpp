@@ -177,7 +177,7 @@ std::string ParsedFile::parse() {
     parsing.Parse(llvm::nulls());
   std::string error = flang_->firstError(parsing.messages(), text_, false);
   if (error.empty() && (!parsing.parseTree() || !parsing.consumedWholeFile()))
-    return text_.describe(offsetOf(parsing.finalRestingPlace()).value_or(0), "syntax error");
+    return text_.describe(offsetOf({parsing.finalRestingPlace(), 1}).value_or(0), "syntax error");
   return error;
 }
 
@@ -217,15 +217,15 @@ const Scope &ParsedFile::scopeOf(std::string_view cooked) const {
   return flang_->context->FindScope({cooked.data(), cooked.size()});
 }
 
-std::optional<std::size_t> ParsedFile::offsetOf(const char *cooked) const {
-  if (cooked == nullptr)
+std::optional<std::size_t> ParsedFile::offsetOf(std::string_view cooked) const {
+  if (cooked.empty())
     return std::nullopt;
-  return flang_->offsetOf(flang_->cooked.GetProvenanceRange(parser::CharBlock(cooked)));
+  return flang_->offsetOf(flang_->cooked.GetProvenanceRange(parser::CharBlock(&cooked.front())));
 }
 
 ir::Location ParsedFile::locate(std::string_view cooked) const {
-  for (const char &character : cooked)
-    if (const auto offset = offsetOf(&character))
+  for (; !cooked.empty(); cooked.remove_prefix(1))
+    if (const auto offset = offsetOf(cooked))
       return text_.locate(*offset);
   return text_.locate(0);
 }
@@ -233,8 +233,8 @@ ir::Location ParsedFile::locate(std::string_view cooked) const {
 bool ParsedFile::hasPlainLiterals(std::string_view cooked) const {
   if (cooked.empty() || !llvm::all_of(cooked, [](char c) { return llvm::isPrint(c) && c != '\\'; }))
     return false;
-  const auto first = offsetOf(&cooked.front());
-  const auto last = offsetOf(&cooked.back());
+  const auto first = offsetOf(cooked);
+  const auto last = offsetOf(cooked.substr(cooked.size() - 1));
   return first && last && text_.padsAlike(*first, *last);
 }
 

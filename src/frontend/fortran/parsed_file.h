@@ -38,8 +38,8 @@ public:
   [[nodiscard]] const SourceText &text() const { return text_; }
   [[nodiscard]] const parser::Program &tree() const;
   [[nodiscard]] const Scope &scopeOf(std::string_view cooked) const;
-  /// Where a cooked character stands in Source::text, unless Flang made it up.
-  [[nodiscard]] std::optional<std::size_t> offsetOf(const char *cooked) const;
+  /// Where cooked text starts in Source::text, unless Flang made it up.
+  [[nodiscard]] std::optional<std::size_t> offsetOf(std::string_view cooked) const;
   /// The line on which the cooked text starts.
   [[nodiscard]] ir::Location locate(std::string_view cooked) const;
   /// Whether the character literals in the cooked text are certain to be what gfortran reads.

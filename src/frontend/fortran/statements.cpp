@@ -376,10 +376,8 @@ private:
                              : ir::integer(1, index->type);
     };
     ir::Loop loop{index, limit(limits[0]), limit(limits[1]), limit(limits[2]), loopBody(construct)};
-    const auto first =
-        file_.offsetOf(splitLabel(view(std::get<0>(construct.t).source)).second.data());
-    const std::string_view end = llvm::StringRef(last_).rtrim();
-    const auto last = file_.offsetOf(end.empty() ? nullptr : &end.back());
+    const auto first = file_.offsetOf(splitLabel(view(std::get<0>(construct.t).source)).second);
+    const auto last = file_.offsetOf(llvm::StringRef(last_).rtrim().take_back());
     if (first && last && out_->size() == before)
       loop.site = {*first, *last + 1, sharingEnd_ == &construct};
     emit(std::move(loop));
