@@ -1,0 +1,15 @@
+# libLLVM exports a copy of isl of its own, so ours is linked statically and kept hidden.
+find_library(ISL_LIBRARY libisl.a REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+
+quern_library(quern_analysis
+  SOURCES
+    analysis.cpp
+    symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
+    program/call_graph.cpp program/idioms.cpp program/liveness.cpp
+    execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
+    execution/memory.cpp execution/record.cpp execution/trace.cpp
+    regions/dependence.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
+    loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp
+  USES quern_ir ${ISL_LIBRARY} ${GMP_LIBRARY})
+target_link_options(quern_analysis INTERFACE LINKER:--exclude-libs,libisl.a)

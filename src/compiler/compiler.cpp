@@ -1,8 +1,46 @@
 #include "compiler/compiler.h"
 
-namespace quern::compiler {
+#include "emit/fortran/emit.h"
+#include "frontend/fortran/frontend.h"
+#include "lower/lower.h"
+#include "plan/plan.h"
+#include "report/report.h"
 
-Translations translate(const Input &) { return {}; }
-Explanation explain(const Input &, ReportFormat) { return {}; }
+namespace quern::compiler {
+namespace {
+
+/// Returns a warning for each source that cannot be read.
+std::vector<std::string> read(const Input &input, ir::Program &program) {
+  program.outside = input.outside;
+  std::vector<std::string> warnings;
+  for (const frontend::Unreadable &file : frontend::readFortran(input.sources, program)) {
+    warnings.push_back(file.source->path + " stays sequential: " + file.cause);
+    // What it calls, and with what, is not known.
+    program.outside.open = true;
+  }
+  return warnings;
+}
+
+} // namespace
+
+Translations translate(const Input &input) {
+  ir::Program program;
+  Translations result{.warnings = read(input, program)};
+  const plan::Plan plan = plan::makePlan(program, input.options, plan::Coverage::Candidates);
+  ir::Pool generated;
+  for (const auto &[source, edits] : lower::lowerToThreads(plan, generated))
+    result.files.push_back({static_cast<std::size_t>(source - input.sources.data()),
+                            emit::insertPreludes(*source, edits.preludes),
+                            emit::printProcedures(edits.added)});
+  return result;
+}
+
+Explanation explain(const Input &input, ReportFormat format) {
+  ir::Program program;
+  std::vector<std::string> warnings = read(input, program);
+  const plan::Plan plan = plan::makePlan(program, input.options, plan::Coverage::EveryLoop);
+  return {format == ReportFormat::Json ? report::asJson(plan) : report::asText(plan),
+          std::move(warnings)};
+}
 
 } // namespace quern::compiler

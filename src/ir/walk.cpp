@@ -128,7 +128,7 @@ void forEachStmt(const Stmt &stmt, llvm::function_ref<void(const Stmt &)> visit)
     forEachStmt(*block, visit);
 }
 
-void forEachStmt(const Block &block, llvm::function_ref<void(const Stmt &)> visit) {
+void forEachStmt(llvm::ArrayRef<Stmt> block, llvm::function_ref<void(const Stmt &)> visit) {
   for (const Stmt &stmt : block)
     forEachStmt(stmt, visit);
 }

@@ -3,6 +3,7 @@
 
 #include "ir/program.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -23,7 +24,7 @@ llvm::SmallVector<const Block *, 2> blocks(const Stmt &stmt);
 /// Visit a node and then all that lie under it, in source order.
 void forEachExpr(const ExprPtr &expr, llvm::function_ref<void(const ExprPtr &)> visit);
 void forEachStmt(const Stmt &stmt, llvm::function_ref<void(const Stmt &)> visit);
-void forEachStmt(const Block &block, llvm::function_ref<void(const Stmt &)> visit);
+void forEachStmt(llvm::ArrayRef<Stmt> block, llvm::function_ref<void(const Stmt &)> visit);
 /// Visits the expressions of `stmt` itself, to any depth, but not those of statements under it.
 void forEachOwnExpr(const Stmt &stmt, llvm::function_ref<void(const ExprPtr &)> visit);
 

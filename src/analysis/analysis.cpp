@@ -1,0 +1,145 @@
+#include "analysis/analysis.h"
+
+#include "analysis/execution/constants.h"
+#include "analysis/loops/overlap.h"
+#include "analysis/loops/sharing.h"
+#include "analysis/regions/regions.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::analysis {
+namespace {
+
+/// An effect that only a loop shorter than this avoids, such as output every hundredth step, is
+/// one that happens.
+constexpr std::int64_t LongRun = 100'000;
+
+void requireGuesses(const LoopContext &context) {
+  Values &values = context.domains.values();
+  for (const auto &[load, value] : context.domains.trace().guessed) {
+    const ir::Variable *variable = values[load].variable;
+    context.require({TestKind::Guess, values.equal(Poly::of(load), value), variable});
+    if (!variable->isArray())
+      context.facts.constants.emplace(variable, value);
+  }
+}
+
+void avoidEffects(const LoopContext &context) {
+  Domains &domains = context.domains;
+  Sets &sets = domains.sets();
+  forEachStep(domains.trace().loop, [&](const Step &step) {
+    if (step.effects.empty() || domains.isDead(step))
+      return;
+    const Set happens = sets.exists(domains.of(step), 1);
+    if (!domains.canAvoid(happens, LongRun))
+      throw Obstacle(step.effects.front());
+    context.require({.kind = TestKind::Avoided,
+                     .holds = negate(sets.cover(happens)),
+                     .where = step.effects.front().first});
+    domains.exclude(happens);
+  });
+}
+
+template <typename Result, typename Compute, typename Fallback>
+Result guarded(const Compute &compute, const Fallback &fallback) {
+  try {
+    return compute();
+  } catch (const Obstacle &obstacle) {
+    return fallback(obstacle);
+  } catch (const TooComplex &) {
+    return fallback(Obstacle{});
+  } catch (const isl::exception &) {
+    return fallback(Obstacle{});
+  }
+}
+
+} // namespace
+
+Analysis::Analysis(const ir::Program &program)
+    : graph_(program), liveness_(graph_), guesses_(guessConstants(graph_)) {}
+
+Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms) {
+  if (loop.as<ir::Loop>() == nullptr)
+    return Obstacle{.kind = ObstacleKind::Uncounted, .first = loop.location};
+  return guarded<Finding>([&] { return studyOrThrow(host, loop, terms); },
+                          [](const Obstacle &obstacle) { return obstacle; });
+}
+
+Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop,
+                               const Terms &terms) {
+  LoopFacts facts{.values = std::make_unique<Values>()};
+  Values &values = *facts.values;
+  Names names(host, loop.as<ir::Loop>()->body);
+  const Trace trace = traceLoop(graph_, host, loop, guesses_[&loop], names, values);
+  Sets sets(values);
+  Domains domains(trace, values, sets);
+  const LoopContext context{graph_, liveness_, host,  loop,
+                            names,  domains,   facts, terms.regroupedBytes};
+
+  requireGuesses(context);
+  avoidEffects(context);
+  facts.cost = estimateCost(domains);
+  if (facts.cost.most < terms.leastWork)
+    return TooSmall{};
+
+  std::vector<Root> roots = findRoots(domains);
+  std::erase_if(roots, [&](const Root &root) {
+    const ir::Storage &storage = *root.variable->storage;
+    const bool scratch = storage.kind == ir::StorageKind::Static && storage.owner != &host &&
+                         root.isWritten() && context.nameOf(root) == nullptr && isScratch(storage);
+    if (scratch)
+      facts.scratch.insert(&storage);
+    return scratch;
+  });
+  // Scalars are quick to decide, and are the usual obstacle.
+  std::vector<bool> shared(roots.size(), true);
+  for (const bool scalars : {true, false})
+    for (const auto [position, root] : llvm::enumerate(roots))
+      if (root.isWritten() && root.isScalar() == scalars)
+        shared[position] = decideSharing(root, context);
+  checkCompanions(roots, context);
+  separateRoots(roots, shared, context);
+
+  forEachStep(trace.loop, [&](const Step &step) {
+    if (!domains.isDead(step))
+      facts.executed.insert(step.statements.begin(), step.statements.end());
+  });
+  facts.counter = domains.counter();
+  facts.trips = trace.loop.trips;
+  facts.lower = trace.lower;
+  facts.step = trace.step;
+  facts.reports = trace.reports;
+  facts.callsLibrary = trace.callsLibrary;
+  return facts;
+}
+
+bool Analysis::isScratch(const ir::Storage &storage) {
+  const auto [entry, added] = scratch_.try_emplace(&storage);
+  if (added)
+    entry->second =
+        guarded<bool>([&] { return findScratch(storage); }, [](const Obstacle &) { return false; });
+  return entry->second;
+}
+
+bool Analysis::findScratch(const ir::Storage &storage) {
+  const ir::Procedure &owner = *storage.owner;
+  if (storage.escapes || storage.bytes == 0 || graph_.isHandedOut(storage))
+    return false;
+  if (llvm::none_of(owner.variables, [&](const ir::Variable *variable) {
+        return variable->storage == &storage && liveness_.isLiveOnEntry(owner, *variable);
+      }))
+    return true;
+  Values values;
+  Names names(owner, owner.body);
+  const Trace trace = traceCall(graph_, owner, names, values);
+  Sets sets(values);
+  Domains domains(trace, values, sets);
+  return llvm::all_of(findRoots(domains), [&](Root &root) {
+    if (root.variable->storage != &storage)
+      return true;
+    shapeLoosely(root, values);
+    return findFlow(root, domains).exposed.is_empty();
+  });
+}
+
+} // namespace quern::analysis

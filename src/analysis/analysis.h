@@ -1,0 +1,41 @@
+// The face of the analyses: whether a loop's iterations can run in parallel, and on what terms.
+#pragma once
+
+#include "analysis/loops/facts.h"
+#include "analysis/program/liveness.h"
+
+namespace quern::analysis {
+
+struct Terms {
+  /// Floating-point numbers of at least this many bytes may be summed in any grouping.
+  std::int64_t regroupedBytes = 8;
+  /// A loop that cannot do this much work is not studied further.
+  double leastWork = 0;
+};
+
+/// A loop that does less than Terms::leastWork.
+struct TooSmall {};
+
+using Finding = std::variant<LoopFacts, Obstacle, TooSmall>;
+
+class Analysis {
+public:
+  explicit Analysis(const ir::Program &program);
+
+  [[nodiscard]] const CallGraph &graph() const { return graph_; }
+  /// `loop` is a Loop or a While in `host`.
+  Finding study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms);
+  /// Whether a static local holds nothing that a later call of its owner reads.
+  bool isScratch(const ir::Storage &storage);
+
+private:
+  Finding studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms);
+  bool findScratch(const ir::Storage &storage);
+
+  CallGraph graph_;
+  Liveness liveness_;
+  std::map<const ir::Stmt *, Guesses> guesses_;
+  std::map<const ir::Storage *, bool> scratch_;
+};
+
+} // namespace quern::analysis

@@ -1,0 +1,220 @@
+// Where variables lie, and what they hold.
+#include "analysis/execution/machine.h"
+#include "ir/walk.h"
+
+namespace quern::analysis {
+
+Place Machine::placeOf(const ir::Variable &variable) {
+  for (const Frame &frame : llvm::reverse(frames_))
+    if (const auto found = frame.arguments.find(variable.storage); found != frame.arguments.end())
+      return found->second;
+  return {&variable, {}};
+}
+
+const Machine::Shape &Machine::shapeOf(const ir::Variable &variable) {
+  const auto owner = llvm::find_if(
+      frames_, [&](const Frame &frame) { return frame.procedure == variable.storage->owner; });
+  auto &shapes = (owner != frames_.end() ? *owner : frames_.front()).shapes;
+  if (const auto found = shapes.find(&variable); found != shapes.end())
+    return found->second;
+  Shape shape;
+  Poly stride =
+      variable.type.bytes != 0 ? Poly(variable.type.bytes) : values_.unknown(std::max(depth_, 1));
+  for (const ir::Dimension &dimension : variable.shape) {
+    const Poly lower = evaluate(dimension.lower);
+    shape.push_back({stride, lower});
+    if (&dimension != &variable.shape.back())
+      stride = stride * (evaluate(dimension.upper) - lower + 1);
+  }
+  return shapes.emplace(&variable, std::move(shape)).first->second;
+}
+
+Place Machine::placeOf(const ir::Ref &ref) {
+  const ir::Variable &variable = *ref.variable;
+  Place place = placeOf(variable);
+  if (!variable.unmodelled.empty()) {
+    effect(ObstacleKind::Unsupported, "'" + variable.name + "', " + variable.unmodelled);
+    for (const ir::ExprPtr &subscript : ref.subscripts)
+      evaluate(subscript);
+    place.subscripts.push_back({variable.type.bytes, values_.unknown(std::max(depth_, 1))});
+  } else if (!ref.subscripts.empty()) {
+    for (const auto [subscript, dimension] : llvm::zip(ref.subscripts, shapeOf(variable)))
+      place.subscripts.push_back({dimension.stride, evaluate(subscript) - dimension.index});
+  }
+  return place;
+}
+
+bool Machine::belongsToCall(const ir::Storage &storage) const {
+  return (storage.kind == ir::StorageKind::Automatic || storage.kind == ir::StorageKind::Dummy) &&
+         llvm::any_of(llvm::drop_begin(frames_),
+                      [&](const Frame &frame) { return frame.procedure == storage.owner; });
+}
+
+std::optional<Machine::CellKey> Machine::keyOf(const Place &place) {
+  const auto offset = place.offset().constant();
+  if (!offset)
+    return std::nullopt;
+  // A write to the variable at an unknown subscript forgets only its extent.
+  const Extent extent = Extent::of(*place.variable);
+  const std::int64_t address = place.variable->offset + *offset;
+  if (address < extent.begin || address >= extent.end)
+    return std::nullopt;
+  return CellKey{extent.storage, address};
+}
+
+Poly Machine::read(const ir::ExprPtr &ref) {
+  const ir::Ref &node = *ref->as<ir::Ref>();
+  if (node.variable->isArray() && node.subscripts.empty()) {
+    touchAll(ref, false);
+    return unknown(ref->type);
+  }
+  const Place place = placeOf(node);
+  charge(node.subscripts.empty() ? 0 : 1);
+  if (Access *access = record(place, ref->type, false))
+    access->update = update_ != nullptr && update_->read == ref.get() ? update_ : nullptr;
+  return isTracked(ref->type) ? contents(place, ref->type) : Poly();
+}
+
+Poly Machine::contents(const Place &place, ir::Type type) {
+  const ir::Variable &variable = *place.variable;
+  const ir::Storage &storage = *variable.storage;
+  if (storage.kind == ir::StorageKind::Constant ||
+      (storage.kind == ir::StorageKind::Static && !variable.initial.empty() &&
+       !graph_.isEverWritten(storage)))
+    return constantContents(place, type);
+
+  const auto key = keyOf(place);
+  if (key) {
+    if (const auto found = path_->cells.find(*key); found != path_->cells.end())
+      return found->second.type == type ? found->second.value : unknown(type);
+  }
+  const Extent extent = Extent::of(variable);
+  const bool changes = depth_ > 0 && llvm::any_of(modified_, [&](const Extent &written) {
+                         return written.overlaps(extent);
+                       });
+  if (names_ != nullptr && !changes && !belongsToCall(storage))
+    return initialContents(place, type);
+  Poly value = unknown(type);
+  if (key)
+    path_->cells.emplace(*key, Cell{value, type});
+  return value;
+}
+
+Poly Machine::constantContents(const Place &place, ir::Type type) {
+  const ir::Variable &variable = *place.variable;
+  if (variable.type != type || variable.initial.empty())
+    return unknown(type);
+  llvm::ArrayRef<ir::ExprPtr> elements = variable.initial;
+  if (const auto offset = place.offset().constant();
+      offset && *offset >= 0 && *offset / type.bytes < std::ssize(elements))
+    elements = elements[*offset / type.bytes];
+  std::vector<std::int64_t> numbers;
+  for (const ir::ExprPtr &element : elements) {
+    const auto *literal = element->as<ir::IntLiteral>();
+    if (literal == nullptr || literal->value > INT32_MAX || literal->value < INT32_MIN)
+      return unknown(type);
+    numbers.push_back(literal->value);
+  }
+  const auto [least, greatest] = std::ranges::minmax(numbers);
+  if (least == greatest)
+    return least;
+  return type.kind == ir::TypeKind::Logical ? unknown(type)
+                                            : values_.unknown(std::max(depth_, 1), least, greatest);
+}
+
+Poly Machine::initialContents(const Place &place, ir::Type type) {
+  const ir::Variable *named = names_->find(*place.variable);
+  if (named == nullptr || named->type != type || !named->unmodelled.empty())
+    return unknown(type);
+  const Poly offset = place.offset();
+  const auto known = offset.constant();
+  if (divide(offset, type.bytes).remainder != 0 || (!named->isArray() && known != 0))
+    return unknown(type);
+  // A value of depth 0 is read before the loop starts, so it must be there to be read.
+  const bool certain = path_->guard.empty() && depth_ <= 1 && !mayHaveEnded_;
+  const bool declared =
+      known && *known >= 0 && *known < ir::constantBytes(*named).value_or(type.bytes);
+  const bool isLogical = type.kind == ir::TypeKind::Logical;
+  Poly load = values_.intern({.kind = AtomKind::Load,
+                              .operands = {offset},
+                              .variable = named,
+                              .depth = certain || declared ? 0 : 1,
+                              .isLogical = isLogical,
+                              .lower = isLogical ? std::optional<Poly>(0) : std::nullopt,
+                              .upper = isLogical ? std::optional<Poly>(1) : std::nullopt});
+  if (const auto key = keyOf(place); key && guesses_ != nullptr && values_.depth(load) == 0) {
+    if (const auto found = guesses_->find(*key); found != guesses_->end()) {
+      trace_.guessed.emplace(load.terms().front().monomial.front(), found->second);
+      return found->second;
+    }
+  }
+  return load;
+}
+
+void Machine::forget(const Extent &extent) {
+  auto &cells = path_->cells;
+  auto cell = cells.lower_bound({extent.storage, std::numeric_limits<std::int64_t>::min()});
+  while (cell != cells.end() && cell->first.first == extent.storage) {
+    const std::int64_t begin = cell->first.second;
+    const bool hit = extent.overlaps({extent.storage, begin, begin + cell->second.type.bytes});
+    cell = hit ? cells.erase(cell) : std::next(cell);
+  }
+}
+
+void Machine::store(const Place &place, ir::Type type, const Poly &value) {
+  const auto key = type.bytes != 0 ? keyOf(place) : std::nullopt;
+  forget(key ? Extent{key->first, key->second, key->second + type.bytes}
+             : Extent::of(*place.variable));
+  if (key && isTracked(type))
+    path_->cells.emplace(*key, Cell{value, type});
+}
+
+void Machine::write(const Place &place, ir::Type type, const Poly &value) {
+  if (Access *access = record(place, type, true); access != nullptr && update_ != nullptr) {
+    access->update = update_;
+    access->isCompanion = llvm::is_contained(update_->companions, stmt_);
+  }
+  store(place, type, value);
+}
+
+Extent Machine::extentOf(const ir::Variable &written) {
+  const Place place = placeOf(written);
+  const auto key = written.isArray() || written.type.bytes == 0 ? std::nullopt : keyOf(place);
+  return key ? Extent{key->first, key->second, key->second + written.type.bytes}
+             : Extent::of(*place.variable);
+}
+
+void Machine::forget(const Summary &summary) {
+  for (const ir::Variable *variable : summary.written)
+    forget(extentOf(*variable));
+}
+
+void Machine::touchAll(const ir::ExprPtr &expr, bool writes) {
+  const auto *ref = expr->as<ir::Ref>();
+  if (ref == nullptr) {
+    evaluate(expr);
+    return;
+  }
+  const ir::Variable &variable = *ref->variable;
+  if (!variable.unmodelled.empty())
+    effect(ObstacleKind::Unsupported, "'" + variable.name + "', " + variable.unmodelled);
+  for (const ir::ExprPtr &subscript : ref->subscripts)
+    evaluate(subscript);
+  Place place = placeOf(variable);
+  // An unknown subscript also keeps a write that may not happen from counting as one that does.
+  if (variable.isArray() || writes)
+    place.subscripts.push_back({variable.type.bytes, values_.unknown(std::max(depth_, 1))});
+  record(place, variable.type, writes);
+  if (writes)
+    forget(extentOf(variable));
+}
+
+Guesses Machine::constants() const {
+  Guesses result;
+  for (const auto &[key, cell] : path_->cells)
+    if (const auto value = cell.value.constant(); value && !graph_.isVisibleOutside(*key.first))
+      result.emplace(key, *value);
+  return result;
+}
+
+} // namespace quern::analysis

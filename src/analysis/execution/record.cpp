@@ -1,0 +1,97 @@
+// Starting a machine, and writing down what it does.
+#include "analysis/execution/machine.h"
+#include "ir/build.h"
+
+namespace quern::analysis {
+namespace {
+
+/// The number of statements that a machine may execute.
+constexpr std::int64_t Fuel = 200'000;
+
+} // namespace
+
+Machine::Machine(const CallGraph &graph, const ir::Procedure &host, Values &values)
+    : graph_(graph), values_(values), frames_{Frame{&host}}, path_(Path{}), fuel_(Fuel) {}
+
+Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses, Names &names) {
+  const std::set<ir::LabelId> labels = labelsIn(loop);
+  std::vector<Step> steps;
+  labels_ = &labels;
+  guesses_ = &guesses;
+  names_ = &names;
+  steps_ = &steps;
+  for (const ir::Variable *variable : graph_.summarize(loop).written)
+    modified_.push_back(Extent::of(*variable));
+  execute(loop);
+  trace_.loop = std::move(*llvm::find_if(steps, [](const Step &step) { return step.counter; }));
+  return std::move(trace_);
+}
+
+Trace Machine::traceCall(Names &names) {
+  const ir::Procedure &procedure = *frames_.front().procedure;
+  names_ = &names;
+  for (const ir::Variable *variable : graph_.summary(procedure).written)
+    modified_.push_back(Extent::of(*variable));
+  depth_ = 1;
+  counters_ = {
+      *values_.fresh({.kind = AtomKind::Counter, .depth = 1, .lower = 0, .upper = 0}).atom()};
+  trace_.loop = {.counter = counters_.front(), .trips = 1};
+  steps_ = &trace_.loop.body;
+  fixShapes(procedure.body);
+  execute(procedure.body);
+  frames_.front().waiting.erase(ReturnLabel);
+  if (!frames_.front().waiting.empty())
+    throw TooComplex();
+  return std::move(trace_);
+}
+
+void Machine::observe(const Guesses &onEntry, const Observer &observer) {
+  observer_ = &observer;
+  depth_ = 1;
+  const ir::Procedure &procedure = *frames_.front().procedure;
+  // A guess does not say its type, which is that of the variable that covers it.
+  for (const auto &[key, value] : onEntry) {
+    const auto covers = llvm::find_if(procedure.variables, [&](const ir::Variable *variable) {
+      return Extent::of(*variable).overlaps({key.first, key.second, key.second + 1});
+    });
+    const ir::Type type = covers != procedure.variables.end() ? (*covers)->type : ir::Logical;
+    if (isTracked(type))
+      path_->cells.emplace(key, Cell{value, type});
+  }
+  execute(procedure.body);
+}
+
+Step &Machine::addStep() {
+  return steps_->emplace_back(Step{.guard = path_->guard, .counters = counters_});
+}
+
+Step &Machine::currentStep() {
+  const bool continues =
+      !steps_->empty() && !steps_->back().counter && steps_->back().guard == path_->guard;
+  return continues ? steps_->back() : addStep();
+}
+
+Access *Machine::record(const Place &place, ir::Type type, bool writes) {
+  const ir::Storage &storage = *place.variable->storage;
+  if (!isRecording() || depth_ == 0 || storage.kind == ir::StorageKind::Constant ||
+      belongsToCall(storage))
+    return nullptr;
+  return &currentStep().accesses.emplace_back(
+      Access{place, type, writes, stmt_, frames_.size() == 1});
+}
+
+void Machine::charge(double operations) {
+  if (isRecording() && operations > 0)
+    currentStep().operations += operations;
+}
+
+void Machine::effect(ObstacleKind kind, std::string what) {
+  if (!isRecording() || labels_ == nullptr)
+    return;
+  Obstacle obstacle{.kind = kind, .what = std::move(what), .first = stmt_->location};
+  if (path_->guard.empty())
+    throw obstacle; // NOLINT(*-throw-by-value-catch-by-reference)
+  currentStep().effects.push_back(std::move(obstacle));
+}
+
+} // namespace quern::analysis

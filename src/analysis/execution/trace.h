@@ -1,0 +1,129 @@
+// What one run of a loop does, with its calls inlined and its integers made symbolic.
+//
+//   do j = 1, m               nest t1 < m
+//     k = k + 2                 k is an induction variable: k0 + 2*t1
+//     call scale(a(1, j), n)    nest t2 < n, from the callee
+//   end do                        read and write a at 8*t2 + 8*lda*t1
+//
+// A trace takes differently named variables to be apart, and is true only if they are.
+#pragma once
+
+#include "analysis/obstacle.h"
+#include "analysis/program/call_graph.h"
+#include "analysis/program/idioms.h"
+#include "analysis/symbolic/values.h"
+
+namespace quern::analysis {
+
+struct Subscript {
+  /// In bytes.
+  Poly stride;
+  /// Counted from 0.
+  Poly index;
+};
+
+/// An address: the first byte of `variable`, plus the sum of stride * index.
+struct Place {
+  /// Never the dummy of an inlined callee, which is replaced by what was passed.
+  const ir::Variable *variable = nullptr;
+  llvm::SmallVector<Subscript, 2> subscripts;
+
+  [[nodiscard]] Poly offset() const;
+};
+
+/// The bytes of its block that a variable is declared to have. A dummy has all of them.
+struct Extent {
+  const ir::Storage *storage = nullptr;
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+
+  static Extent of(const ir::Variable &variable);
+  [[nodiscard]] bool overlaps(const Extent &other) const {
+    return storage == other.storage && begin < other.end && other.begin < end;
+  }
+  bool operator==(const Extent &) const = default;
+};
+
+struct Access {
+  Place place;
+  ir::Type type;
+  bool writes = false;
+  const ir::Stmt *stmt = nullptr;
+  /// It stands in the loop's own text, not in a callee.
+  bool inHost = false;
+  /// Set on the read and the write of an update's target, and on the writes of its companions.
+  const Update *update = nullptr;
+  bool isCompanion = false;
+};
+
+/// A run of statements that all execute or all do not, or else a loop.
+struct Step {
+  /// It executes where these logical values are true, in each iteration of these loops.
+  std::vector<Poly> guard;
+  std::vector<AtomId> counters;
+
+  std::vector<const ir::Stmt *> statements;
+  std::vector<Access> accesses;
+  /// What would keep the loop sequential if this step executed.
+  std::vector<Obstacle> effects;
+  double operations = 0;
+
+  /// For a loop, its counter, which runs from 0 to below `trips`. `trips` may be negative.
+  std::optional<AtomId> counter;
+  Poly trips;
+  std::vector<Step> body;
+};
+
+/// A scalar whose value at the start of each iteration of the loop is known.
+struct Induction {
+  const ir::Variable *variable = nullptr;
+  /// In terms of the loop's counter.
+  Poly value;
+  /// Where `value` is not linear and never falls, the atom that stands for it in the trace, and
+  /// what the iteration adds to it.
+  std::optional<AtomId> running;
+  Poly increment;
+};
+
+/// Constants that integer and logical scalars are expected to hold, by block and byte offset.
+using Guesses = std::map<std::pair<const ir::Storage *, std::int64_t>, std::int64_t>;
+
+/// Finds a name by which code outside a loop's callees can reach a variable.
+class Names {
+public:
+  Names(const ir::Procedure &host, const ir::Block &body);
+  /// A variable of the host or a member of COMMON, with the address and type of `variable`; null
+  /// if there is none. Two members of COMMON that this returns never overlap.
+  const ir::Variable *find(const ir::Variable &variable);
+
+private:
+  const ir::Procedure &host_;
+  std::vector<const ir::Variable *> commons_;
+};
+
+struct Trace {
+  Step loop;
+  /// The loop's index is `lower + step * counter`.
+  Poly lower;
+  Poly step;
+  std::vector<Induction> inductions;
+  /// The guesses that it relies on: a Load atom and its value.
+  std::map<AtomId, std::int64_t> guessed;
+  /// The branches that print and stop.
+  std::set<const ir::Block *> reports;
+  bool callsLibrary = false;
+  std::deque<Update> updates;
+};
+
+/// Visits a step and all under it, in order.
+void forEachStep(const Step &step, llvm::function_ref<void(const Step &)> visit);
+
+/// Throws Obstacle or TooComplex.
+Trace traceLoop(const CallGraph &graph, const ir::Procedure &host, const ir::Stmt &loop,
+                const Guesses &guesses, Names &names, Values &values);
+
+/// One call of `procedure`, as a loop of one iteration.
+Trace traceCall(const CallGraph &graph, const ir::Procedure &procedure, Names &names,
+                Values &values);
+
+} // namespace quern::analysis

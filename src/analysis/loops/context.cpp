@@ -1,0 +1,61 @@
+#include "analysis/loops/context.h"
+
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::analysis {
+namespace {
+
+/// The byte offsets from `variable` that stay within some block in which it may lie.
+Interval blockLimits(const ir::Variable &variable, const CallGraph &graph) {
+  const Targets targets = graph.targets(variable);
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+  for (const Target &target : targets.known) {
+    // Code outside may declare a larger block.
+    if (target.storage->bytes == 0 || graph.isVisibleOutside(*target.storage))
+      return {};
+    before = std::max(before, target.offset.value_or(target.storage->bytes));
+    after = std::max(after, target.storage->bytes - target.offset.value_or(0));
+  }
+  return targets.anywhere || targets.known.empty() ? Interval{} : Interval{-before, after - 1};
+}
+
+} // namespace
+
+void LoopContext::require(Test test) const {
+  if (test.holds != 1 &&
+      llvm::none_of(facts.tests, [&](const Test &known) { return known.holds == test.holds; }))
+    facts.tests.push_back(std::move(test));
+}
+
+const ir::Variable *LoopContext::nameOf(const Root &root) const {
+  for (const Use &use : root.uses)
+    if (use.shift == 0)
+      if (const ir::Variable *name = names.find(*use.access->place.variable))
+        return name;
+  return nullptr;
+}
+
+Interval LoopContext::hull(Root &root) const {
+  const ir::Variable &variable = *root.variable;
+  if (root.isScalar())
+    return {0, variable.type.bytes - 1};
+  Values &values = domains.values();
+  if (root.strides.empty())
+    shapeLoosely(root, values);
+  for (const Poly &stride : root.strides)
+    require({TestKind::Bounds, values.atLeast(stride, 1), &variable});
+  Interval range = byteRange(root, domains, false);
+  const bool fillsBlock = variable.storage->kind != ir::StorageKind::Dummy &&
+                          ir::constantBytes(variable) == variable.storage->bytes;
+  if ((!range.lower || !range.upper) && !fillsBlock) {
+    const Interval scanned = byteRange(root, domains, true);
+    range = {range.lower ? range.lower : scanned.lower, range.upper ? range.upper : scanned.upper};
+  }
+  const Interval limits = blockLimits(variable, graph);
+  return {range.lower ? range.lower : limits.lower, range.upper ? range.upper : limits.upper};
+}
+
+} // namespace quern::analysis

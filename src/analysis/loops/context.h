@@ -1,0 +1,32 @@
+// What the parts of the study of one loop share.
+#pragma once
+
+#include "analysis/loops/facts.h"
+#include "analysis/program/liveness.h"
+#include "analysis/regions/roots.h"
+
+namespace quern::analysis {
+
+struct LoopContext {
+  const CallGraph &graph;
+  Liveness &liveness;
+  const ir::Procedure &host;
+  const ir::Stmt &loop;
+  Names &names;
+  Domains &domains;
+  LoopFacts &facts;
+  /// Floating-point numbers of at least this many bytes may be summed in any grouping.
+  std::int64_t regroupedBytes;
+
+  /// Adds a test, unless it is sure to pass or is there already.
+  void require(Test test) const;
+  /// A name for the start of a root that code outside the callees can use, or null.
+  [[nodiscard]] const ir::Variable *nameOf(const Root &root) const;
+  /// Bounds on the bytes that a root covers, from its subscripts and the size of its block. Shapes
+  /// the root if need be.
+  [[nodiscard]] Interval hull(Root &root) const;
+};
+
+inline ir::Location locationOf(const Use &use) { return use.access->stmt->location; }
+
+} // namespace quern::analysis

@@ -1,0 +1,108 @@
+#include "analysis/loops/cost.h"
+
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <limits>
+
+namespace quern::analysis {
+namespace {
+
+/// Stands in for a trip count that depends on data.
+constexpr std::int64_t GuessedTrips = 16;
+/// GCC unrolls a loop of at most this many iterations completely.
+constexpr std::int64_t LongestUnrolled = 16;
+constexpr double Unbounded = std::numeric_limits<double>::infinity();
+
+/// How many iterations fit in the declared sizes of the arrays that `loop` steps through.
+double roomFor(const Step &loop) {
+  if (const auto trips = loop.trips.constant())
+    return static_cast<double>(std::max<std::int64_t>(*trips, 0));
+  double room = Unbounded;
+  const Poly counter = Poly::of(loop.counter.value_or(0));
+  forEachStep(loop, [&](const Step &step) {
+    if (step.guard != loop.guard)
+      return;
+    for (const Access &access : step.accesses) {
+      const ir::Storage &storage = *access.place.variable->storage;
+      const auto &subscripts = access.place.subscripts;
+      for (const auto [position, subscript] : llvm::enumerate(subscripts)) {
+        const auto stride = subscript.stride.constant().value_or(0);
+        if (stride <= 0 || divide(subscript.index, counter).quotient.constant().value_or(0) == 0)
+          continue;
+        // The last dimension may be declared too short, but cannot outgrow its block.
+        std::int64_t limit = storage.kind == ir::StorageKind::Dummy ? 0 : storage.bytes;
+        if (position + 1 < subscripts.size() &&
+            subscripts[position + 1].stride.constant().value_or(0) > stride)
+          limit = subscripts[position + 1].stride.constantTerm();
+        if (limit > 0)
+          room = std::min(room, static_cast<double>(limit) / static_cast<double>(stride));
+      }
+    }
+  });
+  return room;
+}
+
+class Estimator {
+public:
+  explicit Estimator(Domains &domains) : domains_(domains), values_(domains.values()) {}
+
+  Cost run() {
+    const Step &loop = domains_.trace().loop;
+    add(loop, {}, 1, 1);
+    const auto trips = loop.trips.constant();
+    const std::vector<Poly> own = trips ? std::vector<Poly>{} : std::vector{loop.trips};
+    if (cost_.work.size() == 1 && cost_.work.contains(own))
+      cost_.perIteration =
+          cost_.work.at(own) / static_cast<double>(std::max(trips.value_or(1), 1L));
+    return std::move(cost_);
+  }
+
+private:
+  void add(const Step &loop, std::vector<Poly> factors, double weight, double most) {
+    const Poly trips = expected(loop.trips);
+    middles_.emplace(loop.counter.value_or(0), values_.floor(trips, 2));
+    if (const auto known = trips.constant())
+      weight *= static_cast<double>(std::max<std::int64_t>(*known, 0));
+    else
+      factors.insert(std::ranges::upper_bound(factors, trips, std::less()), trips);
+    most *= roomFor(loop);
+    for (const Step &step : loop.body) {
+      if (domains_.isDead(step))
+        continue;
+      const bool sometimes = step.guard.size() > loop.guard.size();
+      const double share = sometimes ? weight / 2 : weight;
+      if (step.counter) {
+        cost_.uneven |= sometimes || values_.depth(step.trips) > 0;
+        cost_.isInnermost &= step.trips.constant().value_or(LongestUnrolled + 1) <= LongestUnrolled;
+        add(step, factors, share, most);
+      } else if (step.operations > 0 && share > 0) {
+        cost_.work[factors] += share * step.operations;
+        cost_.most += most * step.operations;
+      }
+    }
+  }
+
+  Poly expected(const Poly &trips) {
+    Poly value = values_.substitute(trips, middles_);
+    if (values_.depth(value) == 0 &&
+        !values_.anyAtom(value, [&](AtomId id) { return values_[id].kind == AtomKind::Unknown; }))
+      return value;
+    for (std::int64_t limit = 2; limit < GuessedTrips; limit *= 2)
+      if (values_.isNonNegative(Poly(limit) - trips))
+        return limit;
+    return GuessedTrips;
+  }
+
+  Domains &domains_;
+  Values &values_;
+  std::map<AtomId, Poly> middles_;
+  Cost cost_;
+};
+
+} // namespace
+
+Cost estimateCost(Domains &domains) { return Estimator(domains).run(); }
+
+} // namespace quern::analysis

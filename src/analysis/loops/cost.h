@@ -1,0 +1,28 @@
+// How much work a loop does, in simple operations.
+//
+//   do j = 1, m                  m * (m/2) * 4 operations, and uneven: the inner loop's length is
+//     do i = 1, j                taken at the middle iteration of the outer.
+//       a(i, j) = 2 * b(i, j)    If a is declared a(100, 100), at most 100 * 100 * 4.
+//     end do
+//   end do
+#pragma once
+
+#include "analysis/regions/domains.h"
+
+namespace quern::analysis {
+
+struct Cost {
+  /// The sum of: a number of operations times the product of some trip counts, all of depth 0.
+  std::map<std::vector<Poly>, double> work;
+  /// The most that the sizes of its arrays leave room for. It may be infinite.
+  double most = 0;
+  /// The operations of one iteration, if that is a constant.
+  std::optional<double> perIteration;
+  bool uneven = false;
+  /// It holds no loop that the host compiler would not unroll.
+  bool isInnermost = true;
+};
+
+Cost estimateCost(Domains &domains);
+
+} // namespace quern::analysis

@@ -1,0 +1,95 @@
+// What it takes to run the iterations of one loop in parallel.
+#pragma once
+
+#include "analysis/loops/cost.h"
+
+#include <memory>
+
+namespace quern::analysis {
+
+enum class Role : std::uint8_t {
+  /// Each thread has its own. The last iteration leaves the final value.
+  Private,
+  /// Private, and set from `start` at the start of each chunk.
+  Induction,
+  /// Each chunk folds its updates into a copy, and the copies are merged in order.
+  Reduction,
+  /// Each iteration keeps its terms, and they are folded in afterwards in the original order.
+  Ordered,
+  /// A scalar that not every iteration sets. The last chunk that does gives the final value.
+  LastAssigned,
+  /// Set together with the reduction `leader`, and merged with it.
+  Companion,
+};
+
+/// A variable that threads do not simply share.
+struct Sharing {
+  Role role = Role::Private;
+  /// A name that the host can reach, or a member of COMMON.
+  const ir::Variable *variable = nullptr;
+  Extent extent;
+  bool isScalar = false;
+  /// An iteration may read a value from before the loop.
+  bool readsInitial = false;
+  /// Its final value is needed.
+  bool isLive = false;
+  /// For an array, the byte offsets that the loop stays within.
+  Poly firstByte;
+  Poly lastByte;
+  Poly start;
+  /// For Reduction and Ordered, the first update.
+  Update update;
+  /// For Reduction, Ordered and LastAssigned, the assignments to it that stand in the loop's own
+  /// text, in order.
+  std::vector<const ir::Stmt *> assignments;
+  const ir::Variable *leader = nullptr;
+};
+
+enum class TestKind : std::uint8_t {
+  /// `variable` holds the constant that the analysis took it to hold.
+  Guess,
+  /// The statement at `where` does not execute.
+  Avoided,
+  /// The subscripts of `variable` keep to their dimensions, and it keeps to its own memory.
+  Bounds,
+  /// `variable` and `other` do not overlap harmfully.
+  Apart,
+  /// No two iterations conflict on `variable`.
+  Independent,
+  /// Each iteration writes what it reads of `variable`, and the last writes all that any does.
+  Covered,
+};
+
+/// A logical value of depth 0 that must be true when the loop starts.
+struct Test {
+  TestKind kind = TestKind::Bounds;
+  Poly holds;
+  const ir::Variable *variable = nullptr;
+  const ir::Variable *other = nullptr;
+  ir::Location where;
+};
+
+struct LoopFacts {
+  /// Gives meaning to every Poly here.
+  std::unique_ptr<Values> values;
+  /// The index is `lower + step * counter`, for a counter from 0 to below `trips`.
+  AtomId counter = 0;
+  Poly trips;
+  Poly lower;
+  Poly step;
+  /// A test may be evaluated only if the loop has iterations and those before it have passed.
+  std::vector<Test> tests;
+  std::vector<Sharing> sharings;
+  /// Static locals of callees that hold nothing between calls. Each thread needs its own.
+  std::set<const ir::Storage *> scratch;
+  /// The statements, of callees too, that can execute once the tests have passed. Labels aside.
+  std::set<const ir::Stmt *> executed;
+  /// The branches that print and stop.
+  std::set<const ir::Block *> reports;
+  /// Scalars that the Guess tests show to be constant.
+  std::map<const ir::Variable *, std::int64_t> constants;
+  Cost cost;
+  bool callsLibrary = false;
+};
+
+} // namespace quern::analysis

@@ -1,0 +1,319 @@
+#include "analysis/loops/sharing.h"
+
+#include "analysis/regions/dependence.h"
+#include "analysis/regions/regions.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::analysis {
+namespace {
+
+const ir::Variable *targetOf(const ir::Stmt &assignment) {
+  return assignment.as<ir::Assign>()->target->as<ir::Ref>()->variable;
+}
+
+std::set<const ir::Variable *> companionsOf(const Update &update) {
+  std::set<const ir::Variable *> variables;
+  for (const ir::Stmt *assignment : update.companions)
+    variables.insert(targetOf(*assignment));
+  return variables;
+}
+
+Obstacle conflict(const Root &root, const Use &write, const Use &other) {
+  return {.kind = other.access->writes ? ObstacleKind::Overwrite : ObstacleKind::Dependence,
+          .variable = root.variable,
+          .first = locationOf(write),
+          .second = locationOf(other)};
+}
+
+class Decider {
+public:
+  Decider(Root &root, const LoopContext &context)
+      : root_(root), context_(context), domains_(context.domains), write_(*root.firstUse(true)),
+        sharing_{
+            .variable = context.nameOf(root), .extent = root.extent, .isScalar = root.isScalar()} {
+    for (const Use &use : root.uses)
+      if (use.access->writes && use.access->inHost && use.access->stmt->as<ir::Assign>())
+        sharing_.assignments.push_back(use.access->stmt);
+  }
+
+  bool decide() {
+    if (sharing_.isScalar) {
+      shapeLoosely(root_, domains_.values());
+      if (!tryInduction() && !tryCompanion() && !tryReduction() && !tryPrivate(true))
+        fail();
+      return false;
+    }
+    checkViews();
+    for (Poly &span : shapeWithSpans(root_, domains_))
+      spans_.push_back({TestKind::Bounds, std::move(span), root_.variable});
+    const Dependence plain = findDependence(root_, domains_, false);
+    if (plain.where.is_empty())
+      return share(plain);
+    if (tryPrivate(false))
+      return false;
+    const bool avoidable = isAvoidable(plain.where, domains_);
+    if (avoidable)
+      return share(plain);
+    if (tryReduction() || tryPrivate(true))
+      return false;
+    if (const Dependence scanned = findDependence(root_, domains_, true);
+        isAvoidable(scanned.where, domains_))
+      return share(scanned);
+    fail();
+  }
+
+private:
+  [[noreturn]] void fail() {
+    if (reason_)
+      throw Obstacle(*reason_);
+    const auto [write, other] = findConflict(root_, domains_);
+    throw conflict(root_, *write, *other);
+  }
+
+  /// The trace follows an integer by its own name alone, and would miss a write through another.
+  void checkViews() const {
+    const Extent extent = Extent::of(*write_.access->place.variable);
+    const bool oneView = llvm::all_of(root_.uses, [&](const Use &use) {
+      return Extent::of(*use.access->place.variable) == extent;
+    });
+    for (const Use &use : root_.uses) {
+      const ir::TypeKind kind = use.access->type.kind;
+      if (!oneView && !use.access->writes &&
+          (kind == ir::TypeKind::Integer || kind == ir::TypeKind::Logical) &&
+          Extent::of(*use.access->place.variable) != root_.extent)
+        throw conflict(root_, write_, use);
+    }
+  }
+
+  void requireOutside(const Set &bad, TestKind kind) const {
+    context_.require({kind, negate(domains_.sets().cover(bad)), root_.variable});
+  }
+
+  void requireSpans() const {
+    for (const Test &span : spans_)
+      context_.require(span);
+  }
+
+  bool share(const Dependence &dependence) const {
+    requireSpans();
+    context_.require({TestKind::Independent, dependence.provided, root_.variable});
+    requireOutside(dependence.where, TestKind::Independent);
+    return true;
+  }
+
+  /// Whether each thread can be given a copy, under every name that the loop has for it.
+  bool canCopy() {
+    if (sharing_.variable == nullptr ||
+        llvm::any_of(root_.uses, [](const Use &use) { return use.shift != 0; }))
+      return false;
+    if (sharing_.isScalar)
+      return true;
+    const auto [first, last] = context_.hull(root_);
+    sharing_.firstByte = first.value_or(0);
+    sharing_.lastByte = last.value_or(0);
+    return first && last;
+  }
+
+  bool accept(Role role) {
+    sharing_.role = role;
+    const bool copied = sharing_.readsInitial && !sharing_.isScalar;
+    // The hull may be wider than what the loop touches.
+    if (copied)
+      context_.require({TestKind::Bounds, isReadable(), root_.variable});
+    context_.facts.sharings.push_back(sharing_);
+    return true;
+  }
+
+  Poly isReadable() const {
+    Values &values = domains_.values();
+    const ir::Variable &variable = *sharing_.variable;
+    if (variable.storage->kind == ir::StorageKind::Dummy || variable.storage->bytes == 0)
+      return domains_.scan(AtomKind::Readable, variable, sharing_.firstByte, sharing_.lastByte);
+    return values.both(
+        values.atLeast(sharing_.firstByte, -variable.offset),
+        values.atLeast(variable.storage->bytes - variable.offset - 1, sharing_.lastByte));
+  }
+
+  bool isLive(bool readsOwn) const {
+    return context_.liveness.isLiveAfter(context_.host, context_.loop, *sharing_.variable,
+                                         readsOwn || root_.hasDeadUses);
+  }
+
+  bool tryInduction() {
+    const auto &inductions = domains_.trace().inductions;
+    const auto found = llvm::find_if(inductions, [&](const Induction &induction) {
+      return Extent::of(*induction.variable) == root_.extent;
+    });
+    if (found == inductions.end() || !canCopy())
+      return false;
+    sharing_.start = found->value;
+    sharing_.isLive = isLive(true);
+    return accept(Role::Induction);
+  }
+
+  bool tryCompanion() {
+    const Update *update = write_.access->update;
+    if (!canCopy() || !llvm::all_of(root_.uses, [&](const Use &use) {
+          return use.access->isCompanion && use.access->inHost;
+        }))
+      return false;
+    sharing_.leader = update->target->as<ir::Ref>()->variable;
+    sharing_.isLive = true;
+    return accept(Role::Companion);
+  }
+
+  bool isUniformUpdate() const {
+    const Update *first = root_.uses.front().access->update;
+    return first != nullptr && llvm::all_of(root_.uses, [&](const Use &use) {
+             const Update *update = use.access->update;
+             if (update == nullptr || use.access->isCompanion || update->op != first->op ||
+                 update->comparison != first->comparison ||
+                 use.access->type != root_.variable->type)
+               return false;
+             // A tie can be merged only where the branch itself is rewritten.
+             const bool strict = update->comparison != ir::BinaryOp::LessEqual &&
+                                 update->comparison != ir::BinaryOp::GreaterEqual;
+             return ((strict && update->companions.empty()) ||
+                     (use.access->inHost && sharing_.isScalar)) &&
+                    companionsOf(*update) == companionsOf(*first);
+           });
+  }
+
+  /// Whether each assignment stands in the loop's own text and runs at most once in an iteration.
+  bool runsOncePerIteration() const {
+    std::set<const ir::Stmt *> seen;
+    return llvm::all_of(root_.uses, [&](const Use &use) {
+      return use.access->inHost && use.step->counters.size() == 1 &&
+             (!use.access->writes || seen.insert(use.access->stmt).second);
+    });
+  }
+
+  bool tryReduction() {
+    if (!isUniformUpdate() || !canCopy() || root_.strides.front() != root_.variable->type.bytes ||
+        sharing_.variable->type != root_.variable->type)
+      return false;
+    sharing_.update = *write_.access->update;
+    sharing_.isLive = true;
+    const ir::Type type = root_.variable->type;
+    const UpdateOp op = sharing_.update.op;
+    const bool arithmetic = op == UpdateOp::Sum || op == UpdateOp::Product;
+    const std::int64_t precision = type.kind == ir::TypeKind::Complex ? type.bytes / 2 : type.bytes;
+    // Regrouping a product changes where it overflows, which is more than rounding.
+    const bool regroups = precision >= context_.regroupedBytes &&
+                          (op == UpdateOp::Sum || context_.regroupedBytes <= 4);
+    if (!arithmetic || type.kind == ir::TypeKind::Integer || regroups) {
+      sharing_.readsInitial = op == UpdateOp::Min || op == UpdateOp::Max || op == UpdateOp::Compare;
+      return accept(Role::Reduction);
+    }
+    if (sharing_.isScalar && runsOncePerIteration())
+      return accept(Role::Ordered);
+    reason_ = {.kind = ObstacleKind::OrderedReduction,
+               .variable = root_.variable,
+               .first = locationOf(write_),
+               .second = locationOf(write_)};
+    return false;
+  }
+
+  bool tryLastAssigned() {
+    const auto writes =
+        llvm::count_if(root_.uses, [](const Use &use) { return use.access->writes; });
+    return sharing_.isScalar && !sharing_.readsInitial &&
+           writes == std::ssize(sharing_.assignments) && accept(Role::LastAssigned);
+  }
+
+  /// With `tested`, it may rest on run-time tests of what each iteration writes.
+  bool tryPrivate(bool tested) {
+    if (sharing_.isScalar && isPlainlyPrivate(root_) && canCopy()) {
+      sharing_.isLive = isLive(false);
+      if (!sharing_.isLive || (write_.step->guard.empty() && write_.step->counters.size() == 1))
+        return accept(Role::Private);
+    }
+    if (!flow_)
+      flow_ = findFlow(root_, domains_);
+    const Set written = mayTouch(root_, true, {}, domains_);
+    const Set carried = whereNonEmpty(flow_->exposed.intersect(written), root_, domains_);
+    if (!carried.is_empty() && (!tested || !isAvoidable(carried, domains_))) {
+      if (sharing_.isScalar && !reason_)
+        reason_ = conflict(root_, lastWrite(), *flow_->firstExposed);
+      return false;
+    }
+    if (!canCopy())
+      return false;
+    sharing_.readsInitial = !flow_->exposed.subtract(carried).is_empty();
+    sharing_.isLive = isLive(!flow_->exposed.is_empty());
+    const Set stale = sharing_.isLive
+                          ? whereNonEmpty(written.subtract(flow_->writtenLast), root_, domains_)
+                          : domains_.sets().none();
+    const bool lastCovers = isAvoidable(stale, domains_);
+    if (!stale.is_empty() && (!tested || (!lastCovers && !sharing_.isScalar))) {
+      if (tested && root_.firstUse(false) != nullptr)
+        reason_ = lastValue();
+      return false;
+    }
+    requireSpans();
+    requireOutside(carried, TestKind::Covered);
+    if (!stale.is_empty() && tryLastAssigned())
+      return true;
+    if (!lastCovers)
+      throw lastValue();
+    requireOutside(stale, TestKind::Covered);
+    return accept(Role::Private);
+  }
+
+  const Use &lastWrite() const {
+    return *llvm::find_if(llvm::reverse(root_.uses),
+                          [](const Use &use) { return use.access->writes; });
+  }
+
+  Obstacle lastValue() const {
+    return {.kind = ObstacleKind::LastValue,
+            .variable = root_.variable,
+            .first = locationOf(lastWrite())};
+  }
+
+  Root &root_;
+  const LoopContext &context_;
+  Domains &domains_;
+  const Use &write_;
+  Sharing sharing_;
+  std::vector<Test> spans_;
+  std::optional<Flow> flow_;
+  /// A more telling reason than a pair of conflicting accesses.
+  std::optional<Obstacle> reason_;
+};
+
+} // namespace
+
+bool decideSharing(Root &root, const LoopContext &context) {
+  return Decider(root, context).decide();
+}
+
+void checkCompanions(const std::vector<Root> &roots, const LoopContext &context) {
+  const auto sharingOf = [&](const ir::Variable *variable) -> const Sharing * {
+    for (const Sharing &sharing : context.facts.sharings)
+      if (sharing.extent.overlaps(Extent::of(*variable)))
+        return &sharing;
+    return nullptr;
+  };
+  for (const Root &root : roots)
+    for (const Use &use : root.uses) {
+      if (!use.access->isCompanion)
+        continue;
+      const ir::Variable *leader = use.access->update->target->as<ir::Ref>()->variable;
+      const Sharing *own = sharingOf(root.variable);
+      const Sharing *leading = use.access->inHost ? sharingOf(leader) : nullptr;
+      const bool reduces = leading != nullptr && leading->role == Role::Reduction;
+      const bool follows = own != nullptr && own->role == Role::Companion;
+      if (reduces && (!follows || own->leader != leader))
+        throw conflict(root, use, use);
+      // Its leader is no reduction, so it is a scalar like any other that is only assigned.
+      if (follows && !reduces)
+        llvm::find_if(context.facts.sharings, [&](const Sharing &sharing) {
+          return &sharing == own;
+        })->role = Role::LastAssigned;
+    }
+}
+
+} // namespace quern::analysis

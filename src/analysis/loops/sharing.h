@@ -1,0 +1,22 @@
+// How threads can share a variable that the loop writes.
+//
+//   do j = 1, m
+//     k = k + 2                    k: an induction variable
+//     w(1:n) = a(1:n, j)           w: private
+//     b(k) = sum(w(1:n))           b: shared, since no two iterations meet
+//     h(bin(j)) = h(bin(j)) + 1    h: a reduction
+//   end do
+#pragma once
+
+#include "analysis/loops/context.h"
+
+namespace quern::analysis {
+
+/// Adds to the facts the Sharing and the tests that a written root needs, or throws Obstacle.
+/// Returns whether threads share it.
+bool decideSharing(Root &root, const LoopContext &context);
+
+/// Throws Obstacle unless each Companion and its leader are set only together.
+void checkCompanions(const std::vector<Root> &roots, const LoopContext &context);
+
+} // namespace quern::analysis

@@ -1,0 +1,45 @@
+// What keeps a loop sequential.
+#pragma once
+
+#include "ir/program.h"
+
+namespace quern::analysis {
+
+enum class ObstacleKind : std::uint8_t {
+  /// One iteration writes `variable` at `first`, and another may read it at `second`.
+  Dependence,
+  /// Two iterations may write the same part of `variable`, at `first` and `second`.
+  Overwrite,
+  /// `variable`, written at `first`, is needed after the loop, and its last writer is not known.
+  LastValue,
+  /// `variable`, written at `first`, may share memory with `other`, used at `second`.
+  Overlap,
+  /// The floating-point reduction into `variable` at `first` must keep its order.
+  OrderedReduction,
+  /// `first` acts on the world outside the program, or is not modelled. `what` says what it is.
+  Effect,
+  /// `first` leaves the loop.
+  Exit,
+  /// `first` calls `what`, whose source is not available.
+  UnknownCall,
+  /// `first` calls `what`, which is already running.
+  Recursion,
+  /// The number of iterations is not known when the loop starts.
+  Uncounted,
+  /// The loop involves `what`, for which no parallel code can be written.
+  Unsupported,
+  /// The analysis ran out of budget.
+  TooComplex,
+};
+
+/// Analyses throw it, and the one function that studies a loop catches it.
+struct Obstacle {
+  ObstacleKind kind = ObstacleKind::TooComplex;
+  std::string what;
+  const ir::Variable *variable = nullptr;
+  const ir::Variable *other = nullptr;
+  ir::Location first;
+  ir::Location second;
+};
+
+} // namespace quern::analysis

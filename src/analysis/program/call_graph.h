@@ -1,0 +1,97 @@
+// Who calls whom, what each procedure may write, and what its dummy arguments may stand for.
+//
+//   common /c/ a(9), b(9)        FILL writes its first dummy;
+//   call fill(a, n)              that dummy is the block /c/, at byte 0 or byte 36;
+//   call fill(b, n)              so it cannot overlap anything outside /c/.
+#pragma once
+
+#include "ir/program.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <map>
+
+namespace quern::analysis {
+
+/// What a piece of code may do, with all that it calls, in any order.
+struct Summary {
+  /// Its own variables, and those of its callees that outlive the call.
+  llvm::SetVector<const ir::Variable *> written;
+  /// It may run code that the IR does not show.
+  bool callsUnknown = false;
+  /// The number of statements if all calls were inlined, up to some large limit.
+  std::int64_t size = 0;
+};
+
+/// A place in a block that is not a dummy. The offset is absent if it is not a constant.
+struct Target {
+  const ir::Storage *storage = nullptr;
+  std::optional<std::int64_t> offset;
+
+  auto operator<=>(const Target &) const = default;
+};
+
+struct Targets {
+  std::set<Target> known;
+  bool anywhere = false;
+};
+
+class CallGraph {
+public:
+  explicit CallGraph(const ir::Program &program);
+
+  /// All procedures. Callers come before callees, except round a cycle.
+  [[nodiscard]] const std::vector<const ir::Procedure *> &topDown() const { return order_; }
+  /// Whether it may be called from somewhere other than the Calls in the IR.
+  [[nodiscard]] bool hasUnknownCallers(const ir::Procedure &procedure) const {
+    return exposed_.contains(&procedure);
+  }
+  /// Whether code outside the IR names the block.
+  [[nodiscard]] bool isVisibleOutside(const ir::Storage &storage) const;
+  /// Whether code outside the IR may hold the block's address.
+  [[nodiscard]] bool isHandedOut(const ir::Storage &storage) const {
+    return handedOut_.contains(&storage);
+  }
+  [[nodiscard]] bool isEverWritten(const ir::Storage &storage) const {
+    return written_.contains(&storage) || storage.escapes;
+  }
+
+  [[nodiscard]] const Summary &summary(const ir::Procedure &procedure) const {
+    return summaries_.at(&procedure);
+  }
+  [[nodiscard]] Summary summarize(llvm::ArrayRef<ir::Stmt> code) const;
+  /// Adds what a call may do, but for the evaluation of its arguments.
+  void summarize(const ir::Call &call, Summary &into) const;
+
+  /// Where the first byte of a variable may lie.
+  [[nodiscard]] Targets targets(const ir::Variable &variable) const;
+  /// Whether two variables in scope in `host` may lie in one block.
+  [[nodiscard]] bool mayShareBlock(const ir::Variable &a, const ir::Variable &b,
+                                   const ir::Procedure &host) const;
+
+private:
+  void visit(const ir::Procedure &procedure, std::set<const ir::Procedure *> &seen);
+  void findExposed();
+  void findSummaries();
+  void findTargets();
+  void findHandedOut();
+  void addCallee(const ir::Procedure *callee, Summary &into) const;
+  bool bind(const ir::Variable &dummy, const ir::Ref &actual);
+
+  const ir::Program &program_;
+  std::vector<const ir::Procedure *> order_;
+  std::map<const ir::Procedure *, std::vector<const ir::Call *>> calls_;
+  std::set<const ir::Procedure *> exposed_;
+  std::map<const ir::Procedure *, Summary> summaries_;
+  std::map<const ir::Storage *, Targets> targets_;
+  std::set<const ir::Storage *> written_;
+  std::set<const ir::Storage *> handedOut_;
+};
+
+/// Whether the body of the call's target tells what the call does.
+inline bool isKnown(const ir::Call &call) {
+  return call.target != nullptr && call.target->unmodelled.empty();
+}
+
+} // namespace quern::analysis

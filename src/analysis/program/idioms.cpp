@@ -1,0 +1,191 @@
+#include "analysis/program/idioms.h"
+
+#include "analysis/program/call_graph.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::analysis {
+namespace {
+
+using ir::BinaryOp;
+
+const ir::Variable *variableOf(const ir::ExprPtr &ref) { return ref->as<ir::Ref>()->variable; }
+
+int countMentions(const ir::ExprPtr &expr, const ir::Variable *variable) {
+  int count = 0;
+  ir::forEachExpr(expr, [&](const ir::ExprPtr &part) {
+    const auto *ref = part->as<ir::Ref>();
+    count += static_cast<int>(ref != nullptr && ref->variable == variable);
+  });
+  return count;
+}
+
+std::optional<UpdateOp> operation(const ir::Expr &expr) {
+  static const std::map<BinaryOp, UpdateOp> binary{{BinaryOp::Add, UpdateOp::Sum},
+                                                   {BinaryOp::Subtract, UpdateOp::Sum},
+                                                   {BinaryOp::Multiply, UpdateOp::Product},
+                                                   {BinaryOp::And, UpdateOp::And},
+                                                   {BinaryOp::Or, UpdateOp::Or}};
+  static const std::map<ir::IntrinsicOp, UpdateOp> intrinsic{
+      {ir::IntrinsicOp::Min, UpdateOp::Min},
+      {ir::IntrinsicOp::Max, UpdateOp::Max},
+      {ir::IntrinsicOp::BitAnd, UpdateOp::BitAnd},
+      {ir::IntrinsicOp::BitOr, UpdateOp::BitOr},
+      {ir::IntrinsicOp::BitXor, UpdateOp::BitXor}};
+  if (const auto *node = expr.as<ir::Binary>(); node && binary.contains(node->op))
+    return binary.at(node->op);
+  if (const auto *node = expr.as<ir::Intrinsic>(); node && intrinsic.contains(node->op))
+    return intrinsic.at(node->op);
+  return std::nullopt;
+}
+
+ir::ExprPtr withoutParentheses(ir::ExprPtr expr) {
+  while (expr->as<ir::Unary>() && expr->as<ir::Unary>()->op == ir::UnaryOp::Parentheses)
+    expr = expr->as<ir::Unary>()->operand;
+  return expr;
+}
+
+/// Finds `target` under a chain of `op` alone, none of which negates it or changes its type.
+const ir::Expr *findTarget(const ir::ExprPtr &value, const ir::ExprPtr &target, UpdateOp op) {
+  const ir::ExprPtr expr = withoutParentheses(value);
+  if (ir::alike(expr, target))
+    return expr.get();
+  if (operation(*expr) != op || expr->type.kind != target->type.kind)
+    return nullptr;
+  if (const auto *node = expr->as<ir::Binary>(); node && node->op == BinaryOp::Subtract)
+    return findTarget(node->left, target, op);
+  for (const ir::ExprPtr &operand : ir::operands(*expr))
+    if (const ir::Expr *found = findTarget(operand, target, op))
+      return found;
+  return nullptr;
+}
+
+std::optional<Update> fromAssign(const ir::Assign &assign) {
+  const auto op = operation(*withoutParentheses(assign.value));
+  const ir::Type type = assign.target->type;
+  if (!op || type.kind == ir::TypeKind::Character || ir::hasCall(assign.target) ||
+      countMentions(assign.value, variableOf(assign.target)) != 1)
+    return std::nullopt;
+  // Narrowing does not commute with taking a maximum.
+  if ((op == UpdateOp::Min || op == UpdateOp::Max) && assign.value->type != type)
+    return std::nullopt;
+  const ir::Expr *read = findTarget(assign.value, assign.target, *op);
+  if (read == nullptr)
+    return std::nullopt;
+  return Update{.op = *op, .target = assign.target, .read = read};
+}
+
+/// Finds the comparison of the assigned value with its target, among the conjuncts of `test`.
+std::optional<Update> findComparison(const ir::ExprPtr &test, const ir::Assign &assign) {
+  static const std::map<BinaryOp, BinaryOp> mirrored{{BinaryOp::Less, BinaryOp::Greater},
+                                                     {BinaryOp::LessEqual, BinaryOp::GreaterEqual},
+                                                     {BinaryOp::Greater, BinaryOp::Less},
+                                                     {BinaryOp::GreaterEqual, BinaryOp::LessEqual}};
+  const auto *node = withoutParentheses(test)->as<ir::Binary>();
+  if (node != nullptr && node->op == BinaryOp::And) {
+    auto found = findComparison(node->left, assign);
+    return found ? found : findComparison(node->right, assign);
+  }
+  if (node == nullptr || !mirrored.contains(node->op))
+    return std::nullopt;
+  const bool targetFirst = ir::alike(node->left, assign.target);
+  const ir::ExprPtr &target = targetFirst ? node->left : node->right;
+  const ir::ExprPtr &value = targetFirst ? node->right : node->left;
+  if (!ir::alike(target, assign.target) ||
+      !ir::alike(withoutParentheses(value), withoutParentheses(assign.value)))
+    return std::nullopt;
+  return Update{.op = UpdateOp::Compare,
+                .comparison = targetFirst ? mirrored.at(node->op) : node->op,
+                .target = assign.target,
+                .read = target.get()};
+}
+
+std::optional<Update> fromIf(const ir::If &branch) {
+  const auto isPlain = [](const ir::Stmt &stmt) {
+    const auto *assign = stmt.as<ir::Assign>();
+    return assign != nullptr && !ir::hasCall(assign->value) && !ir::hasCall(assign->target);
+  };
+  if (!branch.otherwise.empty() || !llvm::all_of(branch.then, isPlain) ||
+      ir::hasCall(branch.condition))
+    return std::nullopt;
+  for (const ir::Stmt &stmt : branch.then) {
+    const ir::Assign &assign = *stmt.as<ir::Assign>();
+    const ir::Variable *variable = variableOf(assign.target);
+    std::optional<Update> update = findComparison(branch.condition, assign);
+    if (!update || assign.value->type != variable->type ||
+        variable->type.kind == ir::TypeKind::Character ||
+        countMentions(branch.condition, variable) != 1)
+      continue;
+    update->assignment = &stmt;
+    for (const ir::Stmt &other : branch.then) {
+      if (&other == &stmt)
+        continue;
+      // A chunk takes the branch more often than the whole loop does, so all that the branch
+      // changes must be merged with the target.
+      const ir::Variable *companion = variableOf(other.as<ir::Assign>()->target);
+      if (variable->isArray() || companion->isArray() || companion == variable)
+        return std::nullopt;
+      update->companions.push_back(&other);
+    }
+    return update;
+  }
+  return std::nullopt;
+}
+
+enum class Ending : std::uint8_t { Other, Prints, Stops };
+
+Ending endingOf(const ir::Block &block, int levels) {
+  for (const ir::Stmt &stmt : block) {
+    Ending ending = Ending::Other;
+    const auto *call =
+        stmt.as<ir::CallStmt>() ? stmt.as<ir::CallStmt>()->call->as<ir::Call>() : nullptr;
+    if (stmt.as<ir::Output>())
+      ending = Ending::Prints;
+    else if (stmt.as<ir::Stop>())
+      ending = Ending::Stops;
+    else if (stmt.as<ir::Return>() && levels > 0)
+      break;
+    else if (call != nullptr && isKnown(*call) && levels < 4 &&
+             llvm::none_of(call->arguments, ir::hasCall))
+      ending = endingOf(call->target->body, levels + 1);
+    if (ending != Ending::Prints)
+      return ending;
+  }
+  return Ending::Prints;
+}
+
+} // namespace
+
+std::optional<Update> asUpdate(const ir::Stmt &stmt) {
+  if (const auto *assign = stmt.as<ir::Assign>())
+    return fromAssign(*assign);
+  if (const auto *branch = stmt.as<ir::If>())
+    return fromIf(*branch);
+  return std::nullopt;
+}
+
+bool isReport(const ir::Block &branch) { return endingOf(branch, 0) == Ending::Stops; }
+
+bool hasRecurrence(llvm::ArrayRef<ir::Stmt> body) {
+  std::map<const ir::Variable *, std::set<const ir::Variable *>> sources;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+    const auto *assign = stmt.as<ir::Assign>();
+    if (assign == nullptr || assign->target->type.kind != ir::TypeKind::Integer ||
+        variableOf(assign->target)->isArray())
+      return;
+    ir::forEachExpr(assign->value, [&](const ir::ExprPtr &part) {
+      if (const auto *ref = part->as<ir::Ref>())
+        sources[variableOf(assign->target)].insert(ref->variable);
+    });
+  });
+  // What remains when variables without a remaining source are taken away lies on a cycle.
+  while (std::erase_if(sources, [&](const auto &entry) {
+           return llvm::none_of(
+               entry.second, [&](const ir::Variable *source) { return sources.contains(source); });
+         }) != 0) {
+  }
+  return !sources.empty();
+}
+
+} // namespace quern::analysis

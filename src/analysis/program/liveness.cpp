@@ -1,0 +1,162 @@
+#include "analysis/program/liveness.h"
+
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::analysis {
+namespace {
+
+bool overwrites(const ir::Stmt &stmt, const ir::Variable &variable) {
+  if (const auto *loop = stmt.as<ir::Loop>())
+    return loop->index == &variable;
+  const auto *assign = stmt.as<ir::Assign>();
+  return assign != nullptr && !variable.isArray() &&
+         assign->target->as<ir::Ref>()->variable == &variable;
+}
+
+} // namespace
+
+std::size_t Liveness::FlowGraph::label(ir::LabelId id) {
+  const auto [entry, added] = labels.try_emplace(id, nodes.size());
+  if (added)
+    nodes.emplace_back();
+  return entry->second;
+}
+
+std::size_t Liveness::FlowGraph::add(const ir::Block &block, std::size_t next) {
+  for (const ir::Stmt &stmt : llvm::reverse(block)) {
+    after[&stmt] = next;
+    std::vector<std::size_t> successors;
+    const std::size_t self = stmt.as<ir::Label>() ? label(stmt.as<ir::Label>()->id) : nodes.size();
+    if (self == nodes.size())
+      nodes.emplace_back();
+    std::visit(
+        ir::Overloaded{[&](const ir::If &node) {
+                         successors = {add(node.then, next), add(node.otherwise, next)};
+                       },
+                       [&](const ir::Loop &node) {
+                         const std::size_t test = nodes.size();
+                         nodes.emplace_back();
+                         const std::size_t body = add(node.body, test);
+                         nodes[test].successors = {body, next};
+                         successors = {test};
+                       },
+                       [&](const ir::While &node) { successors = {add(node.body, self), next}; },
+                       [&](const ir::Goto &node) { successors = {label(node.target)}; },
+                       [&](const ir::Return &) { successors = {0}; }, [&](const ir::Stop &) {},
+                       [&](const ir::OpaqueStmt &node) {
+                         successors = {next};
+                         for (const ir::LabelId target : node.jumps)
+                           successors.push_back(label(target));
+                         if (node.mayReturn)
+                           successors.push_back(0);
+                       },
+                       [&](const auto &) { successors = {next}; }},
+        stmt.node);
+    nodes[self] = {&stmt, std::move(successors)};
+    next = self;
+  }
+  return next;
+}
+
+const Liveness::FlowGraph &Liveness::flowGraph(const ir::Procedure &procedure) {
+  const auto [entry, added] = flows_.try_emplace(&procedure);
+  FlowGraph &flow = entry->second;
+  if (added) {
+    flow.nodes.emplace_back();
+    flow.entry = flow.add(procedure.body, 0);
+  }
+  return flow;
+}
+
+bool Liveness::reads(const ir::ExprPtr &expr, const ir::Variable &variable) {
+  const auto inside = [&](const ir::ExprPtr &parent) {
+    return llvm::any_of(ir::operands(*parent),
+                        [&](const ir::ExprPtr &operand) { return reads(operand, variable); });
+  };
+  if (const auto *ref = expr->as<ir::Ref>(); ref && ref->variable->storage == variable.storage)
+    return true;
+  const auto *call = expr->as<ir::Call>();
+  if (call == nullptr || !isKnown(*call))
+    return inside(expr);
+  for (const auto [dummy, argument] : llvm::zip(call->target->dummies, call->arguments)) {
+    const auto *ref = argument->as<ir::Ref>();
+    if (ref != nullptr && ref->variable->storage == variable.storage
+            ? inside(argument) || isLiveOnEntry(*call->target, *dummy)
+            : reads(argument, variable))
+      return true;
+  }
+  return false;
+}
+
+bool Liveness::reads(const ir::Stmt &stmt, const ir::Variable &variable) {
+  auto operands = ir::operands(stmt);
+  if (const auto *assign = stmt.as<ir::Assign>()) {
+    operands = ir::operands(*assign->target);
+    operands.push_back(assign->value);
+  }
+  return llvm::any_of(operands,
+                      [&](const ir::ExprPtr &operand) { return reads(operand, variable); });
+}
+
+Liveness::Reach Liveness::search(const FlowGraph &flow, std::size_t start,
+                                 const ir::Variable &variable, const ir::Stmt *skipped) {
+  std::set<const ir::Stmt *> ignored;
+  if (skipped != nullptr)
+    ir::forEachStmt(skipped->as<ir::Loop>()->body,
+                    [&](const ir::Stmt &stmt) { ignored.insert(&stmt); });
+  std::vector<bool> seen(flow.nodes.size());
+  for (std::vector<std::size_t> pending{start}; !pending.empty();) {
+    const std::size_t position = pending.back();
+    pending.pop_back();
+    if (seen[position])
+      continue;
+    seen[position] = true;
+    const Node &node = flow.nodes[position];
+    if (node.stmt != nullptr && !ignored.contains(node.stmt) && reads(*node.stmt, variable))
+      return {.read = true};
+    if (node.stmt == nullptr || !overwrites(*node.stmt, variable))
+      llvm::append_range(pending, node.successors);
+  }
+  return {.exit = seen[0]};
+}
+
+bool Liveness::isLiveOnEntry(const ir::Procedure &procedure, const ir::Variable &variable) {
+  const auto [entry, added] = liveOnEntry_.try_emplace(&variable, true);
+  if (!added || variable.storage->escapes || !procedure.unmodelled.empty())
+    return entry->second;
+  const auto givesBound = [&](const ir::Variable *array) {
+    return llvm::any_of(array->shape, [&](const ir::Dimension &dimension) {
+      return (dimension.lower && reads(dimension.lower, variable)) ||
+             (dimension.upper && reads(dimension.upper, variable));
+    });
+  };
+  // The length of a string is not in the IR, and may come from any integer.
+  const auto hasLength = [&](const ir::Variable *other) {
+    return other->type.bytes == 0 && variable.type.kind == ir::TypeKind::Integer &&
+           other->storage->kind == ir::StorageKind::Automatic;
+  };
+  const FlowGraph &flow = flowGraph(procedure);
+  entry->second = llvm::any_of(procedure.variables, givesBound) ||
+                  llvm::any_of(procedure.variables, hasLength) ||
+                  search(flow, flow.entry, variable, nullptr).read;
+  return entry->second;
+}
+
+bool Liveness::isLiveAfter(const ir::Procedure &host, const ir::Stmt &loop,
+                           const ir::Variable &variable, bool readsOwn) {
+  const ir::Storage &storage = *variable.storage;
+  if (storage.owner != &host || storage.kind == ir::StorageKind::Dummy || storage.escapes ||
+      (variable.isArray() && graph_.isHandedOut(storage)))
+    return true;
+  const FlowGraph &flow = flowGraph(host);
+  const Reach reach = search(flow, flow.after.at(&loop), variable, readsOwn ? nullptr : &loop);
+  if (reach.read || !reach.exit || host.kind == ir::ProcedureKind::Main)
+    return reach.read;
+  if (storage.kind != ir::StorageKind::Static)
+    return &variable == host.result;
+  return search(flow, flow.entry, variable, readsOwn ? nullptr : &loop).read;
+}
+
+} // namespace quern::analysis

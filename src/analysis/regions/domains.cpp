@@ -1,0 +1,164 @@
+#include "analysis/regions/domains.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::analysis {
+namespace {
+
+/// A loop with fewer iterations than this is trivial.
+constexpr std::int64_t FewTrips = 3;
+
+AtomId freeAtom(Values &values) {
+  return values.fresh({.kind = AtomKind::Counter}).terms().front().monomial.front();
+}
+
+std::vector<Poly> counterLimits(const Values &values, const std::vector<AtomId> &counters) {
+  std::vector<Poly> limits;
+  for (const AtomId counter : counters) {
+    limits.push_back(Poly::of(counter));
+    limits.push_back(values[counter].upper.value_or(0) - Poly::of(counter));
+  }
+  return limits;
+}
+
+} // namespace
+
+Domains::Domains(const Trace &trace, Values &values, Sets &sets)
+    : trace_(trace), values_(values), sets_(sets), studied_(sets.all()) {}
+
+const Set &Domains::of(const Step &step) {
+  Key key{step.guard, step.counters};
+  if (const auto found = domains_.find(key); found != domains_.end())
+    return found->second;
+  Set domain = sets_.nonNegative(counterLimits(values_, step.counters));
+  for (const Poly &condition : step.guard)
+    domain = domain.intersect(sets_.holds(condition));
+  return domains_.emplace(std::move(key), domain).first->second;
+}
+
+void Domains::exclude(const Set &ruledOut) {
+  studied_ = studied_.subtract(ruledOut).coalesce();
+  dead_.clear();
+  typical_.clear();
+}
+
+bool Domains::isDead(const Step &step) {
+  if (step.guard.empty())
+    return false;
+  const auto [entry, added] = dead_.try_emplace({step.guard, step.counters});
+  if (added)
+    entry->second = of(step).is_disjoint(studied_);
+  return entry->second;
+}
+
+const Set &Domains::typical(std::int64_t trips) {
+  if (const auto found = typical_.find(trips); found != typical_.end())
+    return found->second;
+  Set runs = studied_;
+  const auto prefer = [&](const Set &wanted) {
+    if (const Set narrower = runs.intersect(wanted).coalesce(); !narrower.is_empty())
+      runs = narrower;
+  };
+  for (const std::int64_t least : {std::int64_t{2}, FewTrips, trips})
+    prefer(sets_.nonNegative({trace_.loop.trips - least}));
+  std::set<Poly> seen;
+  forEachStep(trace_.loop, [&](const Step &step) {
+    if (!step.counter || step.trips.constant() || isDead(step) || !seen.insert(step.trips).second)
+      return;
+    std::vector<Poly> limits = counterLimits(values_, step.counters);
+    limits.push_back(step.trips - FewTrips);
+    prefer(sets_.exists(sets_.nonNegative(limits), 1));
+  });
+  return typical_.emplace(trips, runs).first->second;
+}
+
+bool Domains::canAvoid(const Set &bad, std::int64_t trips) {
+  return bad.is_empty() || !typical(trips).is_subset(bad);
+}
+
+bool Domains::canHold(const Poly &condition) {
+  if (const auto known = condition.constant())
+    return *known != 0;
+  const auto [entry, added] = canHold_.try_emplace(condition);
+  if (added)
+    entry->second = !typical(FewTrips).is_disjoint(sets_.holds(condition));
+  return entry->second;
+}
+
+Interval Domains::range(const Set &domain, const Poly &value, bool scan) {
+  const auto scanned = [&](AtomId id) -> Interval {
+    const Atom &load = values_[id];
+    if (!scan || load.kind != AtomKind::Load || load.isLogical)
+      return {};
+    const auto [first, last] = reach(load);
+    if (!first || !last)
+      return {};
+    return {this->scan(AtomKind::Least, *load.variable, *first, *last),
+            this->scan(AtomKind::Greatest, *load.variable, *first, *last)};
+  };
+  const Poly x = Poly::of(element(0));
+  const Set points = domain.intersect(sets_.nonNegative({x - value, value - x}));
+  return sets_.bounds(sets_.exists(points, 1, scanned), element(0));
+}
+
+Interval Domains::range(const Step &step, const Poly &value, bool scan) {
+  if (values_.depth(value) == 0)
+    return {value, value};
+  const Set &domain = of(step);
+  const std::tuple key{&domain, variablePart(value), scan};
+  if (!ranges_.contains(key))
+    ranges_.emplace(key, range(domain, variablePart(value), scan));
+  Interval result = ranges_.at(key);
+  for (std::optional<Poly> *side : {&result.lower, &result.upper})
+    if (*side)
+      **side += value.constantTerm();
+  return result;
+}
+
+Interval Domains::reach(const Atom &load) {
+  if (const auto found = reaches_.find(&load); found != reaches_.end())
+    return found->second;
+  const Poly &offset = load.operands.front();
+  const Poly moving = variablePart(offset);
+  const std::int64_t width = load.variable->type.bytes;
+  std::int64_t least = offset.constantTerm();
+  std::int64_t greatest = least;
+  forEachStep(trace_.loop, [&](const Step &step) {
+    for (const Access &access : step.accesses) {
+      const ir::Variable &variable = *access.place.variable;
+      if (variable.storage != load.variable->storage || variable.offset != load.variable->offset)
+        continue;
+      if (const auto distance = (access.place.offset() - moving).constant();
+          distance && *distance % width == 0) {
+        least = std::min(least, *distance);
+        greatest = std::max(greatest, *distance);
+      }
+    }
+  });
+  Interval result = range(sets_.all(), divide(moving, width).quotient, true);
+  if (result.lower && result.upper)
+    result = {*result.lower * width + least, *result.upper * width + greatest + width - 1};
+  return reaches_.emplace(&load, result).first->second;
+}
+
+Poly Domains::scan(AtomKind finding, const ir::Variable &variable, const Poly &first,
+                   const Poly &last) {
+  const bool isLogical = finding != AtomKind::Least && finding != AtomKind::Greatest;
+  return values_.intern(
+      {.kind = finding, .operands = {first, last}, .variable = &variable, .isLogical = isLogical});
+}
+
+AtomId Domains::element(std::size_t dimension) {
+  while (elements_.size() <= dimension)
+    elements_.push_back(freeAtom(values_));
+  return elements_[dimension];
+}
+
+AtomId Domains::primed(AtomId atom) {
+  const auto [entry, added] = primed_.try_emplace(atom);
+  if (added)
+    entry->second = freeAtom(values_);
+  return entry->second;
+}
+
+} // namespace quern::analysis

@@ -1,0 +1,49 @@
+#include "lower/lower.h"
+
+#include "ir/build.h"
+#include "lower/threads/body.h"
+#include "lower/threads/prelude.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::lower {
+namespace {
+
+ir::Prelude &preludeOf(const ir::Stmt &loop, const ir::Procedure &host, ir::Edits &edits) {
+  const auto found = llvm::find_if(
+      edits.preludes, [&](const ir::Prelude &prelude) { return prelude.loop == &loop; });
+  return found != edits.preludes.end() ? *found
+                                       : edits.preludes.emplace_back(ir::Prelude{&host, &loop});
+}
+
+} // namespace
+
+std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, ir::Pool &pool) {
+  std::map<const ir::Source *, ir::Edits> files;
+  std::map<std::string, int> uses;
+  std::set<const ir::Stmt *> forgetting;
+  for (const plan::LoopPlan &loop : plan) {
+    if (loop.action != plan::Action::Parallelized || !loop.facts)
+      continue;
+    std::string name =
+        "quern_" + loop.host->name.substr(0, 20) + "_" + std::to_string(loop.loop->location.line);
+    if (const int earlier = uses[name]++; earlier > 0)
+      name += "x" + std::to_string(earlier);
+
+    ir::Edits &edits = files[loop.host->source];
+    const Job job{loop, *loop.facts, name, pool, edits.added};
+    Launcher launcher(job);
+    launcher.finish(makeBody(job, launcher));
+    addDispatch(job, launcher, preludeOf(*loop.loop, *loop.host, edits));
+    if (loop.scansHoldIn != nullptr && forgetting.insert(loop.scansHoldIn).second) {
+      ir::Block &body = preludeOf(*loop.scansHoldIn, *loop.host, edits).body;
+      body.insert(
+          body.begin(),
+          {ir::statement(ir::Comment{"Quern: index arrays are scanned once for this loop."}),
+           callStatement("quern_forget", {})});
+    }
+  }
+  return files;
+}
+
+} // namespace quern::lower

@@ -1,0 +1,96 @@
+#include "lower/threads/body.h"
+
+#include "lower/threads/reductions.h"
+
+namespace quern::lower {
+namespace {
+
+using analysis::Role;
+using analysis::Sharing;
+using ir::BinaryOp;
+
+ir::ExprPtr startValue(const Sharing &sharing, Chunk &chunk) {
+  const ir::Variable &variable = *sharing.variable;
+  if (sharing.role != Role::Induction)
+    return chunk.before(variable.name + "_start", ir::ref(chunk.launcher.variable(variable)));
+  const analysis::LoopFacts &facts = chunk.job.facts;
+  Formulas formulas(*facts.values, [&](analysis::AtomId id) {
+    const ir::Variable *source = (*facts.values)[id].variable;
+    return id == facts.counter
+               ? ir::ref(chunk.first)
+               : chunk.before((source != nullptr ? source->name : "value") + "_start",
+                              chunk.launcher.leaf(id));
+  });
+  return formulas.integer(sharing.start);
+}
+
+/// Gives a thread's own scalar its first value, and takes its last.
+void addPrivateScalar(const Sharing &sharing, Chunk &chunk, ir::Block &lastValues) {
+  const ir::ExprPtr own = ir::ref(chunk.variable(*sharing.variable));
+  // One that is live may be written in no iteration.
+  if (sharing.role == Role::Induction || sharing.readsInitial || sharing.isLive)
+    chunk.prologue.push_back(ir::assign(own, startValue(sharing, chunk)));
+  if (sharing.isLive)
+    lastValues.push_back(ir::assign(ir::ref(chunk.original(*sharing.variable)), own));
+}
+
+ir::Stmt chunkLoop(Chunk &chunk, ir::Block body) {
+  const Job &job = chunk.job;
+  const ir::Variable *index = chunk.variable(*job.loop().index);
+  const ir::ExprPtr lower = chunk.before("lower", job.facts.lower);
+  const ir::ExprPtr step = chunk.before("step", job.facts.step);
+  const auto at = [&](const ir::Variable *number) {
+    return ir::convert(
+        ir::binary(BinaryOp::Add, lower, ir::binary(BinaryOp::Multiply, step, ir::ref(number))),
+        index->type);
+  };
+  const auto fixedStep = job.facts.step.constant();
+  body.insert(body.begin(), chunk.iterationStart.begin(), chunk.iterationStart.end());
+  return {job.plan.loop->location, ir::Loop{index, at(chunk.first), at(chunk.last),
+                                            fixedStep ? ir::integer(*fixedStep, index->type)
+                                                      : ir::convert(step, index->type),
+                                            std::move(body)}};
+}
+
+} // namespace
+
+Chunked makeBody(const Job &job, Launcher &launcher) {
+  ir::Procedure &body =
+      job.addProcedure("_chunk", "Runs iterations first to last of that loop, counted from 0.");
+  Chunked result{&body};
+  Chunk chunk(job, launcher);
+  ir::Block lastValues;
+  for (const Sharing &sharing : job.facts.sharings) {
+    if (sharing.role == Role::Reduction || sharing.role == Role::LastAssigned)
+      addMerged(sharing, chunk);
+    else if (sharing.role == Role::Ordered)
+      addOrdered(sharing, chunk);
+    else if (sharing.role != Role::Companion && sharing.isScalar)
+      addPrivateScalar(sharing, chunk, lastValues);
+    // What MIN and MAX make of a NaN depends on the cuts too.
+    const ir::TypeKind kind = sharing.variable->type.kind;
+    result.regroups |= sharing.role == Role::Reduction &&
+                       sharing.update.op != analysis::UpdateOp::Compare &&
+                       (kind == ir::TypeKind::Real || kind == ir::TypeKind::Complex);
+  }
+  const ir::Stmt loop = chunkLoop(chunk, Copier(job).copy(job.loop().body, chunk));
+  if (!lastValues.empty())
+    chunk.epilogue.push_back(ir::when(ir::binary(BinaryOp::Equal, ir::ref(chunk.last),
+                                                 chunk.before("final", job.facts.trips - 1)),
+                                      lastValues));
+
+  body.body = chunk.prologue;
+  body.body.push_back(loop);
+  llvm::append_range(body.body, chunk.epilogue);
+  body.dummies = chunk.dummies;
+  if (!chunk.merge.empty()) {
+    ir::Procedure &merge =
+        job.addProcedure("_merge", "Folds in what one chunk left. Chunks are merged in order.");
+    merge.body = chunk.merge;
+    merge.dummies = chunk.dummies;
+    result.merge = &merge;
+  }
+  return result;
+}
+
+} // namespace quern::lower

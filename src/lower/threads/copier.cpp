@@ -1,0 +1,124 @@
+#include "lower/threads/copier.h"
+
+#include "ir/walk.h"
+#include "plan/outlining.h"
+
+namespace quern::lower {
+namespace {
+
+using ir::StorageKind;
+
+class CloneScope final : public Scope {
+public:
+  CloneScope(const Job &job, const ir::Procedure &original) : job_(job), original_(original) {}
+
+  const ir::Variable *variable(const ir::Variable &original) override {
+    const ir::Storage &storage = *original.storage;
+    const bool isOwn = storage.owner == &original_ && !job_.plan.largeScratch.contains(&storage);
+    const bool isGlobal =
+        storage.kind == StorageKind::Constant ||
+        (storage.kind == StorageKind::Common && !plan::sharingOf(original, job_.facts));
+    if (isGlobal ||
+        (isOwn && storage.kind == StorageKind::Static && !job_.facts.scratch.contains(&storage)))
+      return &original;
+    const Key key{&storage, original.offset};
+    if (const auto found = names_.find(key); found != names_.end())
+      return found->second;
+    const StorageKind kind =
+        isOwn && storage.kind != StorageKind::Dummy ? StorageKind::Automatic : StorageKind::Dummy;
+    const auto shape = rename(isOwn ? original.shape : openEnded(original.shape),
+                              [&](const ir::Variable &bound) { return variable(bound); });
+    if (!isOwn)
+      carried.push_back(&original);
+    return names_[key] = job_.addVariable(original.name, original.type, kind, shape);
+  }
+
+  std::vector<const ir::Variable *> carried;
+
+private:
+  using Key = std::pair<const ir::Storage *, std::int64_t>;
+
+  const Job &job_;
+  const ir::Procedure &original_;
+  std::map<Key, const ir::Variable *> names_;
+};
+
+/// Names a procedure's own variables first, so that the callees' views of them take second place.
+void nameOwnVariables(const ir::Block &block, const Job &job, Scope &scope) {
+  ir::forEachStmt(block, [&](const ir::Stmt &stmt) {
+    if (!job.facts.executed.contains(&stmt))
+      return;
+    if (const auto *loop = stmt.as<ir::Loop>())
+      scope.variable(*loop->index);
+    ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+      if (const auto *ref = expr->as<ir::Ref>())
+        scope.variable(*ref->variable);
+    });
+  });
+}
+
+} // namespace
+
+void Scope::add(const ir::Stmt & /*original*/, ir::Stmt copy, ir::Block &into) {
+  into.push_back(std::move(copy));
+}
+
+const Copier::Clone &Copier::cloneOf(const ir::Procedure &original) {
+  if (const auto found = clones_.find(&original); found != clones_.end())
+    return found->second;
+  ir::Procedure &clone =
+      job_.addProcedure("_" + original.name.substr(0, 20) + "_" + std::to_string(job_.added.size()),
+                        "A copy of " + original.name + " for the threads of that loop.");
+  CloneScope scope(job_, original);
+  for (const ir::Variable *dummy : original.dummies)
+    clone.dummies.push_back(scope.variable(*dummy));
+  if (original.result != nullptr)
+    clone.result = scope.variable(*original.result);
+  clone.body = copy(original.body, scope);
+  for (const ir::Variable *variable : scope.carried)
+    clone.dummies.push_back(scope.variable(*variable));
+  return clones_[&original] = {&clone, scope.carried};
+}
+
+ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
+  const ir::ExprPtr result =
+      ir::mapOperands(expr, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });
+  if (const auto *ref = result->as<ir::Ref>())
+    return ir::ref(scope.variable(*ref->variable), ref->subscripts);
+  const auto *call = result->as<ir::Call>();
+  if (call == nullptr || !job_.plan.clones.contains(call->target))
+    return result;
+  const Clone &clone = cloneOf(*call->target);
+  std::vector<ir::ExprPtr> arguments = call->arguments;
+  for (const ir::Variable *variable : clone.carried)
+    arguments.push_back(ir::ref(scope.variable(*variable)));
+  return ir::make(result->type, ir::Call{clone.procedure->name, clone.procedure, arguments});
+}
+
+ir::Block Copier::copy(const ir::Block &block, Scope &scope) {
+  nameOwnVariables(block, job_, scope);
+  ir::Block result;
+  if (job_.facts.reports.contains(&block)) {
+    result.push_back(ir::statement(ir::Comment{"Only the earliest failing iteration reports."}));
+    result.push_back(callStatement("quern_await_turn", {}));
+  }
+  for (const ir::Stmt &stmt : block) {
+    if (!stmt.as<ir::Label>() && !job_.facts.executed.contains(&stmt))
+      continue;
+    ir::Stmt copied =
+        ir::mapOperands(stmt, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });
+    if (auto *branch = std::get_if<ir::If>(&copied.node)) {
+      branch->then = copy(stmt.as<ir::If>()->then, scope);
+      branch->otherwise = copy(stmt.as<ir::If>()->otherwise, scope);
+    } else if (auto *loop = std::get_if<ir::Loop>(&copied.node)) {
+      loop->index = scope.variable(*loop->index);
+      loop->body = copy(stmt.as<ir::Loop>()->body, scope);
+    } else if (auto *repeat = std::get_if<ir::While>(&copied.node)) {
+      repeat->body = copy(stmt.as<ir::While>()->body, scope);
+    }
+    scope.add(stmt, std::move(copied), result);
+  }
+  return result;
+}
+
+} // namespace quern::lower

@@ -1,0 +1,45 @@
+// Copies the user's statements into generated procedures, with the callees that the plan clones.
+#pragma once
+
+#include "lower/threads/job.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace quern::lower {
+
+/// The names in one generated procedure.
+class Scope {
+public:
+  Scope() = default;
+  Scope(const Scope &) = delete;
+  Scope &operator=(const Scope &) = delete;
+  virtual ~Scope() = default;
+
+  /// Its name for a variable of the user's. Names for the same private memory get the same answer.
+  virtual const ir::Variable *variable(const ir::Variable &original) = 0;
+  /// Lets the scope put other statements in the place of `copy`, which was made from `original`.
+  virtual void add(const ir::Stmt &original, ir::Stmt copy, ir::Block &into);
+};
+
+class Copier {
+public:
+  explicit Copier(const Job &job) : job_(job) {}
+
+  /// Leaves out the statements that cannot execute.
+  ir::Block copy(const ir::Block &block, Scope &scope);
+
+private:
+  struct Clone {
+    const ir::Procedure *procedure = nullptr;
+    /// The user's variables that it takes after its own arguments.
+    std::vector<const ir::Variable *> carried;
+  };
+
+  ir::ExprPtr copy(const ir::ExprPtr &expr, Scope &scope);
+  const Clone &cloneOf(const ir::Procedure &original);
+
+  const Job &job_;
+  std::map<const ir::Procedure *, Clone> clones_;
+};
+
+} // namespace quern::lower

@@ -1,0 +1,36 @@
+// One loop that is being lowered, and ways to make the nodes that it needs.
+#pragma once
+
+#include "ir/build.h"
+#include "plan/plan.h"
+
+namespace quern::lower {
+
+struct Job {
+  const plan::LoopPlan &plan;
+  const analysis::LoopFacts &facts;
+  /// The launcher's name, and the start of every other.
+  std::string name;
+  ir::Pool &pool;
+  std::vector<const ir::Procedure *> &added;
+
+  [[nodiscard]] ir::Procedure &addProcedure(const std::string &suffix, std::string comment) const;
+  /// A variable in a block of its own.
+  [[nodiscard]] ir::Variable *addVariable(std::string variableName, ir::Type type,
+                                          ir::StorageKind kind,
+                                          std::vector<ir::Dimension> shape = {}) const;
+  [[nodiscard]] const ir::Loop &loop() const { return *plan.loop->as<ir::Loop>(); }
+};
+
+using VariableMap = llvm::function_ref<const ir::Variable *(const ir::Variable &)>;
+
+ir::ExprPtr rename(const ir::ExprPtr &expr, VariableMap map);
+std::vector<ir::Dimension> rename(std::vector<ir::Dimension> shape, VariableMap map);
+/// A shape that serves a dummy, and needs no more variables than its subscripts do.
+std::vector<ir::Dimension> openEnded(std::vector<ir::Dimension> shape);
+
+ir::Stmt callStatement(std::string name, std::vector<ir::ExprPtr> arguments);
+ir::Stmt countedLoop(const ir::Variable *index, ir::ExprPtr first, ir::ExprPtr last,
+                     ir::Block body);
+
+} // namespace quern::lower

@@ -1,0 +1,187 @@
+#include "lower/threads/launcher.h"
+
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+namespace quern::lower {
+namespace {
+
+using analysis::AtomKind;
+using ir::BinaryOp;
+using ir::StorageKind;
+
+// What a scan costs for each element, in operations of the loop that it must save.
+constexpr double RangeScanCost = 2;
+constexpr double DistinctScanCost = 12;
+
+ir::Dimension upTo(std::size_t count) {
+  return {ir::integer(1), ir::integer(static_cast<std::int64_t>(count))};
+}
+
+/// The subscript, in a Fortran array of 8-byte integers, of a member of runtime::Inspection.
+ir::ExprPtr member(const ir::Variable *inspection, std::size_t offset) {
+  return ir::ref(inspection, {ir::integer(static_cast<std::int64_t>(offset / 8 + 1))});
+}
+
+ir::ExprPtr isSet(const ir::ExprPtr &flag) {
+  return ir::binary(BinaryOp::NotEqual, flag, ir::integer(0));
+}
+
+std::string describe(const ir::Location &location) {
+  return llvm::sys::path::filename(*location.file).str() + ":" + std::to_string(location.line);
+}
+
+} // namespace
+
+Launcher::Launcher(const Job &job)
+    : job_(job),
+      procedure_(job.addProcedure("", "Runs the loop at " + describe(job.plan.loop->location) +
+                                          " in parallel, or returns false if that is unsafe or "
+                                          "does not pay.")),
+      formulas_(*job.facts.values, [this](analysis::AtomId id) { return leaf(id); }) {
+  procedure_.result = job.addVariable("done", ir::Logical, StorageKind::Automatic);
+  procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), ir::logical(false)));
+  trips_ = snapshot("trips", value(job.facts.trips));
+  declineUnless(ir::binary(BinaryOp::GreaterEqual, ir::ref(trips_), ir::integer(2)));
+  // The work may be written in terms that only the guesses and the avoided effects make safe.
+  const auto isEarly = [](const analysis::Test &test) {
+    return test.kind == analysis::TestKind::Guess || test.kind == analysis::TestKind::Avoided;
+  };
+  for (const analysis::Test &test : job.facts.tests)
+    if (isEarly(test))
+      declineUnless(formulas_.logical(test.holds));
+  work_ = snapshot("work", formulas_.work(job.facts.cost));
+  if (job.plan.minWork > 0)
+    declineUnless(ir::binary(BinaryOp::GreaterEqual, ir::ref(work_), ir::real(job.plan.minWork)));
+  for (const analysis::Test &test : job.facts.tests)
+    if (!isEarly(test))
+      declineUnless(formulas_.logical(test.holds));
+}
+
+void Launcher::declineUnless(const ir::ExprPtr &condition) {
+  procedure_.body.push_back(
+      ir::when(ir::unary(ir::UnaryOp::Not, condition), {ir::statement(ir::Return{})}));
+}
+
+const ir::Variable *Launcher::variable(const ir::Variable &original) {
+  if (original.storage->kind == StorageKind::Common ||
+      original.storage->kind == StorageKind::Constant)
+    return &original;
+  if (const ir::Variable *known = arguments_.lookup(&original))
+    return known;
+  const auto shape =
+      rename(openEnded(original.shape), [&](const ir::Variable &bound) { return variable(bound); });
+  return arguments_[&original] =
+             job_.addVariable(original.name, original.type, StorageKind::Dummy, shape);
+}
+
+const ir::Variable *Launcher::snapshot(const std::string &name, const ir::ExprPtr &value) {
+  const ir::Variable *local = job_.addVariable(name, value->type, StorageKind::Automatic);
+  procedure_.body.push_back(ir::assign(ir::ref(local), value));
+  return local;
+}
+
+ir::ExprPtr Launcher::leaf(analysis::AtomId id) {
+  const analysis::Atom &atom = (*job_.facts.values)[id];
+  switch (atom.kind) {
+  case AtomKind::Load:
+    return formulas_.element(atom, variable(*atom.variable));
+  case AtomKind::Given:
+    return rename(atom.expr, [&](const ir::Variable &original) { return variable(original); });
+  case AtomKind::Address:
+    return ir::unary(ir::UnaryOp::Address, ir::ref(variable(*atom.variable)));
+  default:
+    return scan(atom);
+  }
+}
+
+ir::ExprPtr Launcher::scan(const analysis::Atom &finding) {
+  using runtime::Inspection;
+  const int question = finding.kind == AtomKind::Ascending  ? runtime::AskAscending
+                       : finding.kind == AtomKind::Distinct ? runtime::AskDistinct
+                                                            : 0;
+  const std::tuple key{finding.variable, finding.operands, question};
+  if (!scans_.contains(key)) {
+    const bool readable = finding.kind == AtomKind::Readable;
+    const std::int64_t width = readable ? 1 : finding.variable->type.bytes;
+    const analysis::Poly &first = finding.operands[0];
+    const ir::ExprPtr count = ir::ref(
+        snapshot("count", ir::binary(BinaryOp::Divide, value(finding.operands[1] - first + 1),
+                                     ir::integer(width))));
+    const bool remembered = job_.plan.scansHoldIn != nullptr && !readable;
+    if (job_.plan.minWork > 0 && !remembered && !readable)
+      declineUnless(ir::binary(
+          BinaryOp::GreaterEqual, ir::ref(work_),
+          ir::binary(BinaryOp::Multiply,
+                     ir::real(question == runtime::AskDistinct ? DistinctScanCost : RangeScanCost),
+                     count)));
+    const ir::Variable *result =
+        job_.addVariable(finding.variable->name + "_scan", ir::Int64, StorageKind::Automatic,
+                         {upTo(sizeof(Inspection) / 8)});
+    const ir::ExprPtr start = ir::unary(ir::UnaryOp::Address, ir::ref(variable(*finding.variable)));
+    const auto site =
+        static_cast<std::int64_t>(llvm::xxh3_64bits(job_.name) >> 24) + std::ssize(scans_);
+    procedure_.body.push_back(callStatement(
+        "quern_inspect",
+        {ir::binary(BinaryOp::Add, start, value(first)), ir::integer(width), count,
+         ir::integer(question | runtime::MayBeUnmapped | (remembered ? runtime::Unchanged : 0)),
+         ir::integer(site), ir::ref(result)}));
+    declineUnless(isSet(member(result, offsetof(Inspection, valid))));
+    scans_.emplace(key, result);
+  }
+  const ir::Variable *result = scans_.at(key);
+  switch (finding.kind) {
+  case AtomKind::Least:
+    return member(result, offsetof(Inspection, min));
+  case AtomKind::Greatest:
+    return member(result, offsetof(Inspection, max));
+  case AtomKind::Ascending:
+    return isSet(member(result, offsetof(Inspection, ascending)));
+  case AtomKind::Distinct:
+    return isSet(member(result, offsetof(Inspection, distinct)));
+  default:
+    return ir::logical(true);
+  }
+}
+
+void Launcher::pass(const ir::Variable *variable, runtime::Sharing sharing,
+                    const analysis::Poly &offset, const analysis::Poly &bytes) {
+  const ir::ExprPtr size = value(bytes);
+  table_.push_back(
+      {variable != nullptr ? ir::unary(ir::UnaryOp::Address, ir::ref(variable)) : ir::integer(0),
+       ir::integer(static_cast<std::int64_t>(sharing)), value(offset),
+       bytes.constant() >= 0 ? size : ir::intrinsic(ir::IntrinsicOp::Max, {size, ir::integer(0)})});
+}
+
+void Launcher::finish(const Chunked &chunked) {
+  const ir::Variable *table =
+      job_.addVariable("arguments", ir::Int64, StorageKind::Automatic,
+                       {upTo(4), upTo(std::max<std::size_t>(table_.size(), 1))});
+  for (const auto [column, argument] : llvm::enumerate(table_))
+    for (const auto [row, entry] : llvm::enumerate(argument))
+      procedure_.body.push_back(
+          ir::assign(ir::ref(table, {upTo(row + 1).upper, upTo(column + 1).upper}), entry));
+
+  const analysis::LoopFacts &facts = job_.facts;
+  // Only a loop without inner loops is itself vectorized.
+  const bool vectorized = facts.callsLibrary && facts.cost.isInnermost;
+  const int flags =
+      (facts.cost.uneven ? runtime::Uneven : 0) | (chunked.regroups ? runtime::FixedCuts : 0) |
+      (vectorized ? runtime::VectorCuts : 0) | (facts.reports.empty() ? 0 : runtime::MayStop) |
+      (job_.plan.minWork > 0 ? 0 : runtime::Forced);
+  const auto named = [](const ir::Procedure *procedure) {
+    return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
+  };
+  const ir::ExprPtr run =
+      ir::make(ir::Int64, ir::Call{"quern_run",
+                                   nullptr,
+                                   {named(chunked.body),
+                                    named(chunked.merge != nullptr ? chunked.merge : chunked.body),
+                                    ir::ref(trips_), ir::ref(work_), ir::integer(flags),
+                                    upTo(table_.size()).upper, ir::ref(table)}});
+  procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), isSet(run)));
+  for (const auto &[original, dummy] : arguments_)
+    procedure_.dummies.push_back(dummy);
+}
+
+} // namespace quern::lower

@@ -1,0 +1,54 @@
+// The logical function that tests whether a loop may run in parallel, and if so runs it.
+#pragma once
+
+#include "lower/threads/formulas.h"
+#include "lower/threads/job.h"
+#include "quern_runtime.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace quern::lower {
+
+/// The procedures that the runtime calls. `merge` is null if chunks leave nothing to merge.
+struct Chunked {
+  const ir::Procedure *body = nullptr;
+  const ir::Procedure *merge = nullptr;
+  /// The result depends on where chunks are cut.
+  bool regroups = false;
+};
+
+class Launcher {
+public:
+  /// Writes the tests. What is added later runs only once they have passed.
+  explicit Launcher(const Job &job);
+
+  /// The launcher's name for a variable of the host or of COMMON.
+  const ir::Variable *variable(const ir::Variable &original);
+  ir::ExprPtr value(const analysis::Poly &value) { return formulas_.integer(value); }
+  ir::ExprPtr leaf(analysis::AtomId id);
+  /// A local that holds what `value` is before any iteration runs.
+  const ir::Variable *snapshot(const std::string &name, const ir::ExprPtr &value);
+  /// Adds an argument for the body. `variable` may be null if only a buffer is wanted.
+  void pass(const ir::Variable *variable, runtime::Sharing sharing = runtime::Sharing::Shared,
+            const analysis::Poly &offset = 0, const analysis::Poly &bytes = 0);
+  void finish(const Chunked &chunked);
+
+  /// The host's variables that it takes, in order, and its dummy for each.
+  [[nodiscard]] const auto &arguments() const { return arguments_; }
+
+private:
+  void declineUnless(const ir::ExprPtr &condition);
+  ir::ExprPtr scan(const analysis::Atom &finding);
+
+  const Job &job_;
+  ir::Procedure &procedure_;
+  Formulas formulas_;
+  llvm::MapVector<const ir::Variable *, const ir::Variable *> arguments_;
+  const ir::Variable *work_;
+  const ir::Variable *trips_;
+  std::vector<std::array<ir::ExprPtr, 4>> table_;
+  std::map<std::tuple<const ir::Variable *, std::vector<analysis::Poly>, int>, const ir::Variable *>
+      scans_;
+};
+
+} // namespace quern::lower

@@ -1,0 +1,97 @@
+#include "lower/threads/prelude.h"
+
+#include "ir/walk.h"
+#include "plan/outlining.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::lower {
+namespace {
+
+using ir::BinaryOp;
+
+/// Handing out the address of such a scalar would keep it out of registers in the sequential loop.
+bool goesByCopy(const ir::Variable &variable, const ir::Procedure &host) {
+  const ir::Storage &storage = *variable.storage;
+  return !variable.isArray() && storage.owner == &host && !storage.escapes &&
+         storage.bytes == variable.type.bytes &&
+         (storage.kind == ir::StorageKind::Automatic || host.kind == ir::ProcedureKind::Main);
+}
+
+/// Lets a small loop skip even the call of its launcher. Null if the host cannot work it out.
+ir::ExprPtr workTest(const Job &job) {
+  const analysis::Values &values = *job.facts.values;
+  bool varies = false;
+  const auto isOutOfReach = [&](analysis::AtomId id) {
+    const analysis::Atom &atom = values[id];
+    varies = true;
+    return atom.kind == analysis::AtomKind::Load &&
+           (!atom.operands.front().constant() ||
+            !llvm::is_contained(job.plan.host->variables, atom.variable));
+  };
+  for (const auto &[factors, operations] : job.facts.cost.work)
+    for (const analysis::Poly &trips : factors)
+      if (values.anyAtom(trips, isOutOfReach))
+        return nullptr;
+  if (!varies || job.plan.minWork == 0)
+    return nullptr;
+  Formulas formulas(values, [&](analysis::AtomId id) {
+    const analysis::Atom &atom = values[id];
+    return atom.expr ? atom.expr : formulas.element(atom, atom.variable);
+  });
+  return ir::binary(BinaryOp::GreaterEqual, formulas.work(job.facts.cost),
+                    ir::real(job.plan.minWork));
+}
+
+/// The launcher declares an array by its bounds' expressions, whose values may since have changed.
+void addShapeTests(const ir::Variable &array, std::vector<ir::ExprPtr> &tests) {
+  for (const auto [position, dimension] : llvm::enumerate(openEnded(array.shape)))
+    for (const auto &[op, bound] : {std::pair(ir::IntrinsicOp::LowerBound, dimension.lower),
+                                    std::pair(ir::IntrinsicOp::UpperBound, dimension.upper)}) {
+      if (!bound || ir::constantValue(bound))
+        continue;
+      const ir::ExprPtr number = ir::integer(static_cast<std::int64_t>(position + 1));
+      tests.push_back(
+          ir::binary(BinaryOp::Equal,
+                     ir::make(ir::Int64, ir::Intrinsic{op, {}, {ir::ref(&array), number}}), bound));
+    }
+}
+
+} // namespace
+
+void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude) {
+  std::vector<ir::ExprPtr> tests;
+  if (ir::ExprPtr enough = workTest(job))
+    tests.push_back(std::move(enough));
+  ir::Block launch;
+  ir::Block afterwards;
+  std::vector<ir::ExprPtr> arguments;
+  for (const auto &[original, dummy] : launcher.arguments()) {
+    addShapeTests(*original, tests);
+    const ir::Variable *passed = original;
+    if (goesByCopy(*original, *job.plan.host)) {
+      passed = prelude.locals.emplace_back(
+          job.addVariable("q_" + original->name, original->type, ir::StorageKind::Automatic));
+      launch.push_back(ir::assign(ir::ref(passed), ir::ref(original)));
+      if (plan::sharingOf(*original, job.facts) != nullptr)
+        afterwards.push_back(ir::assign(ir::ref(original), ir::ref(passed)));
+    }
+    arguments.push_back(ir::ref(passed));
+  }
+  afterwards.push_back(ir::statement(ir::Return{}));
+  launch.push_back(
+      ir::when(ir::make(ir::Logical, ir::Call{job.name, nullptr, arguments}), afterwards));
+
+  prelude.body.push_back(
+      ir::statement(ir::Comment{"Quern: the loop below is skipped if its parallel version runs."}));
+  if (tests.empty()) {
+    llvm::append_range(prelude.body, launch);
+    return;
+  }
+  ir::ExprPtr all = tests.front();
+  for (const ir::ExprPtr &test : llvm::drop_begin(tests))
+    all = ir::binary(BinaryOp::And, all, test);
+  prelude.body.push_back(ir::when(all, launch));
+}
+
+} // namespace quern::lower

@@ -1,0 +1,226 @@
+#include "plan/outlining.h"
+
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::plan {
+namespace {
+
+using analysis::Extent;
+using analysis::LoopFacts;
+using analysis::Obstacle;
+using ir::StorageKind;
+
+/// A callee of the same file and at most this many statements is copied, so that the host compiler
+/// can still inline it.
+constexpr std::int64_t LargestInlined = 400;
+constexpr std::int64_t LargestOnStack = 65536;
+/// Leaves room, among the arguments that the runtime can pass, for those that lowering adds.
+constexpr std::size_t MostArguments = 240;
+
+/// What the statements that execute, and the declarations that they need, name.
+struct Contents {
+  llvm::SetVector<const ir::Variable *> variables;
+  llvm::SetVector<const ir::Procedure *> callees;
+  bool hasReport = false;
+  /// Something that cannot be printed, if there is any.
+  std::string unprintable;
+
+  void add(const ir::Variable *variable) {
+    if (!variables.insert(variable))
+      return;
+    if (!variable->unmodelled.empty())
+      unprintable = "'" + variable->name + "', " + variable->unmodelled;
+    for (const ir::Dimension &dimension : variable->shape)
+      for (const ir::ExprPtr &bound : {dimension.lower, dimension.upper})
+        if (bound)
+          ir::forEachExpr(bound, [&](const ir::ExprPtr &expr) { add(*expr); });
+  }
+
+  void add(const ir::Expr &expr) {
+    if (const auto *ref = expr.as<ir::Ref>())
+      add(ref->variable);
+    else if (const auto *opaque = expr.as<ir::OpaqueExpr>())
+      unprintable = opaque->what;
+    else if (const auto *call = expr.as<ir::Call>(); call && analysis::isKnown(*call))
+      callees.insert(call->target);
+    else if (call != nullptr)
+      unprintable = "a call of '" + call->name + "' in a declaration";
+  }
+
+  void add(llvm::ArrayRef<ir::Stmt> code, const LoopFacts &facts) {
+    ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+      if (!facts.executed.contains(&stmt))
+        return;
+      ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) { add(*expr); });
+      if (const auto *loop = stmt.as<ir::Loop>())
+        add(loop->index);
+      for (const ir::Block *block : ir::blocks(stmt))
+        hasReport |= facts.reports.contains(block);
+    });
+  }
+
+  /// As separate declarations, two such names would be taken not to overlap.
+  void rejectOverlaps() {
+    for (const auto [position, a] : llvm::enumerate(variables))
+      for (const ir::Variable *b : variables.getArrayRef().drop_front(position + 1))
+        if (a->storage == b->storage && Extent::of(*a).overlaps(Extent::of(*b)))
+          unprintable = "'" + a->name + "' and '" + b->name + "', two names for the same memory";
+  }
+};
+
+class Outliner {
+public:
+  Outliner(LoopPlan &plan, const LoopFacts &facts, const analysis::CallGraph &graph)
+      : plan_(plan), host_(*plan.host), facts_(facts), graph_(graph) {}
+
+  void run() {
+    const ir::Loop &loop = *plan_.loop->as<ir::Loop>();
+    if (!host_.frozen.empty())
+      refuse(host_.frozen, *plan_.loop);
+    if (!loop.site)
+      refuse("a label that is used from outside it", *plan_.loop);
+    Contents contents;
+    contents.add(loop.index);
+    contents.add(loop.body, facts_);
+    contents.rejectOverlaps();
+    for (const ir::Variable *variable : contents.variables)
+      if (variable->type.bytes == 0)
+        contents.unprintable = "'" + variable->name + "', a string of varying length";
+    if (!contents.unprintable.empty())
+      refuse(contents.unprintable, *plan_.loop);
+    for (const ir::Procedure *callee : contents.callees)
+      mustClone(*callee);
+    keepReachable(contents);
+
+    std::size_t arguments = plan_.largeScratch.size() + carried_;
+    for (const ir::Variable *variable : contents.variables)
+      arguments += static_cast<std::size_t>(variable->storage->kind != StorageKind::Common &&
+                                            variable->storage->kind != StorageKind::Constant &&
+                                            sharingOf(*variable, facts_) == nullptr);
+    for (const analysis::Sharing &sharing : facts_.sharings)
+      arguments += sharing.role != analysis::Role::Private ? 4 + 4 * sharing.assignments.size()
+                   : sharing.isScalar && !sharing.isLive && !sharing.readsInitial ? 0
+                                                                                  : 2;
+    if (arguments > MostArguments)
+      refuse("more than " + std::to_string(MostArguments) + " variables", *plan_.loop);
+  }
+
+private:
+  struct Callee {
+    Contents contents;
+    bool required = false;
+    bool cloned = false;
+  };
+
+  [[noreturn]] static void refuse(std::string what, const ir::Stmt &where) {
+    throw Obstacle{.kind = analysis::ObstacleKind::Unsupported,
+                   .what = std::move(what),
+                   .first = where.location};
+  }
+
+  /// Why a copy of `procedure` could not reach `variable`; empty if it could.
+  std::string whyUnreachable(const ir::Variable &variable, const ir::Procedure &procedure) {
+    const ir::Storage &storage = *variable.storage;
+    if (const analysis::Sharing *sharing = sharingOf(variable, facts_))
+      return variable.offset == sharing->variable->offset ? "" : "a second name for private memory";
+    if (storage.kind == StorageKind::Common || storage.kind == StorageKind::Constant ||
+        facts_.scratch.contains(&storage))
+      return {};
+    if (storage.owner != &procedure) {
+      ++carried_;
+      return hostVariable(variable, host_) != nullptr && variable.type.bytes != 0
+                 ? ""
+                 : "'" + variable.name + "', which the loop's own procedure cannot name";
+    }
+    const bool isTable = !variable.initial.empty() && !graph_.isEverWritten(storage);
+    return storage.kind != StorageKind::Static || isTable
+               ? ""
+               : "'" + variable.name + "', which keeps its value between calls";
+  }
+
+  bool mustClone(const ir::Procedure &procedure) {
+    const auto [entry, added] = callees_.try_emplace(&procedure);
+    Callee &callee = entry->second;
+    if (!added)
+      return callee.required;
+    Contents &contents = callee.contents;
+    for (const ir::Variable *dummy : procedure.dummies)
+      contents.add(dummy);
+    contents.add(procedure.body, facts_);
+    contents.rejectOverlaps();
+    callee.required = procedure.kind != ir::ProcedureKind::External || contents.hasReport ||
+                      procedure.symbol != procedure.name + "_";
+    for (const ir::Procedure *next : contents.callees)
+      callee.required |= mustClone(*next);
+    for (const ir::Variable *variable : contents.variables) {
+      callee.required |=
+          sharingOf(*variable, facts_) != nullptr || facts_.scratch.contains(variable->storage);
+      if (std::string why = whyUnreachable(*variable, procedure); !why.empty())
+        contents.unprintable = std::move(why);
+    }
+    if (procedure.source->codeFlags != host_.source->codeFlags)
+      contents.unprintable = "other compiler flags";
+    if (callee.required && !contents.unprintable.empty())
+      refuse("'" + procedure.name + "', which must be copied for the threads but has " +
+                 contents.unprintable,
+             *plan_.loop);
+    callee.cloned =
+        callee.required || (contents.unprintable.empty() && procedure.source == host_.source &&
+                            graph_.summary(procedure).size <= LargestInlined);
+    return callee.required;
+  }
+
+  void keepReachable(const Contents &caller) {
+    for (const ir::Procedure *procedure : caller.callees) {
+      const Callee &callee = callees_.at(procedure);
+      if (!callee.cloned || !plan_.clones.insert(procedure))
+        continue;
+      for (const ir::Variable *variable : callee.contents.variables)
+        if (facts_.scratch.contains(variable->storage) &&
+            ir::constantBytes(*variable).value_or(0) > LargestOnStack)
+          plan_.largeScratch.insert(variable->storage);
+      keepReachable(callee.contents);
+    }
+  }
+
+  LoopPlan &plan_;
+  const ir::Procedure &host_;
+  const LoopFacts &facts_;
+  const analysis::CallGraph &graph_;
+  std::map<const ir::Procedure *, Callee> callees_;
+  std::size_t carried_ = 0;
+};
+
+} // namespace
+
+std::optional<Obstacle> planOutlining(LoopPlan &plan, const LoopFacts &facts,
+                                      const analysis::CallGraph &graph) {
+  try {
+    Outliner(plan, facts, graph).run();
+    return std::nullopt;
+  } catch (const Obstacle &obstacle) {
+    return obstacle;
+  }
+}
+
+const analysis::Sharing *sharingOf(const ir::Variable &variable, const LoopFacts &facts) {
+  const Extent extent = Extent::of(variable);
+  const auto found = llvm::find_if(facts.sharings, [&](const analysis::Sharing &sharing) {
+    return sharing.extent.overlaps(extent);
+  });
+  return found != facts.sharings.end() ? &*found : nullptr;
+}
+
+const ir::Variable *hostVariable(const ir::Variable &variable, const ir::Procedure &host) {
+  if (llvm::is_contained(host.variables, &variable))
+    return &variable;
+  const auto found = llvm::find_if(host.variables, [&](const ir::Variable *own) {
+    return own->storage == variable.storage && own->offset == variable.offset &&
+           own->unmodelled.empty();
+  });
+  return found != host.variables.end() ? *found : nullptr;
+}
+
+} // namespace quern::plan

@@ -1,0 +1,184 @@
+#include "plan/plan.h"
+
+#include "ir/walk.h"
+#include "plan/outlining.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <limits>
+
+namespace quern::plan {
+namespace {
+
+using analysis::LoopFacts;
+using analysis::Role;
+
+/// Some microseconds: ten times what it takes to start and join the threads, since data must also
+/// move between their caches.
+constexpr double DefaultMinWork = 20'000;
+/// A loop with fewer iterations than this cannot keep a machine's cores evenly busy.
+constexpr std::int64_t FewTrips = 8;
+/// An iteration must do this much for each term that is added in order afterwards.
+constexpr double WorkPerOrderedTerm = 30;
+
+/// Whether it may well run sequentially although it has the work, so that the loops inside it
+/// should be ready to run in parallel.
+bool isDoubtful(const LoopFacts &facts) {
+  using analysis::TestKind;
+  return llvm::any_of(facts.tests,
+                      [](const analysis::Test &test) {
+                        return test.kind == TestKind::Independent || test.kind == TestKind::Avoided;
+                      }) ||
+         llvm::any_of(facts.sharings, [](const analysis::Sharing &sharing) {
+           return sharing.role == Role::Reduction && !sharing.isScalar;
+         });
+}
+
+bool isMostlyOrdered(const LoopFacts &facts) {
+  double terms = 0;
+  for (const analysis::Sharing &sharing : facts.sharings)
+    terms += sharing.role == Role::Ordered ? static_cast<double>(sharing.assignments.size()) : 0;
+  return facts.cost.perIteration && *facts.cost.perIteration < terms * WorkPerOrderedTerm;
+}
+
+std::set<const ir::Variable *> scannedVariables(const LoopFacts &facts) {
+  std::set<const ir::Variable *> scanned;
+  const auto collect = [&](const analysis::Poly &value) {
+    facts.values->anyAtom(value, [&](analysis::AtomId id) {
+      const analysis::Atom &atom = (*facts.values)[id];
+      if (atom.isScan() && atom.kind != analysis::AtomKind::Readable)
+        scanned.insert(atom.variable);
+      return false;
+    });
+  };
+  for (const analysis::Test &test : facts.tests)
+    collect(test.holds);
+  for (const analysis::Sharing &sharing : facts.sharings)
+    collect(sharing.lastByte - sharing.firstByte);
+  return scanned;
+}
+
+class Planner {
+public:
+  Planner(const ir::Program &program, const Options &options, Coverage coverage)
+      : analysis_(program), options_(options), everyLoop_(coverage == Coverage::EveryLoop),
+        minWork_(options.minWork ? static_cast<double>(*options.minWork) : DefaultMinWork) {}
+
+  Plan run() {
+    for (const ir::Procedure *procedure : analysis_.graph().topDown()) {
+      host_ = procedure;
+      visit(procedure->body, procedure->kind != ir::ProcedureKind::Main &&
+                                 !analysis_.graph().hasUnknownCallers(*procedure) &&
+                                 calledInParallel_.contains(procedure) &&
+                                 !calledSequentially_.contains(procedure));
+    }
+    return std::move(plan_);
+  }
+
+private:
+  /// `covered` says that a parallel loop is sure to be running. Returns whether one was chosen.
+  bool visit(const ir::Block &block, bool covered) {
+    bool chosen = false;
+    for (const ir::Stmt &stmt : block) {
+      ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+        if (const auto *call = expr->as<ir::Call>())
+          (covered ? calledInParallel_ : calledSequentially_).insert(call->target);
+      });
+      if ((stmt.as<ir::Loop>() || stmt.as<ir::While>()) && (everyLoop_ || !covered))
+        chosen |= visitLoop(stmt, covered);
+      else
+        chosen |= visitInside(stmt, covered);
+    }
+    return chosen;
+  }
+
+  bool visitInside(const ir::Stmt &stmt, bool covered) {
+    enclosing_.push_back(&stmt);
+    bool chosen = false;
+    for (const ir::Block *block : ir::blocks(stmt))
+      chosen |= visit(*block, covered);
+    enclosing_.pop_back();
+    return chosen;
+  }
+
+  bool visitLoop(const ir::Stmt &stmt, bool covered) {
+    LoopPlan &plan =
+        plan_.emplace_back(LoopPlan{.host = host_, .loop = &stmt, .minWork = minWork_});
+    plan.action = judge(plan, covered);
+    if (plan.action != Action::Parallelized)
+      return visitInside(stmt, covered);
+
+    const LoopFacts &facts = plan.facts.value(); // NOLINT(bugprone-unchecked-optional-access)
+    const bool few = minWork_ > 0 && facts.trips.constant().value_or(FewTrips) < FewTrips;
+    plan.scansHoldIn = findScanScope(facts);
+    if (visitInside(stmt, !few && !isDoubtful(facts)) && few)
+      plan.action = Action::InnerPreferred;
+    return true;
+  }
+
+  Action judge(LoopPlan &plan, bool covered) {
+    const FpMode fp =
+        options_.fp.value_or(host_->source->fastMath ? FpMode::Fast : FpMode::Reproducible);
+    const std::int64_t regrouped = fp == FpMode::Fast           ? 1
+                                   : fp == FpMode::Reproducible ? 8
+                                                                : std::numeric_limits<int>::max();
+    analysis::Finding finding =
+        analysis_.study(*host_, *plan.loop, {regrouped, everyLoop_ ? 0 : minWork_});
+    if (std::holds_alternative<analysis::TooSmall>(finding))
+      return Action::TooSmall;
+    if (auto *obstacle = std::get_if<analysis::Obstacle>(&finding)) {
+      plan.obstacle = std::move(*obstacle);
+      return Action::Refused;
+    }
+    const LoopFacts &facts = plan.facts.emplace(std::move(std::get<LoopFacts>(finding)));
+    plan.obstacle = planOutlining(plan, facts, analysis_.graph());
+    if (plan.obstacle)
+      return Action::Refused;
+    if (covered)
+      return Action::OuterPreferred;
+    const auto &work = facts.cost.work;
+    const bool isFixed = work.size() == 1 && work.begin()->first.empty();
+    if (facts.trips.constant().value_or(2) < 2 ||
+        (isFixed ? work.begin()->second : facts.cost.most) < minWork_)
+      return Action::TooSmall;
+    return minWork_ > 0 && isMostlyOrdered(facts) ? Action::MostlyOrdered : Action::Parallelized;
+  }
+
+  const ir::Stmt *findScanScope(const LoopFacts &facts) const {
+    const std::set<const ir::Variable *> scanned = scannedVariables(facts);
+    if (scanned.empty())
+      return nullptr;
+    const analysis::CallGraph &graph = analysis_.graph();
+    for (const ir::Stmt *outer : enclosing_) {
+      if (outer->as<ir::Loop>() == nullptr || !outer->as<ir::Loop>()->site)
+        continue;
+      const analysis::Summary summary = graph.summarize(*outer);
+      const auto changes = [&](const ir::Variable *index) {
+        return llvm::any_of(summary.written, [&](const ir::Variable *written) {
+          return graph.mayShareBlock(*index, *written, *host_);
+        });
+      };
+      if (!summary.callsUnknown && llvm::none_of(scanned, changes))
+        return outer;
+    }
+    return nullptr;
+  }
+
+  analysis::Analysis analysis_;
+  const Options &options_;
+  bool everyLoop_;
+  double minWork_;
+  const ir::Procedure *host_ = nullptr;
+  std::vector<const ir::Stmt *> enclosing_;
+  std::set<const ir::Procedure *> calledInParallel_;
+  std::set<const ir::Procedure *> calledSequentially_;
+  Plan plan_;
+};
+
+} // namespace
+
+Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage) {
+  return Planner(program, options, coverage).run();
+}
+
+} // namespace quern::plan

@@ -1,0 +1,53 @@
+// Decides which loops run in parallel. Lowering and reports only follow the plan.
+#pragma once
+
+#include "analysis/analysis.h"
+#include "plan/options.h"
+
+namespace quern::plan {
+
+enum class Action : std::uint8_t {
+  /// It runs in parallel whenever its tests pass and it has enough work.
+  Parallelized,
+  /// Its obstacle keeps it sequential.
+  Refused,
+  // The rest could run in parallel.
+  TooSmall,
+  /// It has few iterations, and loops inside it run in parallel.
+  InnerPreferred,
+  /// A loop around it, here or in every caller, runs in parallel.
+  OuterPreferred,
+  /// Folding its terms in order would cost as much as the loop.
+  MostlyOrdered,
+};
+
+/// The callees that run as copies made for one loop.
+using Clones = llvm::SetVector<const ir::Procedure *>;
+
+struct LoopPlan {
+  const ir::Procedure *host = nullptr;
+  const ir::Stmt *loop = nullptr;
+  Action action = Action::Refused;
+  std::optional<analysis::Obstacle> obstacle;
+  std::optional<analysis::LoopFacts> facts;
+  Clones clones;
+  /// Scratch locals of callees that are too large for a thread's stack.
+  std::set<const ir::Storage *> largeScratch;
+  /// The least work for which it runs in parallel. 0 takes it whatever the cost.
+  double minWork = 0;
+  /// A loop around it, during which the index arrays that its tests scan do not change.
+  const ir::Stmt *scansHoldIn = nullptr;
+};
+
+/// By procedure, and within one in the order of the text.
+using Plan = std::deque<LoopPlan>;
+
+enum class Coverage : std::uint8_t {
+  /// Leaves out loops that would not be parallelized whatever the analysis found.
+  Candidates,
+  EveryLoop,
+};
+
+Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage);
+
+} // namespace quern::plan

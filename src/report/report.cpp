@@ -1,0 +1,103 @@
+#include "report/report.h"
+
+#include "report/wording.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+
+namespace quern::report {
+namespace {
+
+std::vector<const plan::LoopPlan *> byPlace(const plan::Plan &plan) {
+  std::multimap<std::pair<std::string, int>, const plan::LoopPlan *> sorted;
+  for (const plan::LoopPlan &loop : plan)
+    sorted.emplace(std::pair(*loop.loop->location.file, loop.loop->location.line), &loop);
+  const auto loops = llvm::make_second_range(sorted);
+  return {loops.begin(), loops.end()};
+}
+
+/// A file name may hold any bytes, and JSON may not.
+std::string text(llvm::StringRef bytes) {
+  return llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes);
+}
+
+void writePlace(llvm::json::OStream &json, const ir::Location &where) {
+  json.attribute("file", text(*where.file));
+  json.attribute("line", where.line);
+}
+
+void writeLoop(llvm::json::OStream &json, const plan::LoopPlan &loop) {
+  const Wording words = describe(loop);
+  const auto list = [&](llvm::StringRef key, const std::vector<std::string> &items) {
+    json.attributeArray(key, [&] {
+      for (const std::string &item : items)
+        json.value(text(item));
+    });
+  };
+  writePlace(json, loop.loop->location);
+  json.attribute("procedure", text(loop.host->name));
+  json.attribute("verdict", words.verdict);
+  json.attribute("action", words.action);
+  json.attribute("reason", text(words.reason));
+  json.attribute("advice", text(words.advice));
+  list("variables", words.variables);
+  list("tests", words.tests);
+  if (!loop.obstacle)
+    return;
+  if (loop.obstacle->variable != nullptr)
+    json.attribute("variable", text(loop.obstacle->variable->name));
+  json.attributeArray("statements", [&] {
+    for (const ir::Location &where : {loop.obstacle->first, loop.obstacle->second})
+      if (where.file != nullptr)
+        json.object([&] { writePlace(json, where); });
+  });
+}
+
+} // namespace
+
+std::string asText(const plan::Plan &plan) {
+  std::string result;
+  llvm::raw_string_ostream out(result);
+  std::map<plan::Action, int> counts;
+  for (const plan::LoopPlan *loop : byPlace(plan)) {
+    const Wording words = describe(*loop);
+    const ir::Location &where = loop->loop->location;
+    const bool unused = !loop->obstacle && loop->action != plan::Action::Parallelized;
+    out << *where.file << ':' << where.line << ": "
+        << (loop->obstacle ? "sequential"
+            : unused       ? "parallel, but left as it is"
+                           : "parallelized")
+        << ": " << words.reason << '\n';
+    if (!unused) {
+      for (const std::string &variable : words.variables)
+        out << "    " << variable << '\n';
+      for (const std::string &test : words.tests)
+        out << "    test: " << test << '\n';
+    }
+    if (!words.advice.empty())
+      out << "    try: " << words.advice << '\n';
+    ++counts[loop->action];
+  }
+  const int parallelized = counts[plan::Action::Parallelized];
+  const int refused = counts[plan::Action::Refused];
+  out << llvm::formatv(
+      "loops: {0} parallelized, {1} parallel but left as they are, {2} sequential\n", parallelized,
+      std::ssize(plan) - parallelized - refused, refused);
+  return result;
+}
+
+std::string asJson(const plan::Plan &plan) {
+  std::string result;
+  llvm::raw_string_ostream out(result);
+  llvm::json::OStream json(out, 2);
+  json.object([&] {
+    json.attributeArray("loops", [&] {
+      for (const plan::LoopPlan *loop : byPlace(plan))
+        json.object([&] { writeLoop(json, *loop); });
+    });
+  });
+  out << '\n';
+  return result;
+}
+
+} // namespace quern::report

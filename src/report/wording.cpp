@@ -1,0 +1,175 @@
+#include "report/wording.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace quern::report {
+namespace {
+
+using analysis::ObstacleKind;
+using analysis::Role;
+using analysis::TestKind;
+using llvm::formatv;
+
+std::string quoted(const ir::Variable *variable) {
+  return variable != nullptr ? "'" + variable->name + "'" : "";
+}
+
+/// Names the file only if it is not the loop's own.
+std::string place(const ir::Location &where, const ir::Location &loop) {
+  if (where.file == nullptr || where.file == loop.file)
+    return "line " + std::to_string(where.line);
+  return *where.file + ":" + std::to_string(where.line);
+}
+
+/// The reason, and the advice.
+std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
+                                            const ir::Location &loop) {
+  const std::string name = quoted(obstacle.variable);
+  const std::string first = place(obstacle.first, loop);
+  const std::string second = place(obstacle.second, loop);
+  const bool isArray = obstacle.variable != nullptr && obstacle.variable->isArray();
+  switch (obstacle.kind) {
+  case ObstacleKind::Dependence:
+    return {formatv("{0} is written at {1}, and another iteration may read that {2} at {3}", name,
+                    first, isArray ? "element" : "value", second),
+            isArray
+                ? formatv("write the new values to a second array; or, if {0} is work space, set "
+                          "each element in the iteration that reads it",
+                          name)
+                      .str()
+                : formatv("set {0} in each iteration before it is read, or compute it from the "
+                          "loop's index",
+                          name)
+                      .str()};
+  case ObstacleKind::Overwrite:
+    return {
+        formatv("{0} is written at {1}, and another iteration may write the same {2} at {3}", name,
+                first, isArray ? "element" : "variable", second),
+        formatv("give each iteration its own part of {0}, with subscripts that are linear in the "
+                "loop's index or read from an index array",
+                name)};
+  case ObstacleKind::LastValue:
+    return {
+        formatv("{0} may be read after the loop, and it is not known which iteration last writes "
+                "it at {1}",
+                name, first),
+        "if it is work space, make it a local variable that only this loop uses"};
+  case ObstacleKind::Overlap:
+    return {formatv("{0}, written at {1}, may share memory with {2}, used at {3}", name, first,
+                    quoted(obstacle.other), second),
+            "keep them in separate arrays outside one COMMON block, or bound their subscripts with "
+            "MIN and MAX"};
+  case ObstacleKind::OrderedReduction:
+    return {formatv("{0} is accumulated at {1}, and another order would round differently", name,
+                    first),
+            "allow regrouping with --fp=fast; by default only double-precision sums are regrouped"};
+  case ObstacleKind::Effect:
+    return {formatv("{0} has {1}, which must run in order", first, obstacle.what),
+            "move it out of the loop, or put it under a flag that the loop does not change"};
+  case ObstacleKind::Exit:
+    return {
+        formatv("{0} can leave the loop early", first),
+        "find the last iteration first, or run all and record the first that meets the condition"};
+  case ObstacleKind::UnknownCall:
+    return {formatv("{0} calls '{1}', whose source Quern has not read", first, obstacle.what),
+            "build its file through Quern too, or move the call out of the loop"};
+  case ObstacleKind::Recursion:
+    return {formatv("{0} calls '{1}' recursively", first, obstacle.what),
+            "write the recursion as a loop"};
+  case ObstacleKind::Uncounted:
+    return {formatv("the loop at {0} has no count of iterations when it starts", first),
+            "write it as a counted DO loop"};
+  case ObstacleKind::Unsupported:
+    return {formatv("{0} involves {1}; Quern cannot run that in parallel", first, obstacle.what),
+            "move the loop into a subroutine that uses only scalars and explicit-shape arrays"};
+  case ObstacleKind::TooComplex:
+    break;
+  }
+  return {"its analysis ran out of budget",
+          "split the loop, or simplify its subscripts and conditions"};
+}
+
+std::string describe(const analysis::Sharing &sharing) {
+  const std::string name = quoted(sharing.variable);
+  switch (sharing.role) {
+  case Role::Private:
+    return name + " is private" + (sharing.readsInitial ? ", with its first value" : "") +
+           (sharing.isLive ? ", and its last value is kept" : "");
+  case Role::Induction:
+    return name + " is an induction variable";
+  case Role::Reduction:
+    return name + (sharing.isScalar ? " is a reduction" : " is an array reduction");
+  case Role::Ordered:
+    return name + " is a reduction that keeps its order";
+  case Role::LastAssigned:
+    return name + " takes the value of the last iteration that sets it";
+  case Role::Companion:
+    break;
+  }
+  return name + " is set together with " + quoted(sharing.leader);
+}
+
+std::string describe(const analysis::Test &test, const ir::Location &loop) {
+  const std::string name = quoted(test.variable);
+  switch (test.kind) {
+  case TestKind::Guess:
+    return name + " has the value that the program's text gives it";
+  case TestKind::Avoided:
+    return place(test.where, loop) + " does not execute";
+  case TestKind::Bounds:
+    return "the subscripts of " + name + " stay in range";
+  case TestKind::Apart:
+    return name + " and " + quoted(test.other) + " do not overlap";
+  case TestKind::Independent:
+    return "no two iterations meet in " + name;
+  case TestKind::Covered:
+    break;
+  }
+  return "each iteration sets the part of " + name + " that matters";
+}
+
+const char *reasonFor(plan::Action action) {
+  switch (action) {
+  case plan::Action::TooSmall:
+    return "it has too little work to pay for threads";
+  case plan::Action::InnerPreferred:
+    return "it has few iterations, so the loops inside it run in parallel";
+  case plan::Action::OuterPreferred:
+    return "it runs inside a parallel loop";
+  case plan::Action::MostlyOrdered:
+    return "adding its terms in their original order is most of its work";
+  default:
+    return "its iterations are independent";
+  }
+}
+
+} // namespace
+
+Wording describe(const plan::LoopPlan &loop) {
+  Wording words{.verdict = loop.obstacle ? "sequential" : "parallel",
+                .action =
+                    loop.action == plan::Action::Parallelized ? "parallelized" : "left sequential",
+                .reason = reasonFor(loop.action)};
+  if (loop.obstacle) {
+    std::tie(words.reason, words.advice) = explain(*loop.obstacle, loop.loop->location);
+    return words;
+  }
+  if (loop.action == plan::Action::MostlyOrdered)
+    words.advice = "allow regrouping with --fp=fast";
+  if (!loop.facts)
+    return words;
+  for (const analysis::Sharing &sharing : loop.facts->sharings)
+    if (!sharing.isScalar || sharing.role != Role::Private || sharing.readsInitial ||
+        sharing.isLive)
+      words.variables.push_back(describe(sharing));
+  for (const analysis::Test &test : loop.facts->tests)
+    if (std::string text = describe(test, loop.loop->location);
+        !llvm::is_contained(words.tests, text))
+      words.tests.push_back(std::move(text));
+  if (loop.action == plan::Action::Parallelized && !words.tests.empty())
+    words.reason += " if the run-time tests pass";
+  return words;
+}
+
+} // namespace quern::report

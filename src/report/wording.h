@@ -1,0 +1,24 @@
+// Puts the plan for one loop into words.
+#pragma once
+
+#include "plan/plan.h"
+
+namespace quern::report {
+
+struct Wording {
+  /// What is legal: "parallel" or "sequential".
+  std::string verdict;
+  /// What was done: "parallelized" or "left sequential".
+  std::string action;
+  std::string reason;
+  /// What the user could change. It may be empty.
+  std::string advice;
+  /// How threads treat the variables that they do not simply share.
+  std::vector<std::string> variables;
+  /// What is tested when the loop starts.
+  std::vector<std::string> tests;
+};
+
+Wording describe(const plan::LoopPlan &loop);
+
+} // namespace quern::report
