@@ -91,12 +91,14 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop,
       facts.scratch.insert(&storage);
     return scratch;
   });
-  // Scalars are quick to decide, and are the usual obstacle.
+  // One obstacle is enough, so the roots that are quickest to decide go first.
+  std::set<std::tuple<bool, std::size_t, std::size_t>> order;
+  for (const auto [position, root] : llvm::enumerate(roots))
+    if (root.isWritten())
+      order.emplace(!root.isScalar(), root.uses.size(), position);
   std::vector<bool> shared(roots.size(), true);
-  for (const bool scalars : {true, false})
-    for (const auto [position, root] : llvm::enumerate(roots))
-      if (root.isWritten() && root.isScalar() == scalars)
-        shared[position] = decideSharing(root, context);
+  for (const auto &[isArray, size, position] : order)
+    shared[position] = decideSharing(roots[position], context);
   checkCompanions(roots, context);
   separateRoots(roots, shared, context);
 
@@ -138,7 +140,7 @@ bool Analysis::findScratch(const ir::Storage &storage) {
     if (root.variable->storage != &storage)
       return true;
     shapeLoosely(root, values);
-    return findFlow(root, domains).exposed.is_empty();
+    return findFlow(root, domains, [](const Set &) { return true; }).exposed.is_empty();
   });
 }
 

@@ -15,8 +15,8 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
   std::vector<std::string> warnings;
   for (const frontend::Unreadable &file : frontend::readFortran(input.sources, program)) {
     warnings.push_back(file.source->path + " stays sequential: " + file.cause);
-    // What it calls, and with what, is not known.
-    program.outside.open = true;
+    program.outside.symbols.insert(file.source->symbols.begin(), file.source->symbols.end());
+    program.outside.open |= file.source->symbols.empty();
   }
   return warnings;
 }

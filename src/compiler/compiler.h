@@ -19,7 +19,7 @@ struct Translation {
   std::size_t source = 0;
   /// Takes the place of the source's text, in the same form.
   std::string rewritten;
-  /// A new free-form file, which uses no module and calls the runtime.
+  /// For Fortran, a new free-form file, which uses no module and calls the runtime. Empty for C.
   std::string added;
 };
 

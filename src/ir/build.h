@@ -7,6 +7,7 @@ namespace quern::ir {
 
 inline constexpr Type Int64{TypeKind::Integer, 8};
 inline constexpr Type Real64{TypeKind::Real, 8};
+inline constexpr Type Pointer{TypeKind::Pointer, 8};
 inline constexpr Type Logical{TypeKind::Logical, 4};
 
 template <typename Node> ExprPtr make(Type type, Node node) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,9 +12,22 @@ namespace quern::ir {
 
 struct Expr;
 struct Procedure;
+struct Source;
 using ExprPtr = std::shared_ptr<const Expr>;
 
-enum class TypeKind : std::uint8_t { Integer, Real, Complex, Logical, Character, Other };
+enum class TypeKind : std::uint8_t {
+  Integer,
+  Real,
+  Complex,
+  Logical,
+  Character,
+  /// Bytes without arithmetic, such as a whole C structure.
+  Other,
+  /// An integer whose arithmetic wraps round.
+  Unsigned,
+  /// An address. It has no type of its own, and is added to in bytes.
+  Pointer,
+};
 
 struct Type {
   TypeKind kind = TypeKind::Other;
@@ -27,24 +41,31 @@ struct Type {
 enum class StorageKind : std::uint8_t {
   Automatic, ///< Made anew by each call of its owner.
   Static,    ///< Local to its owner, and keeps its contents between calls.
-  Common,    ///< A block that the linker merges by name.
+  Common,    ///< A COMMON block, or a C variable outside any function.
   Module,    ///< One variable of a module, or one set of EQUIVALENCEd ones.
   Dummy,     ///< Whatever the caller of its owner passed.
   Constant,  ///< A named constant.
+  Pointee,   ///< No block at all: a Ref to its variable says where, by its `base`.
 };
 
 /// A block of memory. Variables that share bytes (COMMON, EQUIVALENCE) share one Storage, across
 /// the whole program. An access never leaves its block, but may leave its variable.
 struct Storage {
   StorageKind kind = StorageKind::Automatic;
-  /// For Common, the name between the slashes: empty for blank COMMON.
+  /// For Common, the name between the slashes (empty for blank COMMON), or that of the C variable.
+  /// For Module, the linker's name.
   std::string name;
   /// The largest size that any declaration gives, or 0 if it is not a constant.
   std::int64_t bytes = 0;
   /// Null for Common and Module.
   const Procedure *owner = nullptr;
-  /// Code can read it without naming it: TARGET, LOC, NAMELIST, or use by an internal procedure.
+  /// Code can reach it without naming it: its address is taken, it is a TARGET or in a NAMELIST, or
+  /// an internal procedure uses it.
   bool escapes = false;
+  /// For a C variable outside any function, a file that declares it.
+  const Source *source = nullptr;
+  /// Only that file can name it.
+  bool isLocalToFile = false;
 };
 
 /// Bounds are evaluated on entry to the procedure. `upper` is null in the last dimension of an
@@ -52,6 +73,22 @@ struct Storage {
 struct Dimension {
   ExprPtr lower;
   ExprPtr upper;
+};
+
+/// How the user's code reaches a variable that is not simply a declared name: a component, an array
+/// with a descriptor, a bound of such an array, or a module's variable from outside the module.
+struct Origin {
+  /// An expression in the language of the source. Only the emitter reads it.
+  std::string text;
+  /// Logical expressions, likewise, that must be true in this order before `text` is evaluated.
+  std::vector<std::string> preconditions;
+  /// The subscripts in `text`. It names the same memory only while they keep their values.
+  std::vector<ExprPtr> operands;
+  /// If not empty, any procedure can reach the variable, by importing `imported` from this module.
+  std::string module;
+  std::string imported;
+  /// It stands for a whole allocation, so that no access leaves its bounds' last element.
+  bool isWholeBlock = false;
 };
 
 /// A typed view of a storage block. The first dimension varies fastest.
@@ -68,6 +105,11 @@ struct Variable {
   bool initialUnknown = false;
   /// Why accesses to it cannot be analysed, as a noun phrase: "a pointer". Empty if they can.
   std::string unmodelled;
+
+  std::optional<Origin> origin;
+  /// For a local of a block or a statement, or a temporary that a front end made, the offset in
+  /// Source::text at which its life starts. It does not exist around a loop whose site holds that.
+  std::optional<std::size_t> bornAt;
 
   [[nodiscard]] bool isArray() const { return !shape.empty(); }
 };
@@ -87,9 +129,14 @@ struct StringLiteral {
 };
 
 /// A scalar or an array element; with no subscripts, also a whole array.
+///
+/// With a `base`, it is instead the value at base + subscripts[0] * strides[0] + ..., in bytes.
+/// `variable` is then a scalar of Pointee storage, which lends it a type and a name for messages.
 struct Ref {
   const Variable *variable = nullptr;
   std::vector<ExprPtr> subscripts;
+  ExprPtr base;
+  std::vector<ExprPtr> strides;
 };
 
 enum class UnaryOp : std::uint8_t {
@@ -97,7 +144,7 @@ enum class UnaryOp : std::uint8_t {
   Not,
   Parentheses, ///< The user's own: a value, never a variable, and a bar to reassociation.
   Convert,     ///< To the expression's type, as assignment converts.
-  Address,     ///< Of a Ref, as an 8-byte integer.
+  Address,     ///< Of a Ref, as a Pointer or an 8-byte integer.
 };
 
 struct Unary {
@@ -140,6 +187,8 @@ enum class IntrinsicOp : std::uint8_t {
   BitAnd,
   BitOr,
   BitXor,
+  ShiftLeft,
+  ShiftRight, ///< Copies the sign of an Integer.
   Select,     ///< (if true, if false, condition); all three may be evaluated.
   LowerBound, ///< (whole array, dimension counted from 1), as fixed on entry to the procedure.
   UpperBound,
@@ -163,6 +212,8 @@ struct Call {
   /// Null when the program's IR has no single definition for it.
   const Procedure *target = nullptr;
   std::vector<ExprPtr> arguments;
+  /// The callee takes values, as in C. No argument is then a bare Ref: it is in Parentheses.
+  bool byValue = false;
 };
 
 /// A procedure that is named other than in a Call, so that unseen code may call it.

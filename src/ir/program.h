@@ -41,6 +41,10 @@ struct LoopSite {
   std::size_t end = 0;
   /// Its last statement also ends the loop around it.
   bool sharesEnd = false;
+  /// Where the text also stands for statements around the loop, as `s = sum(a)` does, copies of
+  /// them. Running `before` twice is the same as running it once.
+  Block before;
+  Block after;
 };
 
 /// A counted loop over an integer. The bounds are evaluated once, before `index` is set.
@@ -52,6 +56,9 @@ struct Loop {
   Block body;
   /// Absent when no code can be inserted around the loop.
   std::optional<LoopSite> site;
+  /// As in C, `upper` and `step` are evaluated again each time round, and the body may set `index`.
+  /// The bounds have no effects, and `upper` may have a wider type than `index`.
+  bool retests = false;
 };
 
 struct While {
@@ -76,12 +83,16 @@ struct Output {
   /// A StringLiteral; null for list-directed output.
   ExprPtr format;
   std::vector<ExprPtr> items;
+  /// In C, the library function that prints. `items` are then all its arguments.
+  std::string routine;
 };
 
 struct Stop {
   /// May be null.
   ExprPtr code;
   bool isError = false;
+  /// In C, the library function that ends the program, and takes `code` if there is one.
+  std::string routine;
 };
 
 /// A statement that the IR does not model, which may also act on the world outside the program.
@@ -135,6 +146,13 @@ struct Procedure {
   /// It is named in a declaration (a binding, a generic interface, an initial target), so that
   /// there may be calls that the IR does not show.
   bool escapes = false;
+  /// Only its own file can call it by name.
+  bool isLocalToFile = false;
+  /// Its `dummies` are values, as in C.
+  bool takesValues = false;
+  /// Its `dummies`, and the arguments of Calls of it, are not those of the source: bounds and
+  /// components have become dummies of their own. Generated code can call only a copy of it.
+  bool isReshaped = false;
   /// In code that Quern made, says what it is for.
   std::string comment;
 };

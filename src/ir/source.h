@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace quern::ir {
 
@@ -12,6 +13,8 @@ struct DefaultKinds {
   int real = 4;
   int doublePrecision = 8;
 };
+
+enum class Language : std::uint8_t { Fortran, C };
 
 struct Source {
   /// The name that the user gave, for messages and reports.
@@ -33,6 +36,12 @@ struct Source {
   bool reentrant = true;
   /// The flags that shape machine code. Code is copied only between files that agree on them.
   std::string codeFlags;
+  Language language = Language::Fortran;
+  /// For C, the flags that change what the preprocessed text means: -std=, -funsigned-char,
+  /// -fwrapv.
+  std::vector<std::string> dialect;
+  /// The symbols that its object file defines or refers to, if they are known.
+  std::vector<std::string> symbols;
 };
 
 /// A line in one of the user's files. Line 0 marks code that Quern made.

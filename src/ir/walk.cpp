@@ -15,7 +15,9 @@ template <typename Node, typename Visit> void forEachSlot(Node &node, const Visi
   };
   const auto all = [&](auto &slots) { llvm::for_each(slots, one); };
   if constexpr (std::is_same_v<Plain, Ref>) {
+    one(node.base);
     all(node.subscripts);
+    all(node.strides);
   } else if constexpr (std::is_same_v<Plain, Unary>) {
     one(node.operand);
   } else if constexpr (std::is_same_v<Plain, Binary>) {

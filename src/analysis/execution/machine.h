@@ -85,6 +85,7 @@ private:
   Place placeOf(const ir::Ref &ref);
   const Shape &shapeOf(const ir::Variable &variable);
   [[nodiscard]] bool belongsToCall(const ir::Storage &storage) const;
+  [[nodiscard]] bool isModified(const ir::Variable &variable) const;
   static std::optional<CellKey> keyOf(const Place &place);
   Poly read(const ir::ExprPtr &ref);
   Poly contents(const Place &place, ir::Type type);

@@ -50,6 +50,11 @@ bool Machine::belongsToCall(const ir::Storage &storage) const {
                       [&](const Frame &frame) { return frame.procedure == storage.owner; });
 }
 
+bool Machine::isModified(const ir::Variable &variable) const {
+  const Extent extent = Extent::of(variable);
+  return llvm::any_of(modified_, [&](const Extent &written) { return written.overlaps(extent); });
+}
+
 std::optional<Machine::CellKey> Machine::keyOf(const Place &place) {
   const auto offset = place.offset().constant();
   if (!offset)
@@ -88,11 +93,7 @@ Poly Machine::contents(const Place &place, ir::Type type) {
     if (const auto found = path_->cells.find(*key); found != path_->cells.end())
       return found->second.type == type ? found->second.value : unknown(type);
   }
-  const Extent extent = Extent::of(variable);
-  const bool changes = depth_ > 0 && llvm::any_of(modified_, [&](const Extent &written) {
-                         return written.overlaps(extent);
-                       });
-  if (names_ != nullptr && !changes && !belongsToCall(storage))
+  if (names_ != nullptr && (depth_ == 0 || !isModified(variable)) && !belongsToCall(storage))
     return initialContents(place, type);
   Poly value = unknown(type);
   if (key)
@@ -142,7 +143,8 @@ Poly Machine::initialContents(const Place &place, ir::Type type) {
                               .isLogical = isLogical,
                               .lower = isLogical ? std::optional<Poly>(0) : std::nullopt,
                               .upper = isLogical ? std::optional<Poly>(1) : std::nullopt});
-  if (const auto key = keyOf(place); key && guesses_ != nullptr && values_.depth(load) == 0) {
+  if (const auto key = keyOf(place);
+      key && guesses_ != nullptr && values_.depth(load) == 0 && !isModified(*named)) {
     if (const auto found = guesses_->find(*key); found != guesses_->end()) {
       trace_.guessed.emplace(load.terms().front().monomial.front(), found->second);
       return found->second;

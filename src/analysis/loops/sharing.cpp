@@ -230,10 +230,17 @@ private:
       if (!sharing_.isLive || (write_.step->guard.empty() && write_.step->counters.size() == 1))
         return accept(Role::Private);
     }
+    if (!written_)
+      written_ = mayTouch(root_, true, {}, domains_);
+    const Set &written = *written_;
+    const auto whereCarried = [&](const Set &exposed) {
+      return whereNonEmpty(exposed.intersect(written), root_, domains_);
+    };
     if (!flow_)
-      flow_ = findFlow(root_, domains_);
-    const Set written = mayTouch(root_, true, {}, domains_);
-    const Set carried = whereNonEmpty(flow_->exposed.intersect(written), root_, domains_);
+      flow_ = findFlow(root_, domains_, [&](const Set &exposed) {
+        return !isAvoidable(whereCarried(exposed), domains_);
+      });
+    const Set carried = whereCarried(flow_->exposed);
     if (!carried.is_empty() && (!tested || !isAvoidable(carried, domains_))) {
       if (sharing_.isScalar && !reason_)
         reason_ = conflict(root_, lastWrite(), *flow_->firstExposed);
@@ -279,6 +286,7 @@ private:
   const Use &write_;
   Sharing sharing_;
   std::vector<Test> spans_;
+  std::optional<Set> written_;
   std::optional<Flow> flow_;
   /// A more telling reason than a pair of conflicting accesses.
   std::optional<Obstacle> reason_;

@@ -3,7 +3,6 @@
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 namespace quern::analysis {
 namespace {
@@ -86,9 +85,7 @@ void CallGraph::findExposed() {
 
 bool CallGraph::isVisibleOutside(const ir::Storage &storage) const {
   if (storage.kind == ir::StorageKind::Module)
-    return program_.outside.open || llvm::any_of(program_.outside.symbols, [](const auto &symbol) {
-             return llvm::StringRef(symbol).contains("_MOD_");
-           });
+    return program_.outside.open || program_.outside.symbols.contains(storage.name);
   return storage.kind == ir::StorageKind::Common &&
          (program_.outside.open || program_.outside.symbols.contains(
                                        storage.name.empty() ? "__BLNK__" : storage.name + "_"));

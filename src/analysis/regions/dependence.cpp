@@ -154,6 +154,10 @@ Dependence findDependence(const Root &root, Domains &domains, bool scan) {
           found && isAvoidable(found->where, domains))
         return *found;
   }
+  // In a time-step loop a single write meets itself, and the other uses need not be looked at.
+  const Root oneWrite{root.variable, root.extent, {*root.firstUse(true)}, root.strides};
+  if (root.uses.size() > 1 && !isAvoidable(findDependence(oneWrite, domains, scan).where, domains))
+    return {domains.sets().all()};
   const Ordering ordering = scan ? ascendingOrdering(root, domains) : basicOrdering(domains);
   if (scan && ordering.provided == 1)
     return {domains.sets().all()};

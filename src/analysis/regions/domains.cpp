@@ -98,7 +98,7 @@ Interval Domains::range(const Set &domain, const Poly &value, bool scan) {
   };
   const Poly x = Poly::of(element(0));
   const Set points = domain.intersect(sets_.nonNegative({x - value, value - x}));
-  return sets_.bounds(sets_.exists(points, 1, scanned), element(0));
+  return sets_.bounds(sets_.shadow(points, 1, scanned), element(0));
 }
 
 Interval Domains::range(const Step &step, const Poly &value, bool scan) {

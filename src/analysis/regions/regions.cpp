@@ -47,7 +47,8 @@ public:
   };
 
   /// `covered` is what is known to be written before `steps` start.
-  Result of(const std::vector<Step> &steps, Set covered) {
+  Result of(const std::vector<Step> &steps, Set covered,
+            llvm::function_ref<bool(const Set &)> isHopeless = {}) {
     Result total{sets_.none(), sets_.none()};
     for (const Step &step : steps) {
       if (!isRelevant(step))
@@ -56,6 +57,8 @@ public:
       if (!part.exposed.is_empty()) {
         total.exposed = total.exposed.unite(part.exposed).coalesce();
         total.firstExposed = total.firstExposed ? total.firstExposed : part.firstExposed;
+        if (isHopeless && isHopeless(sets_.exists(part.exposed, 1)))
+          return {part.exposed, sets_.none(), part.firstExposed};
       }
       if (!part.written.is_subset(covered)) {
         total.written = total.written.unite(part.written).coalesce();
@@ -165,11 +168,12 @@ Set mayTouch(const Root &root, bool writes, llvm::ArrayRef<AtomId> kept, Domains
   return result.coalesce();
 }
 
-Flow findFlow(const Root &root, Domains &domains) {
+Flow findFlow(const Root &root, Domains &domains,
+              llvm::function_ref<bool(const Set &)> isHopeless) {
   Sets &sets = domains.sets();
   const Step &loop = domains.trace().loop;
   FlowFinder finder(root, domains);
-  const FlowFinder::Result body = finder.of(loop.body, sets.none());
+  const FlowFinder::Result body = finder.of(loop.body, sets.none(), isHopeless);
   const Set last = sets.nonNegative({Poly::of(domains.counter()) - loop.trips + 1});
   return {sets.exists(body.exposed, 1), body.firstExposed,
           sets.exists(finder.surely(body.written, loop).intersect(last), 1)};

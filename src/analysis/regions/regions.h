@@ -28,7 +28,8 @@ struct Flow {
   Set writtenLast;
 };
 
-Flow findFlow(const Root &root, Domains &domains);
+/// Gives up, with only part of `exposed`, as soon as `isHopeless` holds for that part.
+Flow findFlow(const Root &root, Domains &domains, llvm::function_ref<bool(const Set &)> isHopeless);
 
 /// Where a set of the root's elements is not empty.
 Set whereNonEmpty(const Set &elements, const Root &root, Domains &domains);

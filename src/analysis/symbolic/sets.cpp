@@ -7,10 +7,12 @@
 namespace quern::analysis {
 namespace {
 
-/// About two seconds.
-constexpr unsigned long MaxOperations = 12'000'000;
+/// Under a second.
+constexpr unsigned long MaxOperations = 2'500'000;
+/// The pieces of a definition multiply, so an atom more intricate than this stays an unknown.
+constexpr int MaxIntricacy = 12;
 /// isl does not count its work on unions of many pieces, which grows quickly.
-constexpr unsigned MaxPieces = 400;
+constexpr unsigned MaxPieces = 100;
 
 int parameterCount(const isl::space &space) { return isl_space_dim(space.get(), isl_dim_param); }
 
@@ -144,7 +146,8 @@ Set Sets::expand(Set set) {
     const isl::space space = set.space();
     for (int position = 0; position < parameterCount(space); ++position) {
       const Monomial &monomial = monomialAt(space, position);
-      if (monomial.size() == 1 && values_[monomial[0]].isPiecewise())
+      if (monomial.size() == 1 && values_[monomial[0]].isPiecewise() &&
+          values_[monomial[0]].intricacy <= MaxIntricacy)
         newest = std::max(newest.value_or(0), monomial[0]);
     }
     if (!newest)
@@ -172,7 +175,7 @@ std::vector<Poly> Sets::limits(const Monomial &monomial, Bounds more) {
   return result;
 }
 
-Set Sets::exists(Set set, Choice chosen, Bounds more) {
+Set Sets::eliminate(Set set, Choice chosen, Bounds more, bool exactly) {
   for (;;) {
     const isl::space space = set.space();
     const Monomial *newest = nullptr;
@@ -189,13 +192,23 @@ Set Sets::exists(Set set, Choice chosen, Bounds more) {
     if (isl_set_involves_dims(set.get(), isl_dim_param, newestPosition, 1) != isl_bool_false)
       if (const std::vector<Poly> known = limits(*newest, more); !known.empty())
         set = set.intersect(nonNegative(known));
-    set = projectOut(set, *newest);
+    if (exactly) {
+      set = projectOut(set, *newest);
+    } else {
+      const isl::id id = isl::manage(idOf(*newest));
+      const int position = isl_set_find_dim_by_id(set.get(), isl_dim_param, id.get());
+      set = tidy(isl::manage(isl_set_remove_dims(set.release(), isl_dim_param, position, 1)));
+    }
   }
 }
 
-Set Sets::exists(const Set &set, int depth, Bounds more) {
-  return exists(
-      set, [&](const Monomial &monomial) { return values_.depth(monomial) >= depth; }, more);
+Set Sets::exists(const Set &set, int depth) {
+  return exists(set, [&](const Monomial &monomial) { return values_.depth(monomial) >= depth; });
+}
+
+Set Sets::shadow(const Set &set, int depth, Bounds more) {
+  return eliminate(
+      set, [&](const Monomial &monomial) { return values_.depth(monomial) >= depth; }, more, false);
 }
 
 Set Sets::forAll(const Set &set, Choice chosen) {

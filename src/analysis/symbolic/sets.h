@@ -43,9 +43,11 @@ public:
   Set holds(const Poly &condition) { return nonNegative({condition - 1}); }
 
   /// Where `set` holds for some value of the chosen monomials, within their bounds.
-  Set exists(Set set, Choice chosen, Bounds more = {});
+  Set exists(const Set &set, Choice chosen) { return eliminate(set, chosen, {}, true); }
   /// Likewise, for all that vary at `depth` or deeper.
-  Set exists(const Set &set, int depth, Bounds more = {});
+  Set exists(const Set &set, int depth);
+  /// A superset of that, without strides, from which bounds can be read.
+  Set shadow(const Set &set, int depth, Bounds more);
   /// Where `set` holds for all values of the chosen monomials, within their bounds.
   Set forAll(const Set &set, Choice chosen);
   /// `to` must not occur in `set`.
@@ -64,6 +66,7 @@ private:
   Set affine(llvm::ArrayRef<Poly> values);
   Set definition(AtomId id);
   Set expand(Set set);
+  Set eliminate(Set set, Choice chosen, Bounds more, bool exactly);
   Set projectOut(const Set &set, const Monomial &monomial);
   std::vector<Poly> limits(const Monomial &monomial, Bounds more);
   /// For each convex piece of a superset without divisions, values that are at least 0 in it.

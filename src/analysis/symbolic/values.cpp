@@ -38,6 +38,13 @@ Poly Values::intern(Atom atom) {
   Key key{atom.kind, atom.operands, atom.variable, atom.depth};
   if (const auto found = interned_.find(key); found != interned_.end())
     return Poly::of(found->second);
+  if (atom.isPiecewise()) {
+    atom.intricacy = 1;
+    for (const Poly &operand : atom.operands)
+      for (const Poly::Term &term : operand.terms())
+        if (term.monomial.size() == 1)
+          atom.intricacy = std::min(atom.intricacy + atoms_[term.monomial.front()].intricacy, 1000);
+  }
   const Poly result = fresh(std::move(atom));
   interned_.emplace(std::move(key), atoms_.size() - 1);
   return result;

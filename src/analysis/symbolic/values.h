@@ -52,6 +52,9 @@ struct Atom {
   std::optional<Poly> lower;
   std::optional<Poly> upper;
 
+  /// How many piecewise atoms its definition takes, itself included, counting repeats.
+  int intricacy = 0;
+
   [[nodiscard]] bool isPiecewise() const { return kind >= AtomKind::Floor; }
   [[nodiscard]] bool isScan() const {
     return kind >= AtomKind::Least && kind <= AtomKind::Readable;

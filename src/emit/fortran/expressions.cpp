@@ -110,6 +110,10 @@ const char *genericName(IntrinsicOp op) {
     return "ubound";
   case IntrinsicOp::Huge:
     return "huge";
+  case IntrinsicOp::ShiftLeft:
+    return "shiftl";
+  case IntrinsicOp::ShiftRight:
+    return "shifta";
   case IntrinsicOp::Library:
   case IntrinsicOp::Other:
     break;
@@ -252,6 +256,8 @@ private:
     case TypeKind::Logical:
       return apply("logical", value.text + (isInteger(operand) ? " /= 0, " : ", ") + kind);
     case TypeKind::Character:
+    case TypeKind::Unsigned:
+    case TypeKind::Pointer:
     case TypeKind::Other:
       break;
     }
@@ -342,6 +348,8 @@ std::string printType(Type type) {
     return "logical(" + kindOf(type) + ")";
   case TypeKind::Character:
     return "character(len=" + (type.bytes == 0 ? "*" : kindOf(type)) + ")";
+  case TypeKind::Unsigned:
+  case TypeKind::Pointer:
   case TypeKind::Other:
     break;
   }
