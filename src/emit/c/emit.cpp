@@ -1,0 +1,165 @@
+#include "emit/c/emit.h"
+
+#include "emit/c/procedures.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace quern::emit {
+namespace {
+
+using llvm::StringRef;
+
+/// Whole lines, and where they go in the source's text.
+struct Insertion {
+  std::size_t offset;
+  std::string lines;
+};
+
+std::size_t lineStart(StringRef text, std::size_t offset) {
+  return text.take_front(offset).rfind('\n') + 1;
+}
+
+/// Whether the line is a pragma that must stand right before its loop.
+bool isLoopPragma(StringRef line) {
+  if (!line.consume_front("#pragma"))
+    return false;
+  line = line.ltrim();
+  line.consume_front("GCC ");
+  line.consume_front("no");
+  return llvm::any_of(
+      llvm::ArrayRef<StringRef>{"ivdep", "unroll", "vector", "clang loop", "omp simd", "quern"},
+      [&](StringRef word) { return line.starts_with(word); });
+}
+
+/// Where lines go that precede the statement at `offset` and its pragmas.
+std::size_t before(StringRef text, std::size_t offset) {
+  std::size_t start = lineStart(text, offset);
+  if (!text.slice(start, offset).trim().empty())
+    return offset;
+  for (std::size_t end = start; end > 0;) {
+    const std::size_t previous = lineStart(text, end - 1);
+    const StringRef line = text.slice(previous, end).trim();
+    if (isLoopPragma(line))
+      start = previous;
+    else if (!line.empty() && !c::parseMarker(line))
+      break;
+    end = previous;
+  }
+  return start;
+}
+
+/// Where lines go that follow the statement that ends at `offset`.
+std::size_t after(StringRef text, std::size_t offset) {
+  const std::size_t next = text.find_first_not_of(" \t\r", offset);
+  return next != StringRef::npos && text[next] == '\n' ? next + 1 : offset;
+}
+
+/// The host compiler takes the names of the file and its folder from the first two lines.
+std::size_t afterHeading(StringRef text) {
+  const auto [first, rest] = text.split('\n');
+  if (!c::parseMarker(first))
+    return 0;
+  const StringRef second = rest.split('\n').first;
+  return std::min(text.size(),
+                  first.size() + 1 + (second.ends_with("//\"") ? second.size() + 1 : 0));
+}
+
+/// A loop and its prelude become one statement: `{ prelude; loop; skip:; }`.
+std::vector<Insertion> wrapLoops(StringRef text, const std::vector<ir::Prelude> &preludes,
+                                 c::Unit &unit) {
+  const auto siteOf = [](const ir::Prelude *prelude) -> const ir::LoopSite & {
+    return *prelude->loop->as<ir::Loop>()->site;
+  };
+  std::vector<const ir::Prelude *> outerFirst;
+  llvm::append_range(outerFirst, llvm::make_pointer_range(preludes));
+  std::ranges::sort(outerFirst, {}, [&](auto *prelude) { return siteOf(prelude).begin; });
+
+  std::vector<Insertion> openings;
+  std::vector<Insertion> closings;
+  for (const ir::Prelude *prelude : outerFirst) {
+    const ir::LoopSite &site = siteOf(prelude);
+    const std::string margin = text.substr(lineStart(text, site.begin))
+                                   .take_while([](char c) { return c == ' ' || c == '\t'; })
+                                   .str();
+    const std::string skip = unit.reserve("quern_skip_" + std::to_string(openings.size() + 1));
+    c::Lines opening(margin);
+    opening.open("");
+    c::printPrelude(*prelude, skip, unit, opening);
+    openings.push_back({before(text, site.begin), opening.text()});
+    c::Lines closing(margin);
+    closing.add(skip + ":; }");
+    closings.insert(closings.begin(), {after(text, site.end), closing.text()});
+  }
+  // At one offset, a loop ends before the next begins.
+  llvm::append_range(closings, openings);
+  return closings;
+}
+
+/// Each insertion is followed by a marker, so that the text keeps its line numbers.
+std::string splice(const ir::Source &source, const std::vector<Insertion> &insertions) {
+  std::map<std::size_t, std::string> inOrder;
+  for (const auto &[offset, lines] : insertions)
+    inOrder[offset] += lines;
+  const StringRef text = source.text;
+  std::string out;
+  c::Marker place{1, c::stringLiteral(source.path)};
+  std::size_t cursor = 0;
+  for (const auto &[offset, lines] : inOrder) {
+    out += text.slice(cursor, offset);
+    for (std::size_t end = text.find('\n', cursor); end < offset; end = text.find('\n', end + 1)) {
+      const auto marker = c::parseMarker(text.slice(lineStart(text, end), end));
+      if (!marker)
+        ++place.line;
+      else if (!marker->file.ends_with("//\""))
+        place = *marker;
+    }
+    cursor = offset;
+    if (!out.empty() && out.back() != '\n')
+      out += '\n';
+    out += lines + place.text();
+  }
+  out += text.substr(cursor);
+  return out.ends_with('\n') ? out : out + "\n";
+}
+
+std::set<const ir::Procedure *> launchersOf(const ir::Edits &edits, const c::Unit &unit) {
+  std::set<const ir::Procedure *> launchers;
+  for (const ir::Prelude &prelude : edits.preludes)
+    ir::forEachStmt(prelude.body, [&](const ir::Stmt &stmt) {
+      ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+        if (const auto *call = expr->as<ir::Call>())
+          launchers.insert(unit.added(call->name));
+      });
+    });
+  return launchers;
+}
+
+} // namespace
+
+std::string rewriteC(const ir::Source &source, const ir::Edits &edits) {
+  c::Unit unit(source, edits);
+  std::vector<Insertion> insertions = wrapLoops(source.text, edits.preludes, unit);
+
+  const std::set<const ir::Procedure *> launchers = launchersOf(edits, unit);
+  c::Lines early;
+  c::Lines late;
+  std::string definitions;
+  for (const ir::Procedure *procedure : edits.added) {
+    const bool isLauncher = launchers.contains(procedure);
+    const c::Function function = c::printProcedure(*procedure, isLauncher, unit);
+    (isLauncher ? early : late).add(function.prototype);
+    definitions += "\n" + function.definition;
+  }
+
+  c::Lines top;
+  top.comment("Quern: declarations for the parallel loops, whose code ends this file.");
+  for (const std::string &declaration : unit.declarations())
+    top.add(declaration);
+  insertions.insert(insertions.begin(),
+                    {afterHeading(source.text), top.text() + early.text() + "\n"});
+  return splice(source, insertions) + c::Marker{1, "\"<quern>\""}.text() + "\n" + late.text() +
+         definitions;
+}
+
+} // namespace quern::emit
