@@ -1,8 +1,19 @@
 quern_library(quern_driver
-  SOURCES build.cpp cache.cpp command.cpp file_set.cpp flags.cpp host.cpp isolation.cpp launcher.cpp
-          link_inputs.cpp makefile.cpp modules.cpp object_file.cpp options.cpp process.cpp
-          recompile.cpp record.cpp relink.cpp snapshot.cpp source_text.cpp system.cpp translate.cpp
-          whole_program.cpp
+  SOURCES
+    # Files, processes and the cache.
+    support/cache.cpp support/process.cpp support/record.cpp support/system.cpp
+    # The user's compilers and their command lines.
+    host/command.cpp host/flags.cpp host/host.cpp
+    # A source as its compiler saw it.
+    sources/modules.cpp sources/snapshot.cpp sources/source_text.cpp
+    # From the objects of a link to a program with some of them replaced.
+    link/link_inputs.cpp link/object_file.cpp link/recompile.cpp link/relink.cpp
+    link/whole_program.cpp
+    # Calling the compiler proper.
+    isolation.cpp options.cpp
+    # The commands: wrapped builds, and those that take FILES.
+    launch/build.cpp launch/launcher.cpp
+    files/file_set.cpp files/makefile.cpp files/translate.cpp
   USES quern_compiler)
 
 add_executable(quern main.cpp)

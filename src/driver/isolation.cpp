@@ -1,6 +1,6 @@
 #include "driver/isolation.h"
 
-#include "driver/record.h"
+#include "driver/support/record.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/compiler.h"
-#include "driver/system.h"
+#include "driver/support/system.h"
 
 #include <functional>
 

@@ -1,12 +1,12 @@
 // The `quern` command. Through a link it is also `quern-gfortran`, or a compiler on a build's PATH.
 
-#include "driver/build.h"
-#include "driver/file_set.h"
+#include "driver/files/file_set.h"
+#include "driver/files/translate.h"
 #include "driver/isolation.h"
-#include "driver/launcher.h"
+#include "driver/launch/build.h"
+#include "driver/launch/launcher.h"
+#include "driver/link/whole_program.h"
 #include "driver/options.h"
-#include "driver/translate.h"
-#include "driver/whole_program.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/raw_ostream.h>

@@ -1,7 +1,7 @@
 // Quern's own options, from QUERN_FLAGS and the command line.
 #pragma once
 
-#include "driver/system.h"
+#include "driver/support/system.h"
 #include "plan/options.h"
 
 namespace quern::driver {

@@ -1,8 +1,8 @@
-#include "driver/flags.h"
+#include "driver/host/flags.h"
 #include "driver/isolation.h"
-#include "driver/modules.h"
-#include "driver/record.h"
-#include "driver/source_text.h"
+#include "driver/sources/modules.h"
+#include "driver/sources/source_text.h"
+#include "driver/support/record.h"
 
 #include <gmock/gmock.h>
 

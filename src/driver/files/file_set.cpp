@@ -1,0 +1,139 @@
+#include "driver/files/file_set.h"
+
+#include "driver/host/flags.h"
+#include "driver/link/link_inputs.h"
+#include "driver/link/object_file.h"
+#include "driver/sources/modules.h"
+#include "driver/sources/snapshot.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::driver {
+namespace {
+
+/// Compiles files to objects in one private folder, where their modules gather.
+class TrialBuild {
+public:
+  explicit TrialBuild(const Command &command) : command(command) {}
+
+  const fs::path &moduleFolder() const { return folder; }
+
+  /// The compiler runs in the private folder, since a stale module file in the user's would win
+  /// over the new one. For a message it runs again in the user's, where names read as given.
+  fs::path compile(const InputFile &input) const {
+    fs::path object = scratchFolder() / "trial.o";
+    Words start{command.host.path, "-c", "-o", object}, here, there;
+    for (llvm::StringRef flag : flagsFor(input, command.flags)) {
+      bool namesFolder = flag.consume_front("-I") || flag.consume_front("-J");
+      here.push_back(namesFolder ? "-I" + flag.str() : flag.str());
+      there.push_back(namesFolder ? "-I" + fs::absolute(flag.str()).string() : flag.str());
+    }
+    InputFile absolute{fs::absolute(input.path), input.language};
+    Outcome outcome =
+        capture(start + there + Words{"-O0", "-I" + fs::current_path().string()} + absolute.words(),
+                folder);
+    if (outcome.status == 0)
+      return object;
+    if (input.isFortran())
+      here.push_back("-J" + folder.string());
+    if (int status = run(start + here + input.words()))
+      throw Rejection{status};
+    return object;
+  }
+
+private:
+  const Command &command;
+  fs::path folder = scratchFolder();
+};
+
+Symbols symbolsOfFile(const fs::path &file) {
+  LinkInputs inputs;
+  inputs.addWhole(file);
+  if (inputs.all().empty())
+    throw Failure(file.string() + " is not a source, an object or a library");
+  Symbols symbols;
+  for (const LinkInput &input : inputs.all()) {
+    Symbols own = symbolsOf(input.contents);
+    symbols.named.merge(own.named);
+    symbols.defined.merge(own.defined);
+  }
+  return symbols;
+}
+
+} // namespace
+
+Words flagsFor(const InputFile &input, const Words &flags) {
+  return selectFlags(compileFlags(flags), [&](llvm::StringRef flag) {
+    if (input.isFortran())
+      return !flag.starts_with("-std=c");
+    return matches(flag, {"-I*", "-D*", "-U*", "-O*", "-g*", "-m*", "-i*", "-fopenmp", "-fPIC",
+                          "-fpic", "-ffast-math", "-ffp-contract=*", "-pthread", "-std=c*"});
+  });
+}
+
+FileSet loadFiles(const Command &command, const plan::Options &options) {
+  FileSet set{.input = {.options = options}};
+  auto addOutside = [&](Symbols symbols) { set.input.outside.symbols.merge(symbols.named); };
+  std::vector<ModuleFiles> modules;
+  std::map<std::size_t, std::string> unreadable;
+  for (const InputFile &input : command.inputs) {
+    if (!isFile(input.path))
+      throw Failure("cannot read " + input.path + ": no such file");
+    if (!input.isSource()) {
+      Symbols symbols = symbolsOfFile(input.path);
+      set.hasMain |= symbols.defined.contains("main");
+      addOutside(symbols);
+      continue;
+    }
+    SourceFile file{input};
+    try {
+      if (input.isFortran())
+        file.text = readSourceText(command.host, input, flagsFor(input, command.flags));
+    } catch (const Failure &failure) {
+      unreadable[set.files.size()] = failure.what();
+    }
+    ir::Source source = describeSource(input, command.flags);
+    source.text = file.text.text;
+    modules.push_back(scanModules(source));
+    set.files.push_back(file);
+  }
+  std::vector<std::set<std::size_t>> providers = moduleProviders(modules);
+  set.order = moduleOrder(providers);
+  for (const ModuleFiles &files : modules)
+    set.outsideModules.insert(files.used.begin(), files.used.end());
+  for (const ModuleFiles &files : modules)
+    for (const std::string &name : files.defined)
+      set.outsideModules.erase(name);
+
+  TrialBuild trial(command);
+  std::vector<Symbols> symbols(set.files.size());
+  for (std::size_t i : set.order)
+    symbols[i] = symbolsOfFile(trial.compile(set.files[i].input));
+
+  for (auto [i, file] : llvm::enumerate(set.files)) {
+    file.providers = providers[i];
+    file.definesMain = symbols[i].defined.contains("main");
+    set.hasMain |= file.definesMain;
+    if (file.input.isFortran()) {
+      try {
+        if (unreadable.contains(i))
+          throw Failure(unreadable[i]);
+        Snapshot snapshot{command.host.path, fs::current_path(), file.input, command.flags,
+                          file.text.text};
+        std::vector<fs::path> folders = includeFolders(file.input, command.flags);
+        folders.insert(folders.begin(), {trial.moduleFolder(), "."});
+        requireModelled(snapshot, folders);
+        file.source = set.input.sources.size();
+        set.input.sources.push_back(snapshot.source());
+      } catch (const Failure &failure) {
+        warn(file.input.path + " stays sequential: " + failure.what());
+      }
+    }
+    if (!file.source)
+      addOutside(symbols[i]);
+  }
+  set.input.outside.open = !set.hasMain || hasFlag(command.flags, {"-shared", "-rdynamic"});
+  return set;
+}
+
+} // namespace quern::driver

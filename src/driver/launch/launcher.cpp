@@ -1,0 +1,189 @@
+#include "driver/launch/launcher.h"
+
+#include "driver/host/flags.h"
+#include "driver/isolation.h"
+#include "driver/launch/build.h"
+#include "driver/link/object_file.h"
+#include "driver/link/recompile.h"
+#include "driver/link/relink.h"
+#include "driver/link/whole_program.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstring>
+#include <unistd.h>
+
+namespace quern::driver {
+namespace {
+
+[[noreturn]] void passThrough(Words command) {
+  std::vector<char *> words;
+  for (std::string &word : command)
+    words.push_back(word.data());
+  words.push_back(nullptr);
+  execv(words[0], words.data());
+  throw Failure("cannot run " + command[0] + ": " + std::strerror(errno));
+}
+
+template <typename Work> void orStaySequential(const std::string &name, Work work) {
+  try {
+    work();
+  } catch (const std::exception &error) {
+    warn(name + " stays sequential: " + error.what());
+  }
+}
+
+bool readsAnySource(const Command &command) {
+  return llvm::any_of(command.inputs, [&](const InputFile &input) { return command.reads(input); });
+}
+
+void snapshotAndMark(const Command &command, const InputFile &input, const fs::path &object) {
+  orStaySequential(input.path, [&] {
+    Snapshot snapshot = takeSnapshot(command, input);
+    Cache cache;
+    cache.prune(std::chrono::minutes(1));
+    markObject(object, rememberSource(snapshot, object, cache));
+  });
+}
+
+int compileStep(const Command &command) {
+  if (int status = run(command.original))
+    return status;
+  noteStep(Step::Compile);
+  // Of several sources with one name, the last leaves its object.
+  std::map<fs::path, const InputFile *> sources;
+  for (const InputFile &input : command.inputs)
+    if (input.isSource())
+      sources[command.output.empty() ? fs::path(input.path).filename().replace_extension(".o")
+                                     : fs::path(command.output)] = &input;
+  for (const auto &[object, input] : sources)
+    if (command.reads(*input) && isFile(object))
+      snapshotAndMark(command, *input, object);
+  return 0;
+}
+
+/// A link that has run, and whose inputs are all files that still exist.
+struct PlainLink {
+  Command command;
+  Outcome outcome;
+};
+
+/// Does in steps what a command does that compiles and links, so as to keep its objects. The
+/// outcome holds what all the steps printed.
+PlainLink linkInSteps(const Command &command, const fs::path &program) {
+  PlainLink link{command};
+  auto step = [&](const Words &arguments) {
+    Outcome outcome = capture(Words{command.host.path} + arguments);
+    link.outcome = {outcome.status, link.outcome.out + outcome.out, link.outcome.err + outcome.err};
+    return outcome.status == 0;
+  };
+  Words flags = selectFlags(command.flags, [](llvm::StringRef flag) {
+    return !isLinkerFlag(flag) && !writesSideFiles(flag);
+  });
+  for (const InputFile &source : command.inputs) {
+    if (!source.isSource())
+      continue;
+    fs::path object = scratchFolder() / fs::path(source.path).filename().replace_extension(".o");
+    link.command.arguments[source.position] = object;
+    if (!step(flags + Words{"-c", "-o", object} + source.words()))
+      return link;
+    if (command.reads(source))
+      snapshotAndMark(command, source, object);
+  }
+  step(link.command.arguments + Words{traceFlag, "-o", program});
+  return link;
+}
+
+void parallelize(const Command &link, const LinkInputs &inputs, const plan::Options &options,
+                 const fs::path &file) {
+  noteStep(Step::Analysis);
+  Cache cache;
+  LinkedProgram program = gatherProgram(link, inputs, cache);
+  if (program.snapshots.empty())
+    return;
+  program.options = options;
+  orStaySequential(file, [&] {
+    std::vector<compiler::Translation> translations = translateIsolated(program.input());
+    std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
+    std::vector<Replacement> replacements;
+    for (const auto &[source, objects] : recompile(translations, program.snapshots, cache))
+      replacements.push_back({program.objects[source], objects});
+    if (!replacements.empty())
+      relink(link, inputs, replacements, file);
+  });
+  rememberProgram(file, program, cache);
+  cache.prune();
+}
+
+int linkStep(const Command &command, const plan::Options &options, const fs::path &program) {
+  // Side files are named after the whole command, so only that command can write them.
+  bool inSteps = readsAnySource(command) && selectFlags(command.flags, writesSideFiles).empty();
+  PlainLink link = inSteps ? linkInSteps(command, program)
+                           : PlainLink{command, capture(command.original + Words{traceFlag})};
+  if (link.outcome.status != 0)
+    return run(command.original);
+  noteStep(Step::Link);
+  llvm::errs() << link.outcome.err;
+
+  orStaySequential(program, [&] {
+    LinkInputs inputs;
+    inputs.addTrace(link.outcome.out);
+    bool wantsTrace = hasFlag(linkerArguments(command.flags),
+                              {"-t", "--trace", "-M", "--print-map", "--verbose"});
+    llvm::outs() << (wantsTrace ? link.outcome.out : inputs.otherOutput());
+    llvm::outs().flush();
+    if (!inSteps && std::ranges::any_of(command.inputs, &InputFile::isSource) &&
+        (readsAnySource(command) || hasMarkedObject(inputs))) {
+      if (auto flag = unmodelledFlag(command.flags))
+        throw Failure("Quern does not support " + *flag);
+      link = linkInSteps(command, scratchFolder() / program.filename());
+      if (link.outcome.status != 0)
+        throw Failure("it cannot be built in steps (" + link.outcome.firstError() + ")");
+      inputs = {};
+      inputs.addTrace(link.outcome.out);
+    }
+    if (isFile(program) && hasMarkedObject(inputs))
+      parallelize(link.command, inputs, options, program);
+  });
+  return 0;
+}
+
+/// Each source must be there to be read twice, and none may be overwritten.
+bool isOrdinary(const Command &command, const fs::path &output) {
+  return llvm::all_of(command.inputs, [&](const InputFile &input) {
+    return (input.path == "-" || isFile(input.path)) && !sameFile(input.path, output);
+  });
+}
+
+/// The result is an object, and two of those could not each hold the runtime.
+bool isPartialLink(const Command &command) {
+  return hasFlag(command.flags, {"-r"}) ||
+         hasFlag(linkerArguments(command.flags), {"-r", "-i", "--relocatable"});
+}
+
+} // namespace
+
+int launchCompiler(const Command &command, const plan::Options &options) {
+  // What the compiler itself starts, and a wrapper such as ccache, must not come back here.
+  bool nested = !environment("QUERN_ACTIVE").empty();
+  setenv("QUERN_ACTIVE", "1", 1);
+  setenv("PATH", llvm::join(searchPath(), ":").c_str(), 1);
+
+  bool links = command.stage == Stage::Link;
+  if (!nested && links && command.host.family == Family::Flang) {
+    noteStep(Step::Analysis);
+    warn("flang is not supported as the host compiler yet, so the program stays sequential");
+  }
+  fs::path output = links && command.output.empty() ? "a.out" : command.output;
+  bool involved =
+      links ? !isPartialLink(command) : command.stage == Stage::Compile && readsAnySource(command);
+  if (nested || !involved || command.host.family == Family::Flang || !isOrdinary(command, output))
+    passThrough(command.original);
+
+  if (llvm::any_of(command.inputs, [](const InputFile &input) { return input.path == "-"; }))
+    savedStandardInput();
+  return links ? linkStep(command, options, output) : compileStep(command);
+}
+
+} // namespace quern::driver

@@ -1,0 +1,93 @@
+#include "driver/link/recompile.h"
+
+#include "driver/host/flags.h"
+#include "driver/support/record.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/ThreadPool.h>
+#include <llvm/TargetParser/Host.h>
+
+namespace quern::driver {
+namespace {
+
+struct Job {
+  std::size_t source;
+  std::string name;
+  std::string text;
+  Words flags;
+  fs::path object;
+  std::string error;
+};
+
+/// Covers the processor too, which `-march=native` depends on.
+std::string objectKey(const Job &job, const Snapshot &snapshot) {
+  auto installed = fs::last_write_time(snapshot.compiler).time_since_epoch().count();
+  Words features;
+  for (const auto &feature : llvm::sys::getHostCPUFeatures())
+    if (feature.second)
+      features.push_back(feature.first().str());
+  std::ranges::sort(features);
+  return hashOf(encodeRecord({snapshot.encode(), std::to_string(installed), encodeRecord(features),
+                              encodeRecord(job.flags), job.text}));
+}
+
+void compile(const Job &job, const Snapshot &snapshot, const Cache &cache) {
+  std::string key = objectKey(job, snapshot);
+  if (auto object = cache.load("object", key)) {
+    writeFile(job.object, *object);
+    return;
+  }
+  Outcome outcome =
+      compileText(snapshot, job.name, job.text, job.flags + Words{"-w", "-c", "-o", job.object});
+  if (outcome.status != 0)
+    throw Failure(outcome.firstError());
+  cache.store("object", key, readFile(job.object));
+}
+
+std::vector<Job> jobsFor(const std::vector<compiler::Translation> &translations,
+                         const std::vector<Snapshot> &snapshots) {
+  std::vector<Job> jobs;
+  for (const compiler::Translation &file : translations) {
+    const Snapshot &snapshot = snapshots[file.source];
+    fs::path folder = scratchFolder();
+    std::string stem = fs::path(snapshot.input.path).stem();
+    jobs.push_back({file.source, snapshot.input.path, file.rewritten,
+                    rewrittenFlags(snapshot.source(), snapshot.flags), folder / (stem + ".o")});
+    if (!file.added.empty())
+      jobs.push_back({file.source, stem + "_quern.f90", file.added, addedFlags(snapshot.flags),
+                      folder / (stem + "_quern.o")});
+  }
+  return jobs;
+}
+
+} // namespace
+
+std::map<std::size_t, std::vector<fs::path>>
+recompile(const std::vector<compiler::Translation> &translations,
+          const std::vector<Snapshot> &snapshots, const Cache &cache) {
+  std::vector<Job> jobs = jobsFor(translations, snapshots);
+  std::vector<Job *> largestFirst;
+  llvm::append_range(largestFirst, llvm::make_pointer_range(jobs));
+  std::ranges::sort(largestFirst, std::greater(), [](Job *job) { return job->text.size(); });
+  llvm::DefaultThreadPool pool;
+  for (Job *job : largestFirst)
+    pool.async([&, job] {
+      try {
+        compile(*job, snapshots[job->source], cache);
+      } catch (const std::exception &error) {
+        job->error = error.what();
+      }
+    });
+  pool.wait();
+
+  std::map<std::size_t, std::vector<fs::path>> objects;
+  for (const Job &job : jobs)
+    objects[job.source].push_back(job.object);
+  for (const Job &job : jobs)
+    if (!job.error.empty() && objects.erase(job.source))
+      warn(snapshots[job.source].input.path +
+           " stays sequential: its parallel form does not compile (" + job.error + ")");
+  return objects;
+}
+
+} // namespace quern::driver

@@ -1,0 +1,16 @@
+// Compiling translations to objects.
+#pragma once
+
+#include "compiler/compiler.h"
+#include "driver/sources/snapshot.h"
+#include "driver/support/cache.h"
+
+namespace quern::driver {
+
+/// The objects that take the place of each source's own, by its position. A translation that does
+/// not compile gets a warning and no entry.
+std::map<std::size_t, std::vector<fs::path>>
+recompile(const std::vector<compiler::Translation> &translations,
+          const std::vector<Snapshot> &snapshots, const Cache &cache);
+
+} // namespace quern::driver
