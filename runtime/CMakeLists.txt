@@ -3,6 +3,7 @@
 add_library(quern_runtime STATIC
   threads/call.cpp
   threads/cuts.cpp
+  threads/disjoint.cpp
   threads/faults.cpp
   threads/inspect.cpp
   threads/machine.cpp

@@ -69,6 +69,16 @@ enum InspectFlag : std::uint8_t {
   Unchanged = 8,
 };
 
+/// Some intervals of memory: bytes `first` to `last` from each of the `count` pointers that start at
+/// `address`. If `count` is -1 there is one, from `address` itself.
+struct Rows {
+  std::int64_t address;
+  std::int64_t count;
+  std::int64_t first;
+  std::int64_t last;
+  std::int64_t written;
+};
+
 inline constexpr std::int64_t MaxArguments = 254;
 
 /// Takes (first, last, arguments...): a chunk's iterations, counted from 0 and inclusive, as
@@ -96,6 +106,10 @@ void quern_inspect_(const std::int64_t *address, const std::int64_t *width,
                     Inspection *result);
 
 void quern_forget_();
+
+/// Returns 1 if no written interval among `count` Rows meets a row, nor any row a written interval.
+/// Returns 0 if one does, or if finding out is not cheap beside `work` operations.
+std::int64_t quern_disjoint_(const Rows *rows, const std::int64_t *count, const double *work);
 }
 
 } // namespace quern::runtime

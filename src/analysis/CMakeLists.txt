@@ -8,6 +8,7 @@ quern_library(quern_analysis
     symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
     program/call_graph.cpp program/idioms.cpp program/liveness.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
+    execution/integers.cpp execution/names.cpp execution/pointers.cpp
     execution/memory.cpp execution/record.cpp execution/trace.cpp
     regions/dependence.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
     loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp

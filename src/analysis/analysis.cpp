@@ -19,9 +19,11 @@ void requireGuesses(const LoopContext &context) {
   for (const auto &[load, value] : context.domains.trace().guessed) {
     const ir::Variable *variable = values[load].variable;
     context.require({TestKind::Guess, values.equal(Poly::of(load), value), variable});
-    if (!variable->isArray())
+    if (!variable->isArray() && variable->type == values[load].type && !variable->storage->escapes)
       context.facts.constants.emplace(variable, value);
   }
+  for (const Poly &condition : context.domains.trace().assumed)
+    context.require({TestKind::Guess, condition});
 }
 
 void avoidEffects(const LoopContext &context) {
@@ -40,6 +42,23 @@ void avoidEffects(const LoopContext &context) {
   });
 }
 
+/// The memory that the trace takes to be unchanged where it reads it, but that a write may reach.
+std::vector<Extent> findDistrusted(const Trace &trace, Values &values) {
+  Sets sets(values);
+  Domains domains(trace, values, sets);
+  std::vector<Extent> distrusted;
+  for (Root &root : findRoots(domains)) {
+    std::erase_if(root.uses,
+                  [](const Use &use) { return !use.access->writes && !use.access->isInitial; });
+    if (!root.isWritten() || root.firstUse(false) == nullptr)
+      continue;
+    flatten(root, values);
+    if (!mayTouch(root, true, {}, domains).is_disjoint(mayTouch(root, false, {}, domains)))
+      distrusted.push_back(root.extent);
+  }
+  return distrusted;
+}
+
 template <typename Result, typename Compute, typename Fallback>
 Result guarded(const Compute &compute, const Fallback &fallback) {
   try {
@@ -55,8 +74,8 @@ Result guarded(const Compute &compute, const Fallback &fallback) {
 
 } // namespace
 
-Analysis::Analysis(const ir::Program &program)
-    : graph_(program), liveness_(graph_), guesses_(guessConstants(graph_)) {}
+Analysis::Analysis(const ir::Program &program, ir::Pool &pool)
+    : pool_(pool), graph_(program), liveness_(graph_), guesses_(guessConstants(graph_)) {}
 
 Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms) {
   if (loop.as<ir::Loop>() == nullptr)
@@ -69,8 +88,15 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop,
                                const Terms &terms) {
   LoopFacts facts{.values = std::make_unique<Values>()};
   Values &values = *facts.values;
-  Names names(host, loop.as<ir::Loop>()->body);
-  const Trace trace = traceLoop(graph_, host, loop, guesses_[&loop], names, values);
+  Names names(host, loop.as<ir::Loop>()->body, pool_);
+  std::vector<Extent> distrusted;
+  Trace trace;
+  for (std::optional<std::size_t> before; before != distrusted.size();) {
+    before = distrusted.size();
+    trace = traceLoop(graph_, host, loop, guesses_[&loop], distrusted, names, values);
+    if (host.source->language == ir::Language::C)
+      llvm::append_range(distrusted, findDistrusted(trace, values));
+  }
   Sets sets(values);
   Domains domains(trace, values, sets);
   const LoopContext context{graph_, liveness_, host,  loop,
@@ -111,6 +137,12 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop,
   facts.lower = trace.lower;
   facts.step = trace.step;
   facts.reports = trace.reports;
+  facts.distantReports = trace.distantReports;
+  for (const Root &root : roots)
+    if (root.isWritten())
+      facts.written.insert(root.extent.storage);
+  facts.pointees = names.pointees();
+  facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
   facts.callsLibrary = trace.callsLibrary;
   return facts;
 }
@@ -132,7 +164,7 @@ bool Analysis::findScratch(const ir::Storage &storage) {
       }))
     return true;
   Values values;
-  Names names(owner, owner.body);
+  Names names(owner, owner.body, pool_);
   const Trace trace = traceCall(graph_, owner, names, values);
   Sets sets(values);
   Domains domains(trace, values, sets);

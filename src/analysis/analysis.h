@@ -20,7 +20,8 @@ using Finding = std::variant<LoopFacts, Obstacle, TooSmall>;
 
 class Analysis {
 public:
-  explicit Analysis(const ir::Program &program);
+  /// Findings may name variables that it adds to `pool`.
+  Analysis(const ir::Program &program, ir::Pool &pool);
 
   [[nodiscard]] const CallGraph &graph() const { return graph_; }
   /// `loop` is a Loop or a While in `host`.
@@ -32,6 +33,7 @@ private:
   Finding studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms);
   bool findScratch(const ir::Storage &storage);
 
+  ir::Pool &pool_;
   CallGraph graph_;
   Liveness liveness_;
   std::map<const ir::Stmt *, Guesses> guesses_;

@@ -16,6 +16,8 @@ enum class ObstacleKind : std::uint8_t {
   Overlap,
   /// The floating-point reduction into `variable` at `first` must keep its order.
   OrderedReduction,
+  /// Each thread would need its own `variable`, written at `first`, and `what` says why it cannot.
+  NoCopy,
   /// `first` acts on the world outside the program, or is not modelled. `what` says what it is.
   Effect,
   /// `first` leaves the loop.

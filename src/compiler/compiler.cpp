@@ -26,8 +26,9 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
 Translations translate(const Input &input) {
   ir::Program program;
   Translations result{.warnings = read(input, program)};
-  const plan::Plan plan = plan::makePlan(program, input.options, plan::Coverage::Candidates);
   ir::Pool generated;
+  const plan::Plan plan =
+      plan::makePlan(program, input.options, plan::Coverage::Candidates, generated);
   for (const auto &[source, edits] : lower::lowerToThreads(plan, generated))
     result.files.push_back({static_cast<std::size_t>(source - input.sources.data()),
                             emit::insertPreludes(*source, edits.preludes),
@@ -38,7 +39,9 @@ Translations translate(const Input &input) {
 Explanation explain(const Input &input, ReportFormat format) {
   ir::Program program;
   std::vector<std::string> warnings = read(input, program);
-  const plan::Plan plan = plan::makePlan(program, input.options, plan::Coverage::EveryLoop);
+  ir::Pool generated;
+  const plan::Plan plan =
+      plan::makePlan(program, input.options, plan::Coverage::EveryLoop, generated);
   return {format == ReportFormat::Json ? report::asJson(plan) : report::asText(plan),
           std::move(warnings)};
 }

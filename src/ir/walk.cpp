@@ -167,6 +167,12 @@ bool hasCall(const ExprPtr &expr) {
   return expr->as<Call>() != nullptr || llvm::any_of(operands(*expr), hasCall);
 }
 
+bool isBorrowed(const Storage &storage) {
+  return storage.kind == StorageKind::Pointee ||
+         (storage.kind == StorageKind::Dummy &&
+          (storage.owner == nullptr || !storage.owner->takesValues));
+}
+
 std::optional<std::int64_t> constantValue(const ExprPtr &expr) {
   if (!expr || expr->type.kind != TypeKind::Integer)
     return std::nullopt;

@@ -38,6 +38,12 @@ bool alike(const ExprPtr &a, const ExprPtr &b);
 bool mentions(const ExprPtr &expr, const Variable *variable);
 bool hasCall(const ExprPtr &expr);
 
+inline bool isIntegral(Type type) {
+  return type.kind == TypeKind::Integer || type.kind == TypeKind::Unsigned;
+}
+/// Whether it is part of some other block, which a caller or a pointer chose.
+bool isBorrowed(const Storage &storage);
+
 /// The value of an integer expression made of literals and named constants.
 std::optional<std::int64_t> constantValue(const ExprPtr &expr);
 /// The declared size of a variable in bytes, if it is a constant.

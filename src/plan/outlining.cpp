@@ -12,8 +12,8 @@ using analysis::LoopFacts;
 using analysis::Obstacle;
 using ir::StorageKind;
 
-/// A callee of the same file and at most this many statements is copied, so that the host compiler
-/// can still inline it.
+/// Outlined Fortran goes to another file. A callee of at most this many statements goes with it, so
+/// that the host compiler can still inline it.
 constexpr std::int64_t LargestInlined = 400;
 constexpr std::int64_t LargestOnStack = 65536;
 /// Leaves room, among the arguments that the runtime can pass, for those that lowering adds.
@@ -39,7 +39,7 @@ struct Contents {
   }
 
   void add(const ir::Expr &expr) {
-    if (const auto *ref = expr.as<ir::Ref>())
+    if (const auto *ref = expr.as<ir::Ref>(); ref != nullptr && !ref->base)
       add(ref->variable);
     else if (const auto *opaque = expr.as<ir::OpaqueExpr>())
       unprintable = opaque->what;
@@ -58,6 +58,9 @@ struct Contents {
         add(loop->index);
       for (const ir::Block *block : ir::blocks(stmt))
         hasReport |= facts.reports.contains(block);
+      if (const auto report = facts.distantReports.find(&stmt);
+          report != facts.distantReports.end())
+        add(report->second, facts);
     });
   }
 
@@ -80,7 +83,7 @@ public:
     if (!host_.frozen.empty())
       refuse(host_.frozen, *plan_.loop);
     if (!loop.site)
-      refuse("a label that is used from outside it", *plan_.loop);
+      refuse("a form around which no code can be inserted", *plan_.loop);
     Contents contents;
     contents.add(loop.index);
     contents.add(loop.body, facts_);
@@ -125,6 +128,8 @@ private:
     const ir::Storage &storage = *variable.storage;
     if (const analysis::Sharing *sharing = sharingOf(variable, facts_))
       return variable.offset == sharing->variable->offset ? "" : "a second name for private memory";
+    if (storage.isLocalToFile && storage.source != host_.source)
+      return "'" + variable.name + "', which only its own file can name";
     if (storage.kind == StorageKind::Common || storage.kind == StorageKind::Constant ||
         facts_.scratch.contains(&storage))
       return {};
@@ -150,8 +155,11 @@ private:
       contents.add(dummy);
     contents.add(procedure.body, facts_);
     contents.rejectOverlaps();
+    const bool isC = procedure.source->language == ir::Language::C;
+    const bool sameFile = procedure.source == host_.source;
     callee.required = procedure.kind != ir::ProcedureKind::External || contents.hasReport ||
-                      procedure.symbol != procedure.name + "_";
+                      procedure.isReshaped || (procedure.isLocalToFile && !sameFile) ||
+                      (!isC && procedure.symbol != procedure.name + "_");
     for (const ir::Procedure *next : contents.callees)
       callee.required |= mustClone(*next);
     for (const ir::Variable *variable : contents.variables) {
@@ -166,9 +174,8 @@ private:
       refuse("'" + procedure.name + "', which must be copied for the threads but has " +
                  contents.unprintable,
              *plan_.loop);
-    callee.cloned =
-        callee.required || (contents.unprintable.empty() && procedure.source == host_.source &&
-                            graph_.summary(procedure).size <= LargestInlined);
+    callee.cloned = callee.required || (contents.unprintable.empty() && sameFile && !isC &&
+                                        graph_.summary(procedure).size <= LargestInlined);
     return callee.required;
   }
 
@@ -220,7 +227,9 @@ const ir::Variable *hostVariable(const ir::Variable &variable, const ir::Procedu
     return own->storage == variable.storage && own->offset == variable.offset &&
            own->unmodelled.empty();
   });
-  return found != host.variables.end() ? *found : nullptr;
+  if (found != host.variables.end())
+    return *found;
+  return analysis::isImportable(variable) ? &variable : nullptr;
 }
 
 } // namespace quern::plan

@@ -60,8 +60,8 @@ std::set<const ir::Variable *> scannedVariables(const LoopFacts &facts) {
 
 class Planner {
 public:
-  Planner(const ir::Program &program, const Options &options, Coverage coverage)
-      : analysis_(program), options_(options), everyLoop_(coverage == Coverage::EveryLoop),
+  Planner(const ir::Program &program, const Options &options, Coverage coverage, ir::Pool &pool)
+      : analysis_(program, pool), options_(options), everyLoop_(coverage == Coverage::EveryLoop),
         minWork_(options.minWork ? static_cast<double>(*options.minWork) : DefaultMinWork) {}
 
   Plan run() {
@@ -84,12 +84,22 @@ private:
         if (const auto *call = expr->as<ir::Call>())
           (covered ? calledInParallel_ : calledSequentially_).insert(call->target);
       });
-      if ((stmt.as<ir::Loop>() || stmt.as<ir::While>()) && (everyLoop_ || !covered))
+      if (isUsersLoop(stmt) && (everyLoop_ || !covered))
         chosen |= visitLoop(stmt, covered);
       else
         chosen |= visitInside(stmt, covered);
     }
     return chosen;
+  }
+
+  /// The inner loops of an array statement are not loops to the user.
+  [[nodiscard]] bool isUsersLoop(const ir::Stmt &stmt) const {
+    const auto *loop = stmt.as<ir::Loop>();
+    const auto isSameStatement = [&](const ir::Stmt *outer) {
+      return outer->as<ir::Loop>() != nullptr && outer->location.line == stmt.location.line;
+    };
+    return loop != nullptr ? loop->site || llvm::none_of(enclosing_, isSameStatement)
+                           : stmt.as<ir::While>() != nullptr;
   }
 
   bool visitInside(const ir::Stmt &stmt, bool covered) {
@@ -177,8 +187,9 @@ private:
 
 } // namespace
 
-Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage) {
-  return Planner(program, options, coverage).run();
+Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage,
+              ir::Pool &pool) {
+  return Planner(program, options, coverage, pool).run();
 }
 
 } // namespace quern::plan

@@ -48,6 +48,8 @@ enum class Coverage : std::uint8_t {
   EveryLoop,
 };
 
-Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage);
+/// The plan may name variables that this adds to `pool`.
+Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage,
+              ir::Pool &pool);
 
 } // namespace quern::plan

@@ -64,8 +64,13 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
     return {formatv("{0} is accumulated at {1}, and another order would round differently", name,
                     first),
             "allow regrouping with --fp=fast; by default only double-precision sums are regrouped"};
+  case ObstacleKind::NoCopy:
+    return {
+        formatv("each thread would need its own {0}, written at {1}, but {2}", name, first,
+                obstacle.what),
+        "make it a local array of the loop's procedure, or bound its subscripts with MIN and MAX"};
   case ObstacleKind::Effect:
-    return {formatv("{0} has {1}, which must run in order", first, obstacle.what),
+    return {formatv("{0} has {1}, which Quern cannot run out of order", first, obstacle.what),
             "move it out of the loop, or put it under a flag that the loop does not change"};
   case ObstacleKind::Exit:
     return {
@@ -78,8 +83,8 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
     return {formatv("{0} calls '{1}' recursively", first, obstacle.what),
             "write the recursion as a loop"};
   case ObstacleKind::Uncounted:
-    return {formatv("the loop at {0} has no count of iterations when it starts", first),
-            "write it as a counted DO loop"};
+    return {formatv("the loop at {0} has no fixed count of iterations when it starts", first),
+            "write it as a counted loop, whose body changes neither its index nor its bounds"};
   case ObstacleKind::Unsupported:
     return {formatv("{0} involves {1}; Quern cannot run that in parallel", first, obstacle.what),
             "move the loop into a subroutine that uses only scalars and explicit-shape arrays"};
@@ -104,6 +109,8 @@ std::string describe(const analysis::Sharing &sharing) {
     return name + " is a reduction that keeps its order";
   case Role::LastAssigned:
     return name + " takes the value of the last iteration that sets it";
+  case Role::Redirected:
+    return name + " points to the thread's own copy";
   case Role::Companion:
     break;
   }
@@ -114,13 +121,15 @@ std::string describe(const analysis::Test &test, const ir::Location &loop) {
   const std::string name = quoted(test.variable);
   switch (test.kind) {
   case TestKind::Guess:
-    return name + " has the value that the program's text gives it";
+    return name.empty() ? "sizes are less than 2^63"
+                        : name + " has the value that the program's text gives it";
   case TestKind::Avoided:
     return place(test.where, loop) + " does not execute";
   case TestKind::Bounds:
     return "the subscripts of " + name + " stay in range";
   case TestKind::Apart:
-    return name + " and " + quoted(test.other) + " do not overlap";
+    return test.other != nullptr ? name + " and " + quoted(test.other) + " do not overlap"
+                                 : name + " and the rows that pointers lead to do not overlap";
   case TestKind::Independent:
     return "no two iterations meet in " + name;
   case TestKind::Covered:

@@ -18,11 +18,7 @@ using ir::TypeKind;
 constexpr double DivisionCost = 4;
 constexpr double LibraryCost = 20;
 
-/// A product, or a coefficient above this, suggests a hash that may count on wrapping round.
-constexpr std::int64_t LargestTameCoefficient = 64;
-constexpr std::size_t MaxTerms = 64;
-
-bool isInteger(const ir::ExprPtr &expr) { return expr->type.kind == TypeKind::Integer; }
+bool isInteger(const ir::ExprPtr &expr) { return ir::isIntegral(expr->type); }
 
 /// Whether a real expression has the form of one that is never negative.
 bool looksNonNegative(const ir::ExprPtr &expr) {
@@ -43,39 +39,6 @@ bool looksNonNegative(const ir::ExprPtr &expr) {
 }
 
 } // namespace
-
-Poly Machine::unknown(ir::Type type) {
-  const int depth = std::max(depth_, 1);
-  return type.kind == TypeKind::Logical ? values_.unknownLogical(depth) : values_.unknown(depth);
-}
-
-Poly Machine::unknown(const ir::ExprPtr &expr, std::optional<Poly> lower,
-                      std::optional<Poly> upper) {
-  if (!isTracked(expr->type))
-    return {};
-  if (depth_ == 0 && isInteger(expr))
-    return values_.fresh({.kind = AtomKind::Given, .expr = expr});
-  if (!isInteger(expr))
-    return unknown(expr->type);
-  return values_.unknown(depth_, std::move(lower), std::move(upper));
-}
-
-Poly Machine::unlessWrapped(const Poly &value, const ir::ExprPtr &expr) {
-  const bool tame = llvm::all_of(value.terms(), [](const Poly::Term &term) {
-    return term.monomial.empty() ||
-           (term.monomial.size() == 1 && std::abs(term.coefficient) <= LargestTameCoefficient);
-  });
-  const Poly limit = INT32_MAX;
-  // A product of sizes, which does not vary, is no hash.
-  const bool isSize =
-      values_.depth(value) == 0 && llvm::all_of(value.terms(), [](const Poly::Term &term) {
-        return term.monomial.empty() || std::abs(term.coefficient) <= LargestTameCoefficient;
-      });
-  if (tame || isSize ||
-      (values_.isNonNegative(limit - value) && values_.isNonNegative(limit + value)))
-    return value;
-  return unknown(expr);
-}
 
 Poly Machine::evaluate(const ir::ExprPtr &expr) {
   Poly value = std::visit(
@@ -100,30 +63,52 @@ Poly Machine::evaluate(const ir::ExprPtr &expr) {
                      },
                      [](const auto &) { return Poly(); }},
       expr->node);
-  if (!isInteger(expr))
-    return value;
-  const auto known = value.constant();
-  const bool computed = expr->as<ir::Ref>() == nullptr;
-  const bool fits = known ? llvm::isIntN(std::min<std::int64_t>(8 * expr->type.bytes, 48), *known)
-                          : value.terms().size() <= MaxTerms && value.degree() <= 4 &&
-                                (!computed || expr->type.bytes >= 4);
-  return fits ? value : unknown(expr);
+  return isInteger(expr) ? fitted(value, expr) : value;
+}
+
+Poly Machine::evaluateMaybe(const ir::ExprPtr &expr) {
+  if (!ir::hasCall(expr) || graph_.summarize(ir::Stmt{{}, ir::CallStmt{expr}}).written.empty())
+    return evaluate(expr);
+  const Poly happens = values_.unknownLogical(std::max(depth_, 1));
+  Path skipped = *path_;
+  skipped.guard.push_back(negate(happens));
+  assume(happens);
+  Poly value = evaluate(expr);
+  path_ = join(std::move(path_), std::move(skipped));
+  return value;
 }
 
 Poly Machine::evaluateAs(const ir::ExprPtr &expr, ir::Type type) {
   Poly value = evaluate(expr);
+  const ir::Type from = expr->type;
+  if (from == type)
+    return value;
   if (!isTracked(type))
     return {};
-  const auto converted = [&] {
-    return std::make_shared<const ir::Expr>(ir::Expr{type, ir::Unary{ir::UnaryOp::Convert, expr}});
-  };
-  if (expr->type.kind != type.kind)
-    return unknown(converted(), looksNonNegative(expr) ? std::optional<Poly>(0) : std::nullopt);
-  if (type.kind == TypeKind::Logical || type.bytes >= expr->type.bytes)
+  const auto converted =
+      std::make_shared<const ir::Expr>(ir::Expr{type, ir::Unary{ir::UnaryOp::Convert, expr}});
+  if (!isTracked(from))
+    return unknown(converted, looksNonNegative(expr) && type.kind == TypeKind::Integer
+                                  ? Interval{0, {}}
+                                  : Interval{});
+  if (from.kind == TypeKind::Logical)
     return value;
-  if (const auto known = value.constant())
-    return llvm::isIntN(8 * type.bytes, *known) ? value : unknown(converted());
-  return type.bytes >= 4 ? unlessWrapped(value, converted()) : unknown(converted());
+  if (type.kind == TypeKind::Logical)
+    return negate(values_.equal(exact(value, expr), 0));
+  if (from.kind == TypeKind::Pointer)
+    observeAddress(value);
+  if (type.bytes > from.bytes)
+    return from.kind == TypeKind::Unsigned ? exact(value, expr) : value;
+  // An unsigned value above the signed range turns negative.
+  if (from.kind == TypeKind::Unsigned && type.kind == TypeKind::Integer && type.bytes == 4 &&
+      !value.constant() && !isWithin(value, INT32_MIN, INT32_MAX) &&
+      values_.anyAtom(value, [&](AtomId id) {
+        return values_[id].type.kind == TypeKind::Unsigned && values_[id].depth > 0;
+      }))
+    return unknown(converted);
+  value = fitted(value, converted);
+  return type.bytes < from.bytes && type.kind == TypeKind::Integer ? exact(value, converted)
+                                                                   : value;
 }
 
 Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Unary &node) {
@@ -139,6 +124,8 @@ Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Unary &node) {
   case ir::UnaryOp::Convert:
     return evaluateAs(node.operand, expr->type);
   case ir::UnaryOp::Address:
+    if (expr->type.kind == TypeKind::Pointer)
+      return addressOf(*node.operand->as<ir::Ref>());
     effect(ObstacleKind::Unsupported, "the address of a variable");
     break;
   }
@@ -177,8 +164,9 @@ Poly Machine::power(const ir::ExprPtr &expr, const Poly &base, const Poly &expon
 }
 
 Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Binary &node) {
-  const Poly left = evaluate(node.left);
-  const Poly right = evaluate(node.right);
+  const bool skips = node.op == BinaryOp::And || node.op == BinaryOp::Or;
+  const Poly left = skips ? evaluateMaybe(node.left) : evaluate(node.left);
+  const Poly right = skips ? evaluateMaybe(node.right) : evaluate(node.right);
   const bool library = node.op == BinaryOp::Power && !isInteger(node.right);
   trace_.callsLibrary |= library;
   if (!isInteger(expr) || node.op == BinaryOp::Divide)
@@ -186,8 +174,13 @@ Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Binary &node) {
             : node.op == BinaryOp::Divide ? DivisionCost
                                           : 1) *
            (expr->type.kind == TypeKind::Complex ? 3 : 1));
-  if (!isTracked(node.left->type) || node.left->type.kind != node.right->type.kind)
+  const ir::Type type = node.left->type;
+  if (type.kind == TypeKind::Pointer && (node.op == BinaryOp::Add || node.op == BinaryOp::Subtract))
+    return node.op == BinaryOp::Add ? left + right : left - right;
+  if (!isTracked(type) || type.kind != node.right->type.kind)
     return unknown(expr);
+  if (type.kind == TypeKind::Pointer && left != 0 && right != 0)
+    observeAddress(left - right);
 
   const auto isLarge = [](const Poly &value) {
     return llvm::any_of(value.terms(),
@@ -200,8 +193,14 @@ Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Binary &node) {
     return left - right;
   case BinaryOp::Multiply:
     return isLarge(left) || isLarge(right) ? unknown(expr) : left * right;
-  case BinaryOp::Divide:
-    return values_.quotient(unlessWrapped(left, node.left), right);
+  case BinaryOp::Divide: {
+    const Poly dividend = exact(left, node.left);
+    const Poly divisor = exact(right, node.right);
+    if (type.kind == TypeKind::Unsigned &&
+        !(values_.isNonNegative(dividend) && values_.isNonNegative(divisor)))
+      return unknown(expr);
+    return values_.quotient(dividend, divisor);
+  }
   case BinaryOp::Power:
     return power(expr, left, right);
   case BinaryOp::And:
@@ -211,26 +210,60 @@ Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Binary &node) {
   case BinaryOp::MakeComplex:
     return {};
   default:
-    return isInteger(expr)
-               ? unknown(expr)
-               : compare(node.op, unlessWrapped(left, node.left), unlessWrapped(right, node.right));
+    break;
   }
+  if (isInteger(expr))
+    return unknown(expr);
+  const Poly a = exact(left, node.left);
+  const Poly b = exact(right, node.right);
+  const bool orders = node.op != BinaryOp::Equal && node.op != BinaryOp::NotEqual;
+  if (orders && type.kind == TypeKind::Unsigned &&
+      !(values_.isNonNegative(a) && values_.isNonNegative(b)))
+    return unknown(expr);
+  return compare(node.op, a, b);
+}
+
+Poly Machine::evaluateBits(const ir::ExprPtr &expr, IntrinsicOp op, const Poly &left,
+                           const Poly &right) {
+  const std::int64_t known = right.constant().value_or(-1);
+  if (op != IntrinsicOp::BitAnd) {
+    if (known < 0 || known > 30)
+      return unknown(expr);
+    const std::int64_t scale = std::int64_t{1} << known;
+    return op == IntrinsicOp::ShiftLeft ? left * scale : values_.floor(left, scale);
+  }
+  if (known > 0 && known <= INT32_MAX && llvm::isMask_64(known))
+    return values_.modulo(left, known + 1);
+  for (const Poly &mask : {right, left})
+    if (values_.isNonNegative(mask))
+      return unknown(expr, {0, mask});
+  return unknown(expr);
 }
 
 Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Intrinsic &node) {
   std::vector<Poly> arguments;
   for (const ir::ExprPtr &argument : node.arguments) {
-    const Poly value = evaluate(argument);
-    arguments.push_back(isInteger(argument) ? unlessWrapped(value, argument) : value);
+    const Poly value =
+        node.op == IntrinsicOp::Select ? evaluateMaybe(argument) : evaluate(argument);
+    arguments.push_back(isInteger(argument) ? exact(value, argument) : value);
   }
   trace_.callsLibrary |= node.op == IntrinsicOp::Library;
   const bool slow = node.op == IntrinsicOp::Other || node.op == IntrinsicOp::Remainder ||
                     node.op == IntrinsicOp::Modulo;
   charge(node.op == IntrinsicOp::Library ? LibraryCost : slow ? DivisionCost : 1);
+  if (node.op == IntrinsicOp::Select && expr->type.kind == TypeKind::Pointer)
+    return selectPointer(arguments[2], arguments[0], arguments[1]);
   if (node.op == IntrinsicOp::Select && isTracked(expr->type))
     return values_.select(arguments[2], arguments[0], arguments[1]);
   if (!isInteger(expr) || !llvm::all_of(node.arguments, isInteger))
     return unknown(expr);
+
+  const auto nonNegative = [&](const Poly &value) { return values_.isNonNegative(value); };
+  if (expr->type.kind == TypeKind::Unsigned && node.op != IntrinsicOp::BitAnd &&
+      !llvm::all_of(arguments, nonNegative))
+    return node.op == IntrinsicOp::Remainder && nonNegative(arguments[1])
+               ? unknown(expr, {0, values_.max(arguments[1] - 1, 0)})
+               : unknown(expr);
 
   switch (node.op) {
   case IntrinsicOp::Min:
@@ -247,14 +280,13 @@ Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Intrinsic &node) {
     return values_.remainder(arguments[0], arguments[1]);
   case IntrinsicOp::Modulo: {
     if (const std::int64_t divisor = arguments[1].constant().value_or(0); divisor > 0)
-      return arguments[0] - arguments[1] * values_.floor(arguments[0], divisor);
-    return unknown(expr, values_.min(arguments[1] + 1, 0), values_.max(arguments[1] - 1, 0));
+      return values_.modulo(arguments[0], divisor);
+    return unknown(expr, {values_.min(arguments[1] + 1, 0), values_.max(arguments[1] - 1, 0)});
   }
   case IntrinsicOp::BitAnd:
-    for (const Poly &mask : llvm::reverse(arguments))
-      if (values_.isNonNegative(mask))
-        return unknown(expr, 0, mask);
-    return unknown(expr);
+  case IntrinsicOp::ShiftLeft:
+  case IntrinsicOp::ShiftRight:
+    return evaluateBits(expr, node.op, arguments[0], arguments[1]);
   default:
     return unknown(expr);
   }

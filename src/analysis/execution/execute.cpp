@@ -8,6 +8,7 @@ namespace quern::analysis {
 namespace {
 
 constexpr double CallCost = 5;
+constexpr double RecursionCost = 100;
 /// In a search for constants, a callee of more statements than this is only summarized.
 constexpr std::int64_t LargestHelper = 300;
 
@@ -51,7 +52,10 @@ std::optional<Machine::Path> Machine::join(std::optional<Path> a, std::optional<
       cell = a->cells.erase(cell);
       continue;
     }
-    cell->second.value = values_.select(cameByA, cell->second.value, other->second.value);
+    Poly &value = cell->second.value;
+    value = cell->second.type.kind == ir::TypeKind::Pointer
+                ? selectPointer(cameByA, value, other->second.value)
+                : values_.select(cameByA, value, other->second.value);
     ++cell;
   }
   return a;
@@ -62,7 +66,13 @@ void Machine::jump(ir::LabelId label) {
     return;
   if (frames_.size() == 1 && labels_ != nullptr && label != DoneLabel &&
       !labels_->contains(label)) {
-    effect(ObstacleKind::Exit, {});
+    const Code report = reportAt(label, frames_.front().procedure->body);
+    if (report.empty() || !stmt_->as<ir::Goto>() || reporting_) {
+      effect(ObstacleKind::Exit, {});
+    } else if (isRecording()) {
+      trace_.distantReports.emplace(stmt_, report);
+      executeReport(report);
+    }
     mayHaveEnded_ = true;
     path_.reset();
     return;
@@ -95,7 +105,16 @@ void Machine::execute(Code code) {
     if (const auto *label = stmt.as<ir::Label>(); label && waiting.contains(label->id))
       throw Obstacle{
           .kind = ObstacleKind::Unsupported, .what = "a jump into a block", .first = stmt.location};
-  const std::vector<Poly> guard = path_->guard;
+  executeFromAnywhere(code);
+}
+
+void Machine::executeFromAnywhere(Code code) {
+  const auto &waiting = frames_.back().waiting;
+  const bool hasOneEntry =
+      path_ && llvm::none_of(code, [&](const ir::Stmt &stmt) {
+        return stmt.as<ir::Label>() && waiting.contains(stmt.as<ir::Label>()->id);
+      });
+  const std::vector<Poly> guard = hasOneEntry ? path_->guard : std::vector<Poly>{};
   const int jumpsBefore = jumps_;
   while (!code.empty()) {
     std::size_t length = 1;
@@ -107,7 +126,7 @@ void Machine::execute(Code code) {
     }
     code = code.drop_front(length);
     // With no jump outstanding, every path that entered the block is here, or has ended the run.
-    if (path_ &&
+    if (path_ && hasOneEntry &&
         llvm::none_of(waiting, [&](const auto &entry) { return entry.second.jump > jumpsBefore; }))
       path_->guard = guard;
   }
@@ -123,6 +142,10 @@ void Machine::execute(const ir::Stmt &stmt) {
   if (isRecording() && (update_ == nullptr || (update_->assignment != &stmt &&
                                                !llvm::is_contained(update_->companions, &stmt)))) {
     auto update = asUpdate(stmt);
+    // A call with effects may be skipped once the target has settled the result.
+    if (update && (update->op == UpdateOp::And || update->op == UpdateOp::Or) &&
+        graph_.summarize(stmt).written.size() > 1)
+      update.reset();
     update_ = update ? &trace_.updates.emplace_back(std::move(*update)) : nullptr;
   }
   const auto actOnWorld = [&](const char *what) {
@@ -149,17 +172,23 @@ void Machine::execute(const ir::Assign &assign) {
   const ir::Ref &target = *assign.target->as<ir::Ref>();
   const Poly value = evaluateAs(assign.value, assign.target->type);
   const Place place = placeOf(target);
-  charge(target.subscripts.empty() ? 0.25 : 1);
+  charge(target.subscripts.empty() && !target.base ? 0.25 : 1);
   write(place, assign.target->type, value);
+}
+
+void Machine::executeReport(Code code) {
+  const llvm::SaveAndRestore reporting(reporting_, true);
+  execute(code);
 }
 
 void Machine::executeBranch(const ir::Block &block, const Poly &condition) {
   assume(condition);
-  const bool reports = path_ && !reporting_ && isRecording() && isReport(block);
-  if (reports)
+  if (path_ && !reporting_ && isRecording() && isReport(block)) {
     trace_.reports.insert(&block);
-  const llvm::SaveAndRestore reporting(reporting_, reporting_ || reports);
-  execute(block);
+    executeReport(block);
+  } else {
+    execute(block);
+  }
 }
 
 void Machine::execute(const ir::If &branch) {
@@ -210,6 +239,14 @@ void Machine::announce(const ir::Call &call) {
   observer_->call(*call.target, guesses);
 }
 
+bool Machine::callSelfContained(const ir::Procedure &callee) {
+  const std::vector<const ir::Stmt *> statements = graph_.selfContainedCode(callee);
+  if (isRecording())
+    llvm::append_range(currentStep().statements, statements);
+  charge(RecursionCost);
+  return !statements.empty();
+}
+
 Poly Machine::call(const ir::Call &call, ir::Type result) {
   charge(CallCost);
   if (observer_ != nullptr && !probing_ && frames_.size() == 1 && isKnown(call))
@@ -221,16 +258,18 @@ Poly Machine::call(const ir::Call &call, ir::Type result) {
 
   if (call.target == nullptr)
     effect(ObstacleKind::UnknownCall, call.name);
-  else if (running)
+  else if (running && !callSelfContained(*call.target))
     effect(ObstacleKind::Recursion, call.name);
-  else
+  else if (!running)
     effect(ObstacleKind::Unsupported,
            "'" + call.name + "', a procedure with " + call.target->unmodelled);
   for (const ir::ExprPtr &argument : call.arguments)
     touchAll(argument, false);
   Summary summary;
   graph_.summarize(call, summary);
-  forget(summary);
+  // In a loop that runs in parallel, tests make sure that a call with unknown effects is not made.
+  if (labels_ == nullptr)
+    forget(summary);
   return isTracked(result) ? unknown(result) : Poly();
 }
 
@@ -242,7 +281,7 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
   Frame frame{&callee};
   std::vector<std::tuple<const ir::Variable *, ir::Type, Poly>> temporaries;
   for (const auto [dummy, argument] : llvm::zip(callee.dummies, call.arguments)) {
-    if (const auto *ref = argument->as<ir::Ref>()) {
+    if (const auto *ref = argument->as<ir::Ref>(); ref != nullptr && !call.byValue) {
       frame.arguments.emplace(dummy->storage, placeOf(*ref));
       continue;
     }
@@ -264,7 +303,8 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
     store({dummy, {}}, type, value);
   const llvm::SaveAndRestore<const Update *> outerUpdate(update_, nullptr);
   for (const ir::Variable *variable : callee.variables)
-    if (variable->isArray() && variable->unmodelled.empty() && variable->storage->owner == &callee)
+    if (variable->isArray() && variable->unmodelled.empty() &&
+        variable->storage->owner == &callee && !variable->bornAt)
       shapeOf(*variable);
   Path before{.guard = guard};
   execute(callee.body);

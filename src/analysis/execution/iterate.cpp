@@ -1,6 +1,7 @@
 // Loops. A body is executed once, for a symbolic iteration, after all that it may write has been
 // forgotten, but for the scalars whose value in any iteration can be worked out.
 #include "analysis/execution/machine.h"
+#include "ir/build.h"
 #include "ir/walk.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -50,8 +51,7 @@ std::size_t cycleLength(llvm::ArrayRef<ir::Stmt> code) {
 bool onlyCounts(const ir::Block &body) {
   return llvm::all_of(body, [](const ir::Stmt &stmt) {
     const auto *assign = stmt.as<ir::Assign>();
-    return assign != nullptr && assign->target->type.kind == ir::TypeKind::Integer &&
-           !ir::hasCall(assign->value);
+    return assign != nullptr && ir::isIntegral(assign->target->type) && !ir::hasCall(assign->value);
   });
 }
 
@@ -60,7 +60,8 @@ bool onlyCounts(const ir::Block &body) {
 void Machine::fixShapes(Code body) {
   const auto fix = [&](const ir::ExprPtr &expr) {
     const auto *ref = expr->as<ir::Ref>();
-    if (ref == nullptr || !ref->variable->isArray() || !ref->variable->unmodelled.empty())
+    if (ref == nullptr || ref->base || !ref->variable->isArray() ||
+        !ref->variable->unmodelled.empty())
       return;
     for (const Subscript &dimension : shapeOf(*ref->variable))
       if (labels_ != nullptr &&
@@ -74,6 +75,34 @@ void Machine::fixShapes(Code body) {
     ir::forEachStmt(top, [&](const ir::Stmt &stmt) { ir::forEachOwnExpr(stmt, fix); });
 }
 
+void Machine::retest(const ir::Loop &loop, const Summary &body, llvm::ArrayRef<Poly> expected) {
+  const bool scatters = llvm::any_of(body.written, [](const ir::Variable *variable) {
+    return variable->storage->kind == ir::StorageKind::Pointee;
+  });
+  const auto mayChange = [&](const ir::ExprPtr &bound) {
+    bool changes = false;
+    ir::forEachExpr(bound, [&](const ir::ExprPtr &part) {
+      if (const auto *ref = part->as<ir::Ref>()) {
+        const ir::Storage *storage = ref->variable->storage;
+        changes |= (scatters && storage->escapes) ||
+                   llvm::any_of(body.written, [&](const ir::Variable *written) {
+                     return written->storage == storage ||
+                            (ref->base && (scatters || written->storage->escapes));
+                   });
+      }
+    });
+    return changes;
+  };
+  const auto holds = [&](const ir::ExprPtr &bound, const Poly &value) {
+    return (evaluate(bound) == value || !mayChange(bound)) && !ir::mentions(bound, loop.index);
+  };
+  const ir::Type type = loop.index->type;
+  const Place index = placeOf(*loop.index);
+  if ((contents(index, type) != expected[0] && mayChange(ir::ref(loop.index))) ||
+      (loop.retests && (!holds(loop.upper, expected[1]) || !holds(loop.step, expected[2]))))
+    throw Obstacle{.kind = ObstacleKind::Uncounted, .first = stmt_->location};
+}
+
 void Machine::execute(const ir::Loop &loop) {
   const ir::Type type = loop.index->type;
   if (observer_ != nullptr && !probing_ && frames_.size() == 1)
@@ -84,7 +113,8 @@ void Machine::execute(const ir::Loop &loop) {
                    .what = "a call in its bounds",
                    .first = stmt_->location};
   const auto bound = [&](const ir::ExprPtr &expr) {
-    const Poly value = evaluateAs(expr, type);
+    const bool isWide = loop.retests && &expr == &loop.upper;
+    const Poly value = evaluateAs(expr, isWide ? expr->type : type);
     return studied && values_.depth(value) > 0 ? unknown(expr) : value;
   };
   const Poly lower = bound(loop.lower);
@@ -104,16 +134,22 @@ void Machine::execute(const ir::Loop &loop) {
   if (!studied && trips.constant().value_or(1) <= 0)
     return;
 
+  Poly current;
   const auto head = [&](const Poly &number) {
     if (studied) {
       record(index, type, true);
       fixShapes(loop.body);
     }
-    store(index, type, lower + step * number);
+    current = lower + step * number;
+    store(index, type, current);
     charge(0.5);
   };
-  const auto tail = [] {};
-  Summary summary = graph_.summarize(loop.body);
+  const Summary body = graph_.summarize(loop.body);
+  const auto tail = [&] {
+    if (path_ && isRecording())
+      retest(loop, body, {current, upper, step});
+  };
+  Summary summary = body;
   summary.written.insert(loop.index);
   iterate({loop.body, trips, head, tail, std::move(summary)});
   if (path_)
@@ -141,30 +177,44 @@ std::size_t Machine::executeCycle(Code code) {
   const auto [entry, added] = cycleLengths_.try_emplace(&code.front());
   if (added)
     entry->second = cycleLength(code);
-  if (entry->second == 1 || !path_)
+  if (entry->second == 1)
     return 1;
   const Code body = code.slice(1, entry->second - 1);
+  const ir::LabelId start = code.front().as<ir::Label>()->id;
+  // A cycle that is entered in the middle is followed once to its end, and then from its start.
+  std::optional<Path> leftEarly;
+  if (llvm::any_of(labelsIn(body),
+                   [&](ir::LabelId label) { return frames_.back().waiting.contains(label); })) {
+    executeFromAnywhere(body);
+    leftEarly = std::exchange(path_, std::nullopt);
+    arrive(start);
+  }
   const auto head = [](const Poly &) {};
   const auto tail = [&] {
     jump(DoneLabel);
-    arrive(code.front().as<ir::Label>()->id);
+    arrive(start);
   };
-  iterate({body, std::nullopt, head, tail, graph_.summarize(body)});
+  if (path_)
+    iterate({body, std::nullopt, head, tail, graph_.summarize(body)});
+  path_ = join(std::move(leftEarly), std::move(path_));
   return entry->second;
 }
 
 std::vector<ir::LabelId> Machine::runOnce(const Iteration &iteration, const Poly &number) {
   auto &waiting = frames_.back().waiting;
-  for (const ir::LabelId label : labelsIn(iteration.body))
-    if (waiting.contains(label))
+  const auto refuseJumpsIn = [&, labels = labelsIn(iteration.body)] {
+    if (llvm::any_of(labels, [&](ir::LabelId label) { return waiting.contains(label); }))
       throw Obstacle{.kind = ObstacleKind::Unsupported,
-                     .what = "a jump into a loop",
+                     .what = "a jump into a loop or a block",
                      .first = iteration.body.front().location};
+  };
+  refuseJumpsIn();
   auto outer = std::exchange(waiting, {});
   const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
   iteration.head(number);
   execute(iteration.body);
   iteration.tail();
+  refuseJumpsIn();
   waiting.erase(DoneLabel);
   const auto exits = llvm::to_vector(llvm::make_first_range(waiting));
   waiting = std::move(outer);
@@ -182,9 +232,10 @@ Machine::Recurrences Machine::findRecurrences(const Iteration &iteration) {
   std::map<AtomId, Progression> open;
   for (const ir::Variable *variable : iteration.summary.written) {
     const Place place = placeOf(*variable);
-    if (variable->type.kind == ir::TypeKind::Integer && variable->unmodelled.empty() &&
+    if (isTracked(variable->type) && variable->type.kind != ir::TypeKind::Logical &&
+        variable->unmodelled.empty() && variable->storage->kind != ir::StorageKind::Pointee &&
         !place.variable->isArray() && keyOf(place))
-      open.emplace(*values_.unknown(depth_ + 1).atom(),
+      open.emplace(*values_.fresh({.type = variable->type, .depth = depth_ + 1}).atom(),
                    Progression{place, variable->type, contents(place, variable->type)});
   }
   forget(iteration.summary);
@@ -260,6 +311,7 @@ void Machine::iterate(const Iteration &iteration) {
     for (std::int64_t number = 0; number < count && path_; ++number) {
       iteration.head(number);
       execute(iteration.body);
+      iteration.tail();
     }
     return;
   }

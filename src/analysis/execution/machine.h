@@ -18,7 +18,8 @@ public:
   Machine(const CallGraph &graph, const ir::Procedure &host, Values &values);
 
   // A machine does one of these, once.
-  Trace traceLoop(const ir::Stmt &loop, const Guesses &guesses, Names &names);
+  Trace traceLoop(const ir::Stmt &loop, const Guesses &guesses,
+                  const std::vector<Extent> &distrusted, Names &names);
   Trace traceCall(Names &names);
   void observe(const Guesses &onEntry, const Observer &observer);
 
@@ -77,7 +78,8 @@ private:
   static constexpr ir::LabelId DoneLabel = -2;
 
   static bool isTracked(ir::Type type) {
-    return type.kind == ir::TypeKind::Integer || type.kind == ir::TypeKind::Logical;
+    return type.kind == ir::TypeKind::Integer || type.kind == ir::TypeKind::Logical ||
+           type.kind == ir::TypeKind::Unsigned || type.kind == ir::TypeKind::Pointer;
   }
 
   // memory.cpp
@@ -90,6 +92,7 @@ private:
   Poly read(const ir::ExprPtr &ref);
   Poly contents(const Place &place, ir::Type type);
   Poly initialContents(const Place &place, ir::Type type);
+  void checkOrigin(const ir::Variable &variable);
   Poly constantContents(const Place &place, ir::Type type);
   void store(const Place &place, ir::Type type, const Poly &value);
   void write(const Place &place, ir::Type type, const Poly &value);
@@ -109,26 +112,49 @@ private:
 
   // evaluate.cpp
   Poly evaluate(const ir::ExprPtr &expr);
+  /// For an operand that the host compiler may skip.
+  Poly evaluateMaybe(const ir::ExprPtr &expr);
   Poly evaluateAs(const ir::ExprPtr &expr, ir::Type type);
   Poly evaluate(const ir::ExprPtr &expr, const ir::Unary &node);
   Poly evaluate(const ir::ExprPtr &expr, const ir::Binary &node);
   Poly evaluate(const ir::ExprPtr &expr, const ir::Intrinsic &node);
   Poly compare(ir::BinaryOp op, const Poly &left, const Poly &right);
   Poly power(const ir::ExprPtr &expr, const Poly &base, const Poly &exponent);
-  Poly unknown(const ir::ExprPtr &expr, std::optional<Poly> lower = {},
-               std::optional<Poly> upper = {});
-  Poly unknown(ir::Type type);
-  Poly unlessWrapped(const Poly &value, const ir::ExprPtr &expr);
+  Poly evaluateBits(const ir::ExprPtr &expr, ir::IntrinsicOp op, const Poly &left,
+                    const Poly &right);
+
+  // integers.cpp
+  static Interval rangeOf(ir::Type type);
+  Poly unknown(ir::Type type, const Interval &range = {});
+  /// The value of an expression that is not modelled. It is Given if it does not vary.
+  Poly unknown(const ir::ExprPtr &expr, const Interval &range = {});
+  [[nodiscard]] bool isInvariant(const ir::ExprPtr &expr) const;
+  [[nodiscard]] bool isWithin(const Poly &value, std::int64_t least, std::int64_t greatest) const;
+  /// The number that the program has for `expr`, where `value` is what it would be unbounded.
+  Poly exact(const Poly &value, const ir::ExprPtr &expr);
+  /// `value`, if it can stand for `expr` in further arithmetic.
+  Poly fitted(const Poly &value, const ir::ExprPtr &expr);
+
+  // pointers.cpp
+  [[nodiscard]] std::optional<AtomId> baseOf(const Poly &pointer) const;
+  Poly selectPointer(const Poly &condition, const Poly &a, const Poly &b);
+  Poly addressOf(const ir::Ref &ref);
+  Place pointedTo(const ir::Ref &ref);
+  void observeAddress(const Poly &value);
 
   // execute.cpp
   void execute(Code code);
+  /// Likewise, where paths may be waiting to enter `code` at its labels.
+  void executeFromAnywhere(Code code);
   void execute(const ir::Stmt &stmt);
   void execute(const ir::Assign &assign);
   void execute(const ir::If &branch);
   void execute(const ir::OpaqueStmt &opaque);
+  void executeReport(Code code);
   void executeBranch(const ir::Block &block, const Poly &condition);
   Poly call(const ir::Call &call, ir::Type result);
   Poly inlineCall(const ir::Call &call, ir::Type result);
+  bool callSelfContained(const ir::Procedure &callee);
   void announce(const ir::Call &call);
   [[nodiscard]] bool isWorthInlining(const ir::Procedure &callee) const;
   void assume(const Poly &condition);
@@ -147,6 +173,7 @@ private:
   Poly valueAt(const Progression &progression, const Poly &number);
   void startProgression(const Progression &progression, const Poly &counter, const Poly &trips);
   void fixShapes(Code body);
+  void retest(const ir::Loop &loop, const Summary &body, llvm::ArrayRef<Poly> expected);
 
   const CallGraph &graph_;
   Values &values_;
@@ -177,6 +204,12 @@ private:
   const std::set<ir::LabelId> *labels_ = nullptr;
   /// All that the code under study may write.
   std::vector<Extent> modified_;
+  std::set<const ir::Storage *> iterationLocals_;
+  /// The variables of which the loop is sure to read some part near the start.
+  std::set<const ir::Variable *> present_;
+  std::vector<std::pair<ir::ExprPtr, Poly>> given_;
+  /// The latest read gave what was there when the loop began.
+  bool readInitial_ = false;
 };
 
 /// The labels that `code` defines, at any depth.

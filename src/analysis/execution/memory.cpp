@@ -25,19 +25,37 @@ const Machine::Shape &Machine::shapeOf(const ir::Variable &variable) {
     shape.push_back({stride, lower});
     if (&dimension != &variable.shape.back())
       stride = stride * (evaluate(dimension.upper) - lower + 1);
+    else if (variable.origin && variable.origin->isWholeBlock && dimension.upper)
+      trace_.sizes.emplace(variable.storage, stride * (evaluate(dimension.upper) - lower + 1));
   }
   return shapes.emplace(&variable, std::move(shape)).first->second;
 }
 
+void Machine::checkOrigin(const ir::Variable &variable) {
+  if (!variable.origin || depth_ == 0 || placeOf(variable).variable != &variable ||
+      belongsToCall(*variable.storage))
+    return;
+  for (const ir::ExprPtr &operand : variable.origin->operands) {
+    bool moves = frames_.size() > 1 || values_.depth(evaluate(operand)) > 0;
+    ir::forEachExpr(operand, [&](const ir::ExprPtr &part) {
+      moves |= part->as<ir::Ref>() != nullptr && isModified(*part->as<ir::Ref>()->variable);
+    });
+    if (moves)
+      effect(ObstacleKind::Unsupported,
+             "'" + variable.name + "', a component of an element that the loop chooses");
+  }
+}
+
 Place Machine::placeOf(const ir::Ref &ref) {
   const ir::Variable &variable = *ref.variable;
-  Place place = placeOf(variable);
+  checkOrigin(variable);
+  Place place = ref.base ? pointedTo(ref) : placeOf(variable);
   if (!variable.unmodelled.empty()) {
     effect(ObstacleKind::Unsupported, "'" + variable.name + "', " + variable.unmodelled);
     for (const ir::ExprPtr &subscript : ref.subscripts)
       evaluate(subscript);
     place.subscripts.push_back({variable.type.bytes, values_.unknown(std::max(depth_, 1))});
-  } else if (!ref.subscripts.empty()) {
+  } else if (!ref.base && !ref.subscripts.empty()) {
     for (const auto [subscript, dimension] : llvm::zip(ref.subscripts, shapeOf(variable)))
       place.subscripts.push_back({dimension.stride, evaluate(subscript) - dimension.index});
   }
@@ -45,6 +63,8 @@ Place Machine::placeOf(const ir::Ref &ref) {
 }
 
 bool Machine::belongsToCall(const ir::Storage &storage) const {
+  if (iterationLocals_.contains(&storage))
+    return true;
   return (storage.kind == ir::StorageKind::Automatic || storage.kind == ir::StorageKind::Dummy) &&
          llvm::any_of(llvm::drop_begin(frames_),
                       [&](const Frame &frame) { return frame.procedure == storage.owner; });
@@ -74,10 +94,14 @@ Poly Machine::read(const ir::ExprPtr &ref) {
     return unknown(ref->type);
   }
   const Place place = placeOf(node);
-  charge(node.subscripts.empty() ? 0 : 1);
-  if (Access *access = record(place, ref->type, false))
+  charge(node.subscripts.empty() && !node.base ? 0 : 1);
+  readInitial_ = false;
+  Poly value = isTracked(ref->type) ? contents(place, ref->type) : Poly();
+  if (Access *access = record(place, ref->type, false)) {
     access->update = update_ != nullptr && update_->read == ref.get() ? update_ : nullptr;
-  return isTracked(ref->type) ? contents(place, ref->type) : Poly();
+    access->isInitial = readInitial_;
+  }
+  return value;
 }
 
 Poly Machine::contents(const Place &place, ir::Type type) {
@@ -119,37 +143,50 @@ Poly Machine::constantContents(const Place &place, ir::Type type) {
   const auto [least, greatest] = std::ranges::minmax(numbers);
   if (least == greatest)
     return least;
-  return type.kind == ir::TypeKind::Logical ? unknown(type)
-                                            : values_.unknown(std::max(depth_, 1), least, greatest);
+  return unknown(type, {least, greatest});
 }
 
 Poly Machine::initialContents(const Place &place, ir::Type type) {
+  // A structure or a pointer's target holds values of any type, at any offset.
+  constexpr std::int64_t LargestStructure = 4096;
   const ir::Variable *named = names_->find(*place.variable);
-  if (named == nullptr || named->type != type || !named->unmodelled.empty())
+  if (named == nullptr || !named->unmodelled.empty())
     return unknown(type);
+  const bool isPointee = named->storage->kind == ir::StorageKind::Pointee;
   const Poly offset = place.offset();
   const auto known = offset.constant();
-  if (divide(offset, type.bytes).remainder != 0 || (!named->isArray() && known != 0))
+  if (!isPointee && named->type.kind != ir::TypeKind::Other &&
+      (named->type != type || divide(offset, type.bytes).remainder != 0 ||
+       (!named->isArray() && known != 0)))
     return unknown(type);
-  // A value of depth 0 is read before the loop starts, so it must be there to be read.
+
+  const bool isNear = known && *known >= 0 && *known < LargestStructure;
   const bool certain = path_->guard.empty() && depth_ <= 1 && !mayHaveEnded_;
+  if (certain && isNear)
+    present_.insert(named);
   const bool declared =
-      known && *known >= 0 && *known < ir::constantBytes(*named).value_or(type.bytes);
-  const bool isLogical = type.kind == ir::TypeKind::Logical;
+      isPointee ? isNear && present_.contains(named)
+                : known && *known >= 0 && *known < ir::constantBytes(*named).value_or(type.bytes);
+  // A size_t is taken for a signed integer, which is tested where it can be.
+  const bool isSize = type == ir::Type{ir::TypeKind::Unsigned, 8} && values_.depth(offset) == 0;
+  const Interval range = isSize ? Interval{0, {}} : rangeOf(type);
   Poly load = values_.intern({.kind = AtomKind::Load,
                               .operands = {offset},
                               .variable = named,
-                              .depth = certain || declared ? 0 : 1,
-                              .isLogical = isLogical,
-                              .lower = isLogical ? std::optional<Poly>(0) : std::nullopt,
-                              .upper = isLogical ? std::optional<Poly>(1) : std::nullopt});
-  if (const auto key = keyOf(place);
-      key && guesses_ != nullptr && values_.depth(load) == 0 && !isModified(*named)) {
+                              .type = type,
+                              .mayBeAbsent = !certain && !declared,
+                              .lower = range.lower,
+                              .upper = range.upper});
+  readInitial_ = true;
+  if (const auto key = keyOf(place); key && guesses_ != nullptr && !isModified(*named)) {
     if (const auto found = guesses_->find(*key); found != guesses_->end()) {
       trace_.guessed.emplace(load.terms().front().monomial.front(), found->second);
       return found->second;
     }
   }
+  if (isSize)
+    trace_.assumed.push_back(values_.intern(
+        {.kind = AtomKind::NonNegative, .operands = {load}, .type = {ir::TypeKind::Logical, 4}}));
   return load;
 }
 
@@ -176,6 +213,8 @@ void Machine::write(const Place &place, ir::Type type, const Poly &value) {
     access->update = update_;
     access->isCompanion = llvm::is_contained(update_->companions, stmt_);
   }
+  if (type.kind == ir::TypeKind::Pointer && place.variable->isArray())
+    observeAddress(value);
   store(place, type, value);
 }
 
@@ -187,8 +226,14 @@ Extent Machine::extentOf(const ir::Variable &written) {
 }
 
 void Machine::forget(const Summary &summary) {
-  for (const ir::Variable *variable : summary.written)
+  for (const ir::Variable *variable : summary.written) {
     forget(extentOf(*variable));
+    if (variable->storage->kind == ir::StorageKind::Pointee)
+      std::erase_if(path_->cells, [](const auto &cell) {
+        const ir::Storage &storage = *cell.first.first;
+        return storage.escapes || storage.kind == ir::StorageKind::Pointee;
+      });
+  }
 }
 
 void Machine::touchAll(const ir::ExprPtr &expr, bool writes) {
@@ -202,19 +247,21 @@ void Machine::touchAll(const ir::ExprPtr &expr, bool writes) {
     effect(ObstacleKind::Unsupported, "'" + variable.name + "', " + variable.unmodelled);
   for (const ir::ExprPtr &subscript : ref->subscripts)
     evaluate(subscript);
-  Place place = placeOf(variable);
+  checkOrigin(variable);
+  Place place = ref->base ? pointedTo(*ref) : placeOf(variable);
   // An unknown subscript also keeps a write that may not happen from counting as one that does.
   if (variable.isArray() || writes)
     place.subscripts.push_back({variable.type.bytes, values_.unknown(std::max(depth_, 1))});
   record(place, variable.type, writes);
   if (writes)
-    forget(extentOf(variable));
+    forget(Extent::of(*place.variable));
 }
 
 Guesses Machine::constants() const {
   Guesses result;
   for (const auto &[key, cell] : path_->cells)
-    if (const auto value = cell.value.constant(); value && !graph_.isVisibleOutside(*key.first))
+    if (const auto value = cell.value.constant();
+        value && !graph_.isVisibleOutside(*key.first) && cell.type.kind != ir::TypeKind::Pointer)
       result.emplace(key, *value);
   return result;
 }

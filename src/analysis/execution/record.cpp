@@ -13,13 +13,16 @@ constexpr std::int64_t Fuel = 200'000;
 Machine::Machine(const CallGraph &graph, const ir::Procedure &host, Values &values)
     : graph_(graph), values_(values), frames_{Frame{&host}}, path_(Path{}), fuel_(Fuel) {}
 
-Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses, Names &names) {
+Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses,
+                         const std::vector<Extent> &distrusted, Names &names) {
   const std::set<ir::LabelId> labels = labelsIn(loop);
   std::vector<Step> steps;
   labels_ = &labels;
   guesses_ = &guesses;
   names_ = &names;
   steps_ = &steps;
+  modified_ = distrusted;
+  iterationLocals_ = iterationLocals(*frames_.front().procedure, *loop.as<ir::Loop>());
   for (const ir::Variable *variable : graph_.summarize(loop).written)
     modified_.push_back(Extent::of(*variable));
   execute(loop);
@@ -55,7 +58,7 @@ void Machine::observe(const Guesses &onEntry, const Observer &observer) {
       return Extent::of(*variable).overlaps({key.first, key.second, key.second + 1});
     });
     const ir::Type type = covers != procedure.variables.end() ? (*covers)->type : ir::Logical;
-    if (isTracked(type))
+    if (isTracked(type) && type.kind != ir::TypeKind::Pointer)
       path_->cells.emplace(key, Cell{value, type});
   }
   execute(procedure.body);

@@ -8,6 +8,7 @@
 // A trace takes differently named variables to be apart, and is true only if they are.
 #pragma once
 
+#include "analysis/execution/names.h"
 #include "analysis/obstacle.h"
 #include "analysis/program/call_graph.h"
 #include "analysis/program/idioms.h"
@@ -54,6 +55,8 @@ struct Access {
   /// Set on the read and the write of an update's target, and on the writes of its companions.
   const Update *update = nullptr;
   bool isCompanion = false;
+  /// The trace takes this read to give what was there when the loop began.
+  bool isInitial = false;
 };
 
 /// A run of statements that all execute or all do not, or else a loop.
@@ -88,19 +91,6 @@ struct Induction {
 /// Constants that integer and logical scalars are expected to hold, by block and byte offset.
 using Guesses = std::map<std::pair<const ir::Storage *, std::int64_t>, std::int64_t>;
 
-/// Finds a name by which code outside a loop's callees can reach a variable.
-class Names {
-public:
-  Names(const ir::Procedure &host, const ir::Block &body);
-  /// A variable of the host or a member of COMMON, with the address and type of `variable`; null
-  /// if there is none. Two members of COMMON that this returns never overlap.
-  const ir::Variable *find(const ir::Variable &variable);
-
-private:
-  const ir::Procedure &host_;
-  std::vector<const ir::Variable *> commons_;
-};
-
 struct Trace {
   Step loop;
   /// The loop's index is `lower + step * counter`.
@@ -109,8 +99,16 @@ struct Trace {
   std::vector<Induction> inductions;
   /// The guesses that it relies on: a Load atom and its value.
   std::map<AtomId, std::int64_t> guessed;
+  /// Other logical values of depth 0 that it takes to be true.
+  std::vector<Poly> assumed;
+  /// The size in bytes of each allocated block that it uses.
+  std::map<const ir::Storage *, Poly> sizes;
+  /// The pointers whose values matter, and not just the memory that they lead to.
+  std::set<AtomId> observedPointers;
   /// The branches that print and stop.
   std::set<const ir::Block *> reports;
+  /// For a jump out of the loop to code that prints and stops, that code.
+  std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
   bool callsLibrary = false;
   std::deque<Update> updates;
 };
@@ -118,9 +116,11 @@ struct Trace {
 /// Visits a step and all under it, in order.
 void forEachStep(const Step &step, llvm::function_ref<void(const Step &)> visit);
 
-/// Throws Obstacle or TooComplex.
+/// Takes writes through pointers to leave the integers and pointers that the loop reads as they
+/// are, but for those in `distrusted`. Throws Obstacle or TooComplex.
 Trace traceLoop(const CallGraph &graph, const ir::Procedure &host, const ir::Stmt &loop,
-                const Guesses &guesses, Names &names, Values &values);
+                const Guesses &guesses, const std::vector<Extent> &distrusted, Names &names,
+                Values &values);
 
 /// One call of `procedure`, as a loop of one iteration.
 Trace traceCall(const CallGraph &graph, const ir::Procedure &procedure, Names &names,

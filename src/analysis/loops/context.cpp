@@ -14,7 +14,8 @@ Interval blockLimits(const ir::Variable &variable, const CallGraph &graph) {
   std::int64_t after = 0;
   for (const Target &target : targets.known) {
     // Code outside may declare a larger block.
-    if (target.storage->bytes == 0 || graph.isVisibleOutside(*target.storage))
+    if (target.storage->bytes == 0 ||
+        (graph.isVisibleOutside(*target.storage) && target.storage->source == nullptr))
       return {};
     before = std::max(before, target.offset.value_or(target.storage->bytes));
     after = std::max(after, target.storage->bytes - target.offset.value_or(0));
@@ -48,13 +49,17 @@ Interval LoopContext::hull(Root &root) const {
   for (const Poly &stride : root.strides)
     require({TestKind::Bounds, values.atLeast(stride, 1), &variable});
   Interval range = byteRange(root, domains, false);
-  const bool fillsBlock = variable.storage->kind != ir::StorageKind::Dummy &&
-                          ir::constantBytes(variable) == variable.storage->bytes;
+  const auto size = domains.trace().sizes.find(variable.storage);
+  const bool isAllocation = size != domains.trace().sizes.end() &&
+                            values.depth(size->second) == 0 && !ir::isBorrowed(*variable.storage);
+  const bool fillsBlock = isAllocation || (!ir::isBorrowed(*variable.storage) &&
+                                           ir::constantBytes(variable) == variable.storage->bytes);
   if ((!range.lower || !range.upper) && !fillsBlock) {
     const Interval scanned = byteRange(root, domains, true);
     range = {range.lower ? range.lower : scanned.lower, range.upper ? range.upper : scanned.upper};
   }
-  const Interval limits = blockLimits(variable, graph);
+  const Interval limits =
+      isAllocation ? Interval{0, size->second - 1} : blockLimits(variable, graph);
   return {range.lower ? range.lower : limits.lower, range.upper ? range.upper : limits.upper};
 }
 

@@ -32,9 +32,10 @@ double roomFor(const Step &loop) {
         if (stride <= 0 || divide(subscript.index, counter).quotient.constant().value_or(0) == 0)
           continue;
         // The last dimension may be declared too short, but cannot outgrow its block.
-        std::int64_t limit = storage.kind == ir::StorageKind::Dummy ? 0 : storage.bytes;
+        std::int64_t limit = ir::isBorrowed(storage) ? 0 : storage.bytes;
         if (position + 1 < subscripts.size() &&
-            subscripts[position + 1].stride.constant().value_or(0) > stride)
+            subscripts[position + 1].stride.constant().value_or(0) > stride &&
+            subscripts[position + 1].stride != RowStride)
           limit = subscripts[position + 1].stride.constantTerm();
         if (limit > 0)
           room = std::min(room, static_cast<double>(limit) / static_cast<double>(stride));

@@ -20,6 +20,8 @@ enum class Role : std::uint8_t {
   LastAssigned,
   /// Set together with the reduction `leader`, and merged with it.
   Companion,
+  /// A pointer to `leader`, which must point to the thread's own copy of it.
+  Redirected,
 };
 
 /// A variable that threads do not simply share.
@@ -82,10 +84,17 @@ struct LoopFacts {
   std::vector<Sharing> sharings;
   /// Static locals of callees that hold nothing between calls. Each thread needs its own.
   std::set<const ir::Storage *> scratch;
+  /// The blocks that it may write.
+  std::set<const ir::Storage *> written;
+  /// The locals that each iteration makes for itself.
+  std::set<const ir::Storage *> locals;
+  std::map<const ir::Variable *, Pointee> pointees;
   /// The statements, of callees too, that can execute once the tests have passed. Labels aside.
   std::set<const ir::Stmt *> executed;
   /// The branches that print and stop.
   std::set<const ir::Block *> reports;
+  /// For a jump out of the loop to code that prints and stops, that code.
+  std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
   /// Scalars that the Guess tests show to be constant.
   std::map<const ir::Variable *, std::int64_t> constants;
   Cost cost;

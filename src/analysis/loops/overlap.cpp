@@ -8,6 +8,9 @@
 namespace quern::analysis {
 namespace {
 
+/// Only loops as simple as `z[i] = x[i] + y[i]` are commonly run in place.
+constexpr std::size_t MostUsesAsOne = 3;
+
 Obstacle overlap(const Root &a, const Root &b) {
   const Root &written = a.isWritten() ? a : b;
   const Root &other = a.isWritten() ? b : a;
@@ -56,6 +59,27 @@ public:
     context_.require({TestKind::Apart, safe, a.variable, b.variable});
   }
 
+  /// One test keeps all rows apart from each other, and from the other `roots`.
+  void separateRows(const std::vector<Root *> &roots, const Root &example) {
+    std::vector<Poly> operands;
+    for (Root *root : roots) {
+      const bool isRows = context_.names.isRows(*root->variable);
+      const ir::Variable *start =
+          isRows ? context_.names.pointees().at(root->variable).table : context_.nameOf(*root);
+      const Interval bytes = isRows ? rowRange(*root, false) : hull(*root);
+      const Interval positions = isRows ? rowRange(*root, true) : Interval{0, -2};
+      if (start == nullptr || !bytes.lower || !bytes.upper || !positions.lower || !positions.upper)
+        throw overlap(root->isWritten() ? *root : example, *root);
+      const Poly count = *positions.upper - *positions.lower + 1;
+      llvm::append_values(operands, addressOf(*start) + *positions.lower * 8,
+                          isRows ? values_.max(count, 0) : count, *bytes.lower, *bytes.upper,
+                          Poly(root->isWritten() ? 1 : 0));
+    }
+    context_.require({TestKind::Apart,
+                      values_.intern({.kind = AtomKind::Disjoint, .operands = operands}),
+                      example.variable});
+  }
+
 private:
   const Interval &hull(Root &root) {
     if (!hulls_.contains(&root))
@@ -76,8 +100,30 @@ private:
     const ir::Variable *to = context_.nameOf(b);
     if (from == nullptr || to == nullptr)
       return std::nullopt;
-    return values_.intern({.kind = AtomKind::Address, .variable = to}) -
-           values_.intern({.kind = AtomKind::Address, .variable = from});
+    return addressOf(*to) - addressOf(*from);
+  }
+
+  Poly addressOf(const ir::Variable &variable) {
+    return values_.intern({.kind = AtomKind::Address, .variable = &variable});
+  }
+
+  /// The positions in their table of the rows that a root uses, or the bytes within them.
+  Interval rowRange(const Root &root, bool positions) {
+    Interval total;
+    for (const Use &use : root.uses) {
+      const Place &place = use.access->place;
+      const Poly &position = place.subscripts.back().index;
+      const Poly value = positions ? position : place.offset() - position * RowStride;
+      Interval range = domains_.range(*use.step, value, false);
+      if (!range.lower || !range.upper)
+        range = domains_.range(*use.step, value, true);
+      if (!range.lower || !range.upper)
+        return {};
+      const Poly last = *range.upper + (positions ? 0 : use.access->type.bytes - 1);
+      total = {values_.min(total.lower.value_or(*range.lower), *range.lower),
+               values_.max(total.upper.value_or(last), last)};
+    }
+    return total;
   }
 
   /// Whether a caller is seen to pass what may be one array of numbers for both. The trace takes
@@ -91,6 +137,10 @@ private:
     };
     if (a.isScalar() || b.isScalar() || !holdsNumbers(a) || !holdsNumbers(b))
       return false;
+    // C lets a caller pass one array for two pointers, and callers do.
+    if (a.extent.storage->kind == ir::StorageKind::Pointee &&
+        b.extent.storage->kind == ir::StorageKind::Pointee)
+      return a.uses.size() + b.uses.size() <= MostUsesAsOne;
     const Targets others = context_.graph.targets(*b.variable);
     return llvm::any_of(context_.graph.targets(*a.variable).known, [&](const Target &one) {
       return llvm::any_of(others.known, [&](const Target &other) {
@@ -133,6 +183,17 @@ void separateRoots(std::vector<Root> &roots, const std::vector<bool> &shared,
   Separator separator(context);
   const auto written =
       llvm::map_to_vector(roots, [](const Root &root) { return root.isWritten(); });
+
+  std::vector<Root *> nearRows;
+  const auto isRows = [&](const Root &root) { return context.names.isRows(*root.variable); };
+  if (const auto rows = llvm::find_if(roots, isRows); rows != roots.end())
+    for (Root &root : roots)
+      if (context.graph.mayShareBlock(*rows->variable, *root.variable, context.host))
+        nearRows.push_back(&root);
+  if (const auto example =
+          llvm::find_if(nearRows, [](const Root *root) { return root->isWritten(); });
+      example != nearRows.end())
+    separator.separateRows(nearRows, **example);
   // The members of a block are in order, so each need only stay below the next that matters.
   std::vector<bool> boundedBelow(roots.size());
   for (std::size_t i = 0; i < roots.size(); ++i) {
@@ -140,7 +201,7 @@ void separateRoots(std::vector<Root> &roots, const std::vector<bool> &shared,
     for (std::size_t j = i + 1; j < roots.size(); ++j) {
       Root &a = roots[i];
       Root &b = roots[j];
-      if (!written[i] && !written[j])
+      if ((!written[i] && !written[j]) || isRows(a) || isRows(b))
         continue;
       if (a.extent.storage == b.extent.storage) {
         if (!boundedAbove || !boundedBelow[j])

@@ -34,7 +34,9 @@ public:
         sharing_{
             .variable = context.nameOf(root), .extent = root.extent, .isScalar = root.isScalar()} {
     for (const Use &use : root.uses)
-      if (use.access->writes && use.access->inHost && use.access->stmt->as<ir::Assign>())
+      if (const auto *assign = use.access->stmt->as<ir::Assign>();
+          assign != nullptr && use.access->writes && use.access->inHost &&
+          !assign->target->as<ir::Ref>()->base)
         sharing_.assignments.push_back(use.access->stmt);
   }
 
@@ -105,19 +107,55 @@ private:
 
   /// Whether each thread can be given a copy, under every name that the loop has for it.
   bool canCopy() {
-    if (sharing_.variable == nullptr ||
-        llvm::any_of(root_.uses, [](const Use &use) { return use.shift != 0; }))
-      return false;
+    const char *why = whyNoCopy();
+    if (why != nullptr)
+      reason_ = {.kind = ObstacleKind::NoCopy,
+                 .what = why,
+                 .variable = root_.variable,
+                 .first = locationOf(write_)};
+    return why == nullptr;
+  }
+
+  const char *whyNoCopy() {
+    if (sharing_.variable == nullptr)
+      return "the loop's own procedure cannot name it";
+    if (llvm::any_of(root_.uses, [](const Use &use) { return use.shift != 0; }))
+      return "its parts have other names";
     if (sharing_.isScalar)
-      return true;
+      return nullptr;
+    if (root_.extent.storage->kind == ir::StorageKind::Pointee && pointer() == nullptr)
+      return "it is not reached through one pointer variable alone";
     const auto [first, last] = context_.hull(root_);
     sharing_.firstByte = first.value_or(0);
     sharing_.lastByte = last.value_or(0);
-    return first && last;
+    return first && last ? nullptr : "the part that the loop uses has no known bounds";
+  }
+
+  /// The pointer variable through which alone the loop reaches the root, if there is one.
+  const ir::Variable *pointer() const {
+    const auto &pointees = context_.names.pointees();
+    const auto found = pointees.find(root_.variable);
+    const auto id = found != pointees.end() ? found->second.address : std::nullopt;
+    if (!id || domains_.trace().observedPointers.contains(*id))
+      return nullptr;
+    const Atom &atom = domains_.values()[*id];
+    const bool isPlain = atom.kind == AtomKind::Load && !atom.variable->isArray() &&
+                         atom.variable->type == atom.type;
+    // One that the loop sets would lead a later chunk elsewhere.
+    const auto isSet = [&](const Sharing &other) {
+      return other.extent.overlaps(Extent::of(*atom.variable));
+    };
+    return isPlain && llvm::none_of(context_.facts.sharings, isSet) ? atom.variable : nullptr;
   }
 
   bool accept(Role role) {
     sharing_.role = role;
+    if (const ir::Variable *redirected = pointer())
+      context_.facts.sharings.push_back({.role = Role::Redirected,
+                                         .variable = redirected,
+                                         .extent = Extent::of(*redirected),
+                                         .isScalar = true,
+                                         .leader = root_.variable});
     const bool copied = sharing_.readsInitial && !sharing_.isScalar;
     // The hull may be wider than what the loop touches.
     if (copied)
@@ -129,8 +167,9 @@ private:
   Poly isReadable() const {
     Values &values = domains_.values();
     const ir::Variable &variable = *sharing_.variable;
-    if (variable.storage->kind == ir::StorageKind::Dummy || variable.storage->bytes == 0)
-      return domains_.scan(AtomKind::Readable, variable, sharing_.firstByte, sharing_.lastByte);
+    if (ir::isBorrowed(*variable.storage) || variable.storage->bytes == 0)
+      return domains_.scan(AtomKind::Readable, {.variable = &variable}, sharing_.firstByte,
+                           sharing_.lastByte);
     return values.both(
         values.atLeast(sharing_.firstByte, -variable.offset),
         values.atLeast(variable.storage->bytes - variable.offset - 1, sharing_.lastByte));
@@ -155,9 +194,10 @@ private:
 
   bool tryCompanion() {
     const Update *update = write_.access->update;
-    if (!canCopy() || !llvm::all_of(root_.uses, [&](const Use &use) {
-          return use.access->isCompanion && use.access->inHost;
-        }))
+    if (!llvm::all_of(
+            root_.uses,
+            [&](const Use &use) { return use.access->isCompanion && use.access->inHost; }) ||
+        !canCopy())
       return false;
     sharing_.leader = update->target->as<ir::Ref>()->variable;
     sharing_.isLive = true;
@@ -186,6 +226,7 @@ private:
     std::set<const ir::Stmt *> seen;
     return llvm::all_of(root_.uses, [&](const Use &use) {
       return use.access->inHost && use.step->counters.size() == 1 &&
+             llvm::is_contained(sharing_.assignments, use.access->stmt) &&
              (!use.access->writes || seen.insert(use.access->stmt).second);
     });
   }
@@ -203,8 +244,12 @@ private:
     // Regrouping a product changes where it overflows, which is more than rounding.
     const bool regroups = precision >= context_.regroupedBytes &&
                           (op == UpdateOp::Sum || context_.regroupedBytes <= 4);
-    if (!arithmetic || type.kind == ir::TypeKind::Integer || regroups) {
+    if (!arithmetic || ir::isIntegral(type) || regroups) {
       sharing_.readsInitial = op == UpdateOp::Min || op == UpdateOp::Max || op == UpdateOp::Compare;
+      // Such a copy is merged over its whole range, and a component's has others in between.
+      const auto &origin = sharing_.variable->origin;
+      if (sharing_.readsInitial && !sharing_.isScalar && origin && !origin->isWholeBlock)
+        return false;
       return accept(Role::Reduction);
     }
     if (sharing_.isScalar && runsOncePerIteration())

@@ -74,8 +74,8 @@ void CallGraph::findExposed() {
       called.insert(call->target);
   const ir::Outside &outside = program_.outside;
   for (const ir::Procedure *procedure : order_) {
-    const bool linked =
-        !procedure->symbol.empty() && (outside.open || outside.symbols.contains(procedure->symbol));
+    const bool linked = !procedure->symbol.empty() && !procedure->isLocalToFile &&
+                        (outside.open || outside.symbols.contains(procedure->symbol));
     if (procedure->kind != ir::ProcedureKind::Main &&
         (procedure->escapes || linked || !procedure->unmodelled.empty() ||
          !called.contains(procedure)))
@@ -86,6 +86,9 @@ void CallGraph::findExposed() {
 bool CallGraph::isVisibleOutside(const ir::Storage &storage) const {
   if (storage.kind == ir::StorageKind::Module)
     return program_.outside.open || program_.outside.symbols.contains(storage.name);
+  if (storage.source != nullptr)
+    return !storage.isLocalToFile &&
+           (program_.outside.open || program_.outside.symbols.contains(storage.name));
   return storage.kind == ir::StorageKind::Common &&
          (program_.outside.open || program_.outside.symbols.contains(
                                        storage.name.empty() ? "__BLNK__" : storage.name + "_"));
@@ -100,7 +103,8 @@ void CallGraph::addCallee(const ir::Procedure *callee, Summary &into) const {
   into.size = std::min(into.size + found->second.size, MaxSize);
   for (const ir::Variable *variable : found->second.written) {
     const ir::Storage &storage = *variable->storage;
-    if (storage.owner != callee || storage.kind == ir::StorageKind::Static)
+    if (storage.owner != callee || storage.kind == ir::StorageKind::Static ||
+        storage.kind == ir::StorageKind::Pointee)
       into.written.insert(variable);
   }
 }
@@ -153,10 +157,42 @@ void CallGraph::findSummaries() {
       written_.insert(variable->storage);
 }
 
+std::vector<const ir::Stmt *> CallGraph::selfContainedCode(const ir::Procedure &callee) const {
+  llvm::SetVector<const ir::Procedure *> reached;
+  reached.insert(&callee);
+  std::vector<const ir::Stmt *> statements;
+  bool contained = !summary(callee).callsUnknown;
+  for (std::size_t next = 0; contained && next < reached.size(); ++next) {
+    const ir::Procedure &procedure = *reached[next];
+    const auto isOwn = [&](const ir::Variable &variable) {
+      const ir::Storage &storage = *variable.storage;
+      const bool isInput = !variable.isArray() && !summary(procedure).written.contains(&variable);
+      return storage.kind == ir::StorageKind::Constant ||
+             (storage.owner == &procedure && storage.kind != ir::StorageKind::Static &&
+              variable.unmodelled.empty() && (isInput || !ir::isBorrowed(storage)));
+    };
+    contained = procedure.source->reentrant;
+    ir::forEachStmt(procedure.body, [&](const ir::Stmt &stmt) {
+      statements.push_back(&stmt);
+      contained &= !stmt.as<ir::OpaqueStmt>() && !stmt.as<ir::Output>() && !stmt.as<ir::Stop>() &&
+                   (!stmt.as<ir::Loop>() || isOwn(*stmt.as<ir::Loop>()->index));
+      ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+        if (const auto *ref = expr->as<ir::Ref>())
+          contained &= isOwn(*ref->variable);
+        else if (const auto *call = expr->as<ir::Call>())
+          reached.insert(call->target);
+      });
+    });
+  }
+  return contained ? statements : std::vector<const ir::Stmt *>{};
+}
+
 Targets CallGraph::targets(const ir::Variable &variable) const {
-  if (!variable.unmodelled.empty())
+  const bool isBorrowed = ir::isBorrowed(*variable.storage);
+  if (!variable.unmodelled.empty() || (isBorrowed && variable.storage->owner == nullptr) ||
+      variable.storage->kind == ir::StorageKind::Pointee)
     return {.anywhere = true};
-  if (variable.storage->kind != ir::StorageKind::Dummy)
+  if (!isBorrowed)
     return {.known = {{variable.storage, variable.offset}}};
   const auto found = targets_.find(variable.storage);
   return found != targets_.end() ? found->second : Targets{};
@@ -226,11 +262,15 @@ bool CallGraph::mayShareBlock(const ir::Variable &a, const ir::Variable &b,
                               const ir::Procedure &host) const {
   if (a.storage == b.storage)
     return true;
-  const auto isUnreachable = [&](const ir::Variable &variable) {
-    const ir::Storage &storage = *variable.storage;
-    return storage.kind == ir::StorageKind::Automatic && storage.owner == &host && !storage.escapes;
+  const auto cannotReach = [&](const ir::Variable &from, const ir::Variable &to) {
+    const ir::Storage &storage = *to.storage;
+    if (ir::isBorrowed(storage) || storage.escapes || !to.unmodelled.empty())
+      return false;
+    return from.storage->kind == ir::StorageKind::Pointee
+               ? !isVisibleOutside(storage)
+               : storage.owner == &host && storage.kind != ir::StorageKind::Static;
   };
-  if (isUnreachable(a) || isUnreachable(b))
+  if (cannotReach(a, b) || cannotReach(b, a))
     return false;
   const Targets first = targets(a);
   const Targets second = targets(b);

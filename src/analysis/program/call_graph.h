@@ -64,6 +64,10 @@ public:
   /// Adds what a call may do, but for the evaluation of its arguments.
   void summarize(const ir::Call &call, Summary &into) const;
 
+  /// All the statements that a call may run, if they touch nothing but their own locals and the
+  /// values of their scalar arguments. Otherwise none.
+  [[nodiscard]] std::vector<const ir::Stmt *> selfContainedCode(const ir::Procedure &callee) const;
+
   /// Where the first byte of a variable may lie.
   [[nodiscard]] Targets targets(const ir::Variable &variable) const;
   /// Whether two variables in scope in `host` may lie in one block.

@@ -12,6 +12,10 @@ using ir::BinaryOp;
 
 const ir::Variable *variableOf(const ir::ExprPtr &ref) { return ref->as<ir::Ref>()->variable; }
 
+bool isScalar(const ir::ExprPtr &ref) {
+  return !variableOf(ref)->isArray() && !ref->as<ir::Ref>()->base;
+}
+
 int countMentions(const ir::ExprPtr &expr, const ir::Variable *variable) {
   int count = 0;
   ir::forEachExpr(expr, [&](const ir::ExprPtr &part) {
@@ -19,6 +23,10 @@ int countMentions(const ir::ExprPtr &expr, const ir::Variable *variable) {
     count += static_cast<int>(ref != nullptr && ref->variable == variable);
   });
   return count;
+}
+
+bool isAlike(ir::Type a, ir::Type b) {
+  return a.kind == b.kind || (ir::isIntegral(a) && ir::isIntegral(b));
 }
 
 std::optional<UpdateOp> operation(const ir::Expr &expr) {
@@ -46,12 +54,31 @@ ir::ExprPtr withoutParentheses(ir::ExprPtr expr) {
   return expr;
 }
 
+/// Also looks through conversions that change only the size, which C makes explicit.
+ir::ExprPtr withoutResizing(ir::ExprPtr expr) {
+  for (;;) {
+    expr = withoutParentheses(expr);
+    const auto *node = expr->as<ir::Unary>();
+    if (node == nullptr || node->op != ir::UnaryOp::Convert ||
+        !isAlike(expr->type, node->operand->type))
+      return expr;
+    expr = node->operand;
+  }
+}
+
 /// Finds `target` under a chain of `op` alone, none of which negates it or changes its type.
 const ir::Expr *findTarget(const ir::ExprPtr &value, const ir::ExprPtr &target, UpdateOp op) {
-  const ir::ExprPtr expr = withoutParentheses(value);
+  const bool orders = op == UpdateOp::Min || op == UpdateOp::Max;
+  const ir::ExprPtr expr = orders ? withoutParentheses(value) : withoutResizing(value);
+  bool narrowed = false;
+  for (ir::ExprPtr step = value; step != expr; step = step->as<ir::Unary>()->operand)
+    narrowed |= step->type.bytes < target->type.bytes;
+  if (narrowed)
+    return nullptr;
   if (ir::alike(expr, target))
     return expr.get();
-  if (operation(*expr) != op || expr->type.kind != target->type.kind)
+  if (operation(*expr) != op || !isAlike(expr->type, target->type) ||
+      expr->type.bytes < target->type.bytes)
     return nullptr;
   if (const auto *node = expr->as<ir::Binary>(); node && node->op == BinaryOp::Subtract)
     return findTarget(node->left, target, op);
@@ -62,10 +89,10 @@ const ir::Expr *findTarget(const ir::ExprPtr &value, const ir::ExprPtr &target, 
 }
 
 std::optional<Update> fromAssign(const ir::Assign &assign) {
-  const auto op = operation(*withoutParentheses(assign.value));
+  const auto op = operation(*withoutResizing(assign.value));
   const ir::Type type = assign.target->type;
-  if (!op || type.kind == ir::TypeKind::Character || ir::hasCall(assign.target) ||
-      countMentions(assign.value, variableOf(assign.target)) != 1)
+  if (!op || type.kind == ir::TypeKind::Character || type.kind == ir::TypeKind::Pointer ||
+      ir::hasCall(assign.target) || countMentions(assign.value, variableOf(assign.target)) != 1)
     return std::nullopt;
   // Narrowing does not commute with taking a maximum.
   if ((op == UpdateOp::Min || op == UpdateOp::Max) && assign.value->type != type)
@@ -124,7 +151,8 @@ std::optional<Update> fromIf(const ir::If &branch) {
       // A chunk takes the branch more often than the whole loop does, so all that the branch
       // changes must be merged with the target.
       const ir::Variable *companion = variableOf(other.as<ir::Assign>()->target);
-      if (variable->isArray() || companion->isArray() || companion == variable)
+      if (!isScalar(assign.target) || !isScalar(other.as<ir::Assign>()->target) ||
+          companion == variable)
         return std::nullopt;
       update->companions.push_back(&other);
     }
@@ -135,12 +163,13 @@ std::optional<Update> fromIf(const ir::If &branch) {
 
 enum class Ending : std::uint8_t { Other, Prints, Stops };
 
-Ending endingOf(const ir::Block &block, int levels) {
+Ending endingOf(llvm::ArrayRef<ir::Stmt> block, int levels) {
   for (const ir::Stmt &stmt : block) {
     Ending ending = Ending::Other;
     const auto *call =
         stmt.as<ir::CallStmt>() ? stmt.as<ir::CallStmt>()->call->as<ir::Call>() : nullptr;
-    if (stmt.as<ir::Output>())
+    if (stmt.as<ir::Output>() ||
+        (stmt.as<ir::Assign>() && llvm::none_of(ir::operands(stmt), ir::hasCall)))
       ending = Ending::Prints;
     else if (stmt.as<ir::Stop>())
       ending = Ending::Stops;
@@ -167,12 +196,37 @@ std::optional<Update> asUpdate(const ir::Stmt &stmt) {
 
 bool isReport(const ir::Block &branch) { return endingOf(branch, 0) == Ending::Stops; }
 
+llvm::ArrayRef<ir::Stmt> reportAt(ir::LabelId label, const ir::Block &block) {
+  const auto start = llvm::find_if(block, [&](const ir::Stmt &stmt) {
+    return stmt.as<ir::Label>() != nullptr && stmt.as<ir::Label>()->id == label;
+  });
+  for (auto end = start; end != block.end(); ++end) {
+    const Ending ending = end == start ? Ending::Prints : endingOf(*end, 0);
+    if (ending != Ending::Prints)
+      return ending == Ending::Stops ? llvm::ArrayRef(&*start + 1, &*end + 1)
+                                     : llvm::ArrayRef<ir::Stmt>();
+  }
+  return {};
+}
+
 bool hasRecurrence(llvm::ArrayRef<ir::Stmt> body) {
   std::map<const ir::Variable *, std::set<const ir::Variable *>> sources;
-  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+  bool inCallee = false;
+  const auto bumpsCallers = [&](const ir::Stmt &stmt) {
     const auto *assign = stmt.as<ir::Assign>();
-    if (assign == nullptr || assign->target->type.kind != ir::TypeKind::Integer ||
-        variableOf(assign->target)->isArray())
+    return assign != nullptr && ir::isIntegral(assign->target->type) && isScalar(assign->target) &&
+           variableOf(assign->target)->storage->kind != ir::StorageKind::Automatic &&
+           ir::mentions(assign->value, variableOf(assign->target));
+  };
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+    ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+      if (const auto *call = expr->as<ir::Call>(); call != nullptr && isKnown(*call))
+        inCallee |= llvm::any_of(call->target->body, bumpsCallers);
+    });
+    const auto *assign = stmt.as<ir::Assign>();
+    if (assign == nullptr || !isScalar(assign->target) ||
+        !(ir::isIntegral(assign->target->type) ||
+          assign->target->type.kind == ir::TypeKind::Pointer))
       return;
     ir::forEachExpr(assign->value, [&](const ir::ExprPtr &part) {
       if (const auto *ref = part->as<ir::Ref>())
@@ -185,7 +239,7 @@ bool hasRecurrence(llvm::ArrayRef<ir::Stmt> body) {
                entry.second, [&](const ir::Variable *source) { return sources.contains(source); });
          }) != 0) {
   }
-  return !sources.empty();
+  return inCallee || !sources.empty();
 }
 
 } // namespace quern::analysis

@@ -43,7 +43,11 @@ std::optional<Update> asUpdate(const ir::Stmt &stmt);
 /// Whether a branch does nothing but print and stop, itself or through calls.
 bool isReport(const ir::Block &branch);
 
-/// Whether some integer scalar is computed from its own earlier value in `body`.
+/// The statements after a label in `block`, up to where they stop, if they are such a report.
+llvm::ArrayRef<ir::Stmt> reportAt(ir::LabelId label, const ir::Block &block);
+
+/// Whether some integer or pointer is computed from its own earlier value, in `body` or, as an
+/// argument or a global, in a procedure that it calls.
 bool hasRecurrence(llvm::ArrayRef<ir::Stmt> body);
 
 } // namespace quern::analysis

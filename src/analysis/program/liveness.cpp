@@ -78,7 +78,7 @@ bool Liveness::reads(const ir::ExprPtr &expr, const ir::Variable &variable) {
   if (const auto *ref = expr->as<ir::Ref>(); ref && ref->variable->storage == variable.storage)
     return true;
   const auto *call = expr->as<ir::Call>();
-  if (call == nullptr || !isKnown(*call))
+  if (call == nullptr || !isKnown(*call) || call->byValue)
     return inside(expr);
   for (const auto [dummy, argument] : llvm::zip(call->target->dummies, call->arguments)) {
     const auto *ref = argument->as<ir::Ref>();
@@ -147,15 +147,16 @@ bool Liveness::isLiveOnEntry(const ir::Procedure &procedure, const ir::Variable 
 bool Liveness::isLiveAfter(const ir::Procedure &host, const ir::Stmt &loop,
                            const ir::Variable &variable, bool readsOwn) {
   const ir::Storage &storage = *variable.storage;
-  if (storage.owner != &host || storage.kind == ir::StorageKind::Dummy || storage.escapes ||
+  if (storage.owner != &host || ir::isBorrowed(storage) || storage.escapes ||
       (variable.isArray() && graph_.isHandedOut(storage)))
     return true;
   const FlowGraph &flow = flowGraph(host);
   const Reach reach = search(flow, flow.after.at(&loop), variable, readsOwn ? nullptr : &loop);
-  if (reach.read || !reach.exit || host.kind == ir::ProcedureKind::Main)
+  if (reach.read || host.kind == ir::ProcedureKind::Main)
     return reach.read;
   if (storage.kind != ir::StorageKind::Static)
-    return &variable == host.result;
+    return reach.exit && &variable == host.result;
+  // The next call may come before this one returns.
   return search(flow, flow.entry, variable, readsOwn ? nullptr : &loop).read;
 }
 

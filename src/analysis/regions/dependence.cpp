@@ -56,7 +56,7 @@ Ordering ascendingOrdering(const Root &root, Domains &domains) {
   const auto collect = [&](const Poly &value) {
     for (const Poly::Term &term : value.terms())
       for (const AtomId id : term.monomial)
-        if (values[id].kind == AtomKind::Load && !values[id].isLogical &&
+        if (values[id].kind == AtomKind::Load && values[id].type.kind == ir::TypeKind::Integer &&
             slopeOf(values[id].operands.front(), domains) != 0)
           loads.insert(id);
   };
@@ -72,13 +72,14 @@ Ordering ascendingOrdering(const Root &root, Domains &domains) {
     if (!first || !last)
       continue;
     ordering.atoms.push_back(early);
-    ordering.provided = values.both(
-        ordering.provided, domains.scan(AtomKind::Ascending, *load.variable, *first, *last));
+    ordering.provided =
+        values.both(ordering.provided, domains.scan(AtomKind::Ascending, load, *first, *last));
     const std::int64_t slope = slopeOf(load.operands.front(), domains);
     for (const AtomId late : loads) {
       const auto gap = (values[late].operands.front() + slope - load.operands.front()).constant();
       const Poly rise = Poly::of(domains.primed(late)) - Poly::of(early);
-      if (values[late].variable == load.variable && gap && *gap * slope >= 0)
+      if (values[late].variable == load.variable && values[late].type == load.type && gap &&
+          *gap * slope >= 0)
         ordering.nonNegative.push_back(slope > 0 ? rise : -rise);
     }
   }
@@ -111,8 +112,9 @@ std::optional<Dependence> throughPermutation(const Root &root, std::size_t dimen
                                              Domains &domains) {
   Values &values = domains.values();
   Root pulledBack = root;
-  std::optional<std::tuple<const ir::Variable *, std::int64_t, Poly>> form;
+  std::optional<std::tuple<const ir::Variable *, std::int64_t, std::int64_t, Poly>> form;
   std::optional<std::pair<Poly, Poly>> span;
+  const Atom *example = nullptr;
   for (Use &use : pulledBack.uses) {
     Poly &index = use.index[dimension];
     const Poly varying =
@@ -121,22 +123,22 @@ std::optional<Dependence> throughPermutation(const Root &root, std::size_t dimen
       return std::nullopt;
     const Poly::Term &term = varying.terms().front();
     const Atom &load = values[term.monomial.front()];
-    const std::tuple own{load.variable, term.coefficient, index - varying};
-    if (load.kind != AtomKind::Load || load.isLogical || form.value_or(own) != own)
+    const std::tuple own{load.variable, load.type.bytes, term.coefficient, index - varying};
+    if (load.kind != AtomKind::Load || load.isLogical() || form.value_or(own) != own)
       return std::nullopt;
     const auto [first, last] = domains.reach(load);
     if (!first || !last)
       return std::nullopt;
     form = own;
+    example = &load;
     span = span ? std::pair(values.min(span->first, *first), values.max(span->second, *last))
                 : std::pair(*first, *last);
     index = load.operands.front();
   }
-  if (!form || !span)
+  if (example == nullptr || !span)
     return std::nullopt;
-  return Dependence{
-      conflicts(pulledBack, basicOrdering(domains), domains),
-      domains.scan(AtomKind::Distinct, *std::get<0>(*form), span->first, span->second)};
+  return Dependence{conflicts(pulledBack, basicOrdering(domains), domains),
+                    domains.scan(AtomKind::Distinct, *example, span->first, span->second)};
 }
 
 } // namespace

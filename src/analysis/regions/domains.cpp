@@ -88,13 +88,17 @@ bool Domains::canHold(const Poly &condition) {
 Interval Domains::range(const Set &domain, const Poly &value, bool scan) {
   const auto scanned = [&](AtomId id) -> Interval {
     const Atom &load = values_[id];
-    if (!scan || load.kind != AtomKind::Load || load.isLogical)
+    if (!scan || load.kind != AtomKind::Load || load.isLogical())
       return {};
     const auto [first, last] = reach(load);
     if (!first || !last)
       return {};
-    return {this->scan(AtomKind::Least, *load.variable, *first, *last),
-            this->scan(AtomKind::Greatest, *load.variable, *first, *last)};
+    const Poly least = this->scan(AtomKind::Least, load, *first, *last);
+    const Poly greatest = this->scan(AtomKind::Greatest, load, *first, *last);
+    if (load.type.kind != ir::TypeKind::Unsigned)
+      return {least, greatest};
+    // A scan reads signed integers, so a negative one is in truth very large.
+    return {values_.max(least, 0), values_.select(values_.atLeast(least, 0), greatest, RowStride)};
   };
   const Poly x = Poly::of(element(0));
   const Set points = domain.intersect(sets_.nonNegative({x - value, value - x}));
@@ -120,7 +124,7 @@ Interval Domains::reach(const Atom &load) {
     return found->second;
   const Poly &offset = load.operands.front();
   const Poly moving = variablePart(offset);
-  const std::int64_t width = load.variable->type.bytes;
+  const std::int64_t width = load.type.bytes;
   std::int64_t least = offset.constantTerm();
   std::int64_t greatest = least;
   forEachStep(trace_.loop, [&](const Step &step) {
@@ -135,17 +139,16 @@ Interval Domains::reach(const Atom &load) {
       }
     }
   });
-  Interval result = range(sets_.all(), divide(moving, width).quotient, true);
+  const auto [position, misaligned] = divide(moving, width);
+  Interval result = misaligned == 0 ? range(sets_.all(), position, true) : Interval{};
   if (result.lower && result.upper)
     result = {*result.lower * width + least, *result.upper * width + greatest + width - 1};
   return reaches_.emplace(&load, result).first->second;
 }
 
-Poly Domains::scan(AtomKind finding, const ir::Variable &variable, const Poly &first,
-                   const Poly &last) {
-  const bool isLogical = finding != AtomKind::Least && finding != AtomKind::Greatest;
+Poly Domains::scan(AtomKind finding, const Atom &load, const Poly &first, const Poly &last) {
   return values_.intern(
-      {.kind = finding, .operands = {first, last}, .variable = &variable, .isLogical = isLogical});
+      {.kind = finding, .operands = {first, last}, .variable = load.variable, .type = load.type});
 }
 
 AtomId Domains::element(std::size_t dimension) {

@@ -39,8 +39,8 @@ public:
   Interval range(const Step &step, const Poly &value, bool scan);
   /// The byte offsets that a Load, and those a constant distance from it, read.
   Interval reach(const Atom &load);
-  /// The atom for one finding about bytes `first` to `last` of `variable`.
-  Poly scan(AtomKind finding, const ir::Variable &variable, const Poly &first, const Poly &last);
+  /// The atom for one finding about bytes `first` to `last` of what `load` reads from.
+  Poly scan(AtomKind finding, const Atom &load, const Poly &first, const Poly &last);
 
   /// An atom of depth 0 that stands for the subscript in one dimension.
   AtomId element(std::size_t dimension);

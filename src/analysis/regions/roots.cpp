@@ -220,6 +220,8 @@ void shapeLoosely(Root &root, Values &values) {
   shape(root, candidateStrides(root, values), values);
 }
 
+void flatten(Root &root, Values &values) { shape(root, {}, values); }
+
 std::vector<Poly> shapeWithSpans(Root &root, Domains &domains) {
   std::vector<Poly> candidates = candidateStrides(root, domains.values());
   for (;;) {

@@ -49,6 +49,9 @@ std::vector<Poly> shapeWithSpans(Root &root, Domains &domains);
 /// Gives `root` a shape that serves only to bound it.
 void shapeLoosely(Root &root, Values &values);
 
+/// Gives `root` one dimension, which needs no conditions.
+void flatten(Root &root, Values &values);
+
 /// Bounds on the byte offsets, from its variable, that a shaped root covers. They hold if its
 /// strides are positive.
 Interval byteRange(const Root &root, Domains &domains, bool scan);

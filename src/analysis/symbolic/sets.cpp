@@ -106,6 +106,9 @@ Set Sets::definition(AtomId id) {
     result = affine({rest, operands[1] - 1 - rest});
     break;
   }
+  case AtomKind::Modulo:
+    is(operands[0] - operands[1] * values_.floor(operands[0], operands[1].constantTerm()), {});
+    break;
   case AtomKind::Select:
     is(operands[1], {operands[0] - 1});
     is(operands[2], {-operands[0]});

@@ -20,12 +20,6 @@ namespace quern::analysis {
 
 using Set = isl::set;
 
-/// A side is absent if there is no bound on it.
-struct Interval {
-  std::optional<Poly> lower;
-  std::optional<Poly> upper;
-};
-
 /// Must outlive the sets that it makes.
 class Sets {
 public:

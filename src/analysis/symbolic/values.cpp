@@ -1,5 +1,7 @@
 #include "analysis/symbolic/values.h"
 
+#include "ir/build.h"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -10,7 +12,8 @@ namespace {
 constexpr std::size_t MaxAtoms = 400'000;
 
 Atom logicalAtom(AtomKind kind, std::vector<Poly> operands) {
-  return {.kind = kind, .operands = std::move(operands), .isLogical = true, .lower = 0, .upper = 1};
+  return {
+      .kind = kind, .operands = std::move(operands), .type = ir::Logical, .lower = 0, .upper = 1};
 }
 
 bool leadsNegative(const Poly &value) { return value.terms().back().coefficient < 0; }
@@ -29,13 +32,13 @@ Poly Values::unknown(int depth, std::optional<Poly> lower, std::optional<Poly> u
 }
 
 Poly Values::unknownLogical(int depth) {
-  return fresh({.depth = depth, .isLogical = true, .lower = 0, .upper = 1});
+  return fresh({.type = ir::Logical, .depth = depth, .lower = 0, .upper = 1});
 }
 
 Poly Values::intern(Atom atom) {
   for (const Poly &operand : atom.operands)
     atom.depth = std::max(atom.depth, depth(operand));
-  Key key{atom.kind, atom.operands, atom.variable, atom.depth};
+  Key key{atom.kind, atom.operands, atom.variable, atom.type.kind, atom.type.bytes, atom.depth};
   if (const auto found = interned_.find(key); found != interned_.end())
     return Poly::of(found->second);
   if (atom.isPiecewise()) {
@@ -114,6 +117,14 @@ Poly Values::floor(const Poly &a, std::int64_t divisor) {
   return intern(std::move(atom));
 }
 
+Poly Values::modulo(const Poly &a, std::int64_t divisor) {
+  const Poly rest = divide(a, divisor).remainder;
+  if (const auto known = rest.constant())
+    return llvm::mod(*known, divisor);
+  return intern(
+      {.kind = AtomKind::Modulo, .operands = {rest, divisor}, .lower = 0, .upper = divisor - 1});
+}
+
 Poly Values::quotient(const Poly &a, const Poly &b) {
   const auto divisor = b.constant();
   if (!divisor || *divisor == 0) {
@@ -130,8 +141,15 @@ Poly Values::quotient(const Poly &a, const Poly &b) {
 }
 
 Poly Values::remainder(const Poly &a, const Poly &b) {
-  if (b.constant().value_or(0) != 0)
-    return a - b * quotient(a, b);
+  if (const std::int64_t size = std::abs(b.constant().value_or(0)); size != 0) {
+    const Poly sign = atLeast(a, 0);
+    if (sign.constant())
+      return sign == 1 ? modulo(a, size) : -modulo(-a, size);
+    return intern({.kind = AtomKind::Select,
+                   .operands = {sign, modulo(a, size), -modulo(-a, size)},
+                   .lower = 1 - size,
+                   .upper = size - 1});
+  }
   const Poly most = max(max(b, -b) - 1, 0);
   return intern({.kind = AtomKind::Remainder,
                  .operands = {a, b},
@@ -156,6 +174,8 @@ Poly Values::equal(const Poly &a, const Poly &b) {
   const Poly difference = a - b;
   if (const auto known = difference.constant())
     return *known == 0 ? 1 : 0;
+  if (isNonNegative(difference - 1) || isNonNegative(-difference - 1))
+    return 0;
   return intern(
       logicalAtom(AtomKind::Zero, {leadsNegative(difference) ? -difference : difference}));
 }
@@ -232,11 +252,15 @@ Poly Values::rebuild(Atom atom) {
   }
   case AtomKind::Floor:
     return floor(operands[0], operands[1].constantTerm());
+  case AtomKind::Modulo:
+    return modulo(operands[0], operands[1].constantTerm());
   case AtomKind::Quotient:
     return quotient(operands[0], operands[1]);
   case AtomKind::Remainder:
     return remainder(operands[0], operands[1]);
   case AtomKind::Select:
+    if (atom.type.kind == ir::TypeKind::Pointer)
+      return intern(std::move(atom));
     return select(operands[0], operands[1], operands[2]);
   case AtomKind::NonNegative:
     return atLeast(operands[0], 0);

@@ -30,10 +30,14 @@ enum class AtomKind : std::uint8_t {
   Ascending,
   Distinct,
   Readable,
+  /// Five operands for each of some sets of intervals: whether no interval that is written meets
+  /// another. See runtime::Rows.
+  Disjoint,
   Quotient,  ///< (a, b), truncated, where b is not a constant.
   Remainder, ///< (a, b), likewise.
   // The rest are piecewise affine in their operands.
-  Floor, ///< (a, c): a / c rounded down, for a constant c > 1.
+  Floor,  ///< (a, c): a / c rounded down, for a constant c > 1.
+  Modulo, ///< (a, c): what Floor leaves.
   Min,
   Max,
   Select, ///< (condition, if true, if false)
@@ -47,8 +51,11 @@ struct Atom {
   std::vector<Poly> operands;
   const ir::Variable *variable = nullptr;
   ir::ExprPtr expr;
+  /// For a Load or a scan, the type of what is read.
+  ir::Type type;
   int depth = 0;
-  bool isLogical = false;
+  /// For a Load, the loop might not make it, and the memory might not be there.
+  bool mayBeAbsent = false;
   std::optional<Poly> lower;
   std::optional<Poly> upper;
 
@@ -56,9 +63,19 @@ struct Atom {
   int intricacy = 0;
 
   [[nodiscard]] bool isPiecewise() const { return kind >= AtomKind::Floor; }
+  [[nodiscard]] bool isLogical() const {
+    return isScan() ? kind >= AtomKind::Ascending
+                    : kind == AtomKind::Disjoint || type.kind == ir::TypeKind::Logical;
+  }
   [[nodiscard]] bool isScan() const {
     return kind >= AtomKind::Least && kind <= AtomKind::Readable;
   }
+};
+
+/// A side is absent if there is no bound on it.
+struct Interval {
+  std::optional<Poly> lower;
+  std::optional<Poly> upper;
 };
 
 inline Poly negate(const Poly &condition) { return Poly(1) - condition; }
@@ -79,6 +96,8 @@ public:
   Poly max(const Poly &a, const Poly &b);
   Poly select(const Poly &condition, const Poly &a, const Poly &b);
   Poly floor(const Poly &a, std::int64_t divisor);
+  /// Between 0 and `divisor` - 1.
+  Poly modulo(const Poly &a, std::int64_t divisor);
   Poly quotient(const Poly &a, const Poly &b);
   Poly remainder(const Poly &a, const Poly &b);
   Poly atLeast(const Poly &a, const Poly &b);
@@ -100,7 +119,8 @@ private:
   Poly extreme(AtomKind kind, const Poly &a, const Poly &b);
   Poly rebuild(Atom atom);
 
-  using Key = std::tuple<AtomKind, std::vector<Poly>, const ir::Variable *, int>;
+  using Key = std::tuple<AtomKind, std::vector<Poly>, const ir::Variable *, ir::TypeKind,
+                         std::int64_t, int>;
   std::deque<Atom> atoms_;
   std::map<Key, AtomId> interned_;
 };

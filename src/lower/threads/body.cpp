@@ -11,6 +11,9 @@ using ir::BinaryOp;
 
 ir::ExprPtr startValue(const Sharing &sharing, Chunk &chunk) {
   const ir::Variable &variable = *sharing.variable;
+  if (sharing.role == Role::Redirected)
+    return ir::make(ir::Pointer,
+                    ir::Unary{ir::UnaryOp::Address, ir::ref(chunk.variable(*sharing.leader))});
   if (sharing.role != Role::Induction)
     return chunk.before(variable.name + "_start", ir::ref(chunk.launcher.variable(variable)));
   const analysis::LoopFacts &facts = chunk.job.facts;
@@ -28,8 +31,8 @@ ir::ExprPtr startValue(const Sharing &sharing, Chunk &chunk) {
 void addPrivateScalar(const Sharing &sharing, Chunk &chunk, ir::Block &lastValues) {
   const ir::ExprPtr own = ir::ref(chunk.variable(*sharing.variable));
   // One that is live may be written in no iteration.
-  if (sharing.role == Role::Induction || sharing.readsInitial || sharing.isLive)
-    chunk.prologue.push_back(ir::assign(own, startValue(sharing, chunk)));
+  if (sharing.role != Role::Private || sharing.readsInitial || sharing.isLive)
+    chunk.prologue.push_back(ir::assign(own, ir::convert(startValue(sharing, chunk), own->type)));
   if (sharing.isLive)
     lastValues.push_back(ir::assign(ir::ref(chunk.original(*sharing.variable)), own));
 }

@@ -30,12 +30,23 @@ const ir::Variable *Chunk::variable(const ir::Variable &original) {
 }
 
 const ir::Variable *Chunk::declare(const ir::Variable &original) {
-  for (const auto &[guessed, value] : job.facts.constants)
-    if (guessed == &original) {
-      ir::Variable *constant = job.addVariable(original.name, original.type, StorageKind::Constant);
-      constant->initial = {ir::integer(value, original.type)};
-      return constant;
-    }
+  // As a named constant it would be folded, with errors, in branches that never run.
+  if (const auto found = job.facts.constants.find(&original); found != job.facts.constants.end()) {
+    const ir::Variable *known = local(original.name, original.type);
+    prologue.push_back(ir::assign(ir::ref(known), ir::integer(found->second, original.type)));
+    return known;
+  }
+  const auto inBounds = [&](const ir::Variable &bound) -> const ir::Variable * {
+    const auto found = job.facts.constants.find(&bound);
+    if (found == job.facts.constants.end())
+      return variable(bound);
+    ir::Variable *constant = job.addVariable(bound.name, bound.type, StorageKind::Constant);
+    constant->initial = {ir::integer(found->second, bound.type)};
+    return boundConstants_.emplace(&bound, constant).first->second;
+  };
+  if (job.facts.locals.contains(original.storage))
+    return job.addVariable(original.name, original.type, StorageKind::Automatic,
+                           rename(original.shape, inBounds));
   const analysis::Sharing *sharing = plan::sharingOf(original, job.facts);
   if (sharing != nullptr && sharing->isScalar)
     return local(sharing->variable->name, sharing->variable->type);
@@ -45,13 +56,12 @@ const ir::Variable *Chunk::declare(const ir::Variable &original) {
   // A callee's view of the memory may have bounds that mean nothing here.
   const ir::Variable *own = plan::hostVariable(original, *job.plan.host);
   const ir::Variable &view = own != nullptr ? *own : original;
-  auto shape =
-      rename(openEnded(view.shape), [&](const ir::Variable &bound) { return variable(bound); });
+  auto shape = rename(openEnded(view.shape), inBounds);
   if (sharing != nullptr) {
     // The host's own declaration tells the launcher's caller which bounds to check.
-    if (original.storage->kind != StorageKind::Common)
+    if (own != nullptr)
       launcher.variable(view);
-    launcher.pass(launcher.variable(*sharing->variable),
+    launcher.pass(sharing->variable,
                   sharing->role == Role::Reduction ? runtime::Sharing::Partial
                   : sharing->readsInitial          ? runtime::Sharing::PrivateCopy
                                                    : runtime::Sharing::Private,
@@ -59,7 +69,7 @@ const ir::Variable *Chunk::declare(const ir::Variable &original) {
   } else if (own == nullptr) {
     launcher.pass(nullptr, runtime::Sharing::Scratch, 0, original.storage->bytes);
   } else {
-    launcher.pass(launcher.variable(view));
+    launcher.pass(&view);
   }
   return dummy(view.name, view.type, std::move(shape));
 }
@@ -73,8 +83,10 @@ void Chunk::add(const ir::Stmt &original, ir::Stmt copy, ir::Block &into) {
 }
 
 const ir::Variable *Chunk::original(const ir::Variable &variable) {
-  launcher.pass(launcher.variable(variable));
-  return dummy(variable.name + "_shared", variable.type);
+  launcher.pass(&variable);
+  const std::vector<ir::Dimension> row{{ir::integer(0), nullptr}};
+  return dummy(variable.name + "_shared", variable.type,
+               variable.isArray() ? row : std::vector<ir::Dimension>{});
 }
 
 ir::ExprPtr Chunk::before(const std::string &name, const ir::ExprPtr &value) {

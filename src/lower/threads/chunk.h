@@ -45,6 +45,7 @@ private:
   const ir::Variable *declare(const ir::Variable &original);
 
   std::map<std::pair<const ir::Storage *, std::int64_t>, const ir::Variable *> names_;
+  std::map<const ir::Variable *, const ir::Variable *> boundConstants_;
 };
 
 } // namespace quern::lower

@@ -30,7 +30,11 @@ public:
                               [&](const ir::Variable &bound) { return variable(bound); });
     if (!isOwn)
       carried.push_back(&original);
-    return names_[key] = job_.addVariable(original.name, original.type, kind, shape);
+    const ir::Variable *copy = job_.addVariable(original.name, original.type, kind, shape);
+    // In C, a dummy that has an owner is a value.
+    if (isOwn)
+      copy->storage->owner = &original_;
+    return names_[key] = copy;
   }
 
   std::vector<const ir::Variable *> carried;
@@ -44,14 +48,14 @@ private:
 };
 
 /// Names a procedure's own variables first, so that the callees' views of them take second place.
-void nameOwnVariables(const ir::Block &block, const Job &job, Scope &scope) {
+void nameOwnVariables(llvm::ArrayRef<ir::Stmt> block, const Job &job, Scope &scope) {
   ir::forEachStmt(block, [&](const ir::Stmt &stmt) {
     if (!job.facts.executed.contains(&stmt))
       return;
     if (const auto *loop = stmt.as<ir::Loop>())
       scope.variable(*loop->index);
     ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
-      if (const auto *ref = expr->as<ir::Ref>())
+      if (const auto *ref = expr->as<ir::Ref>(); ref != nullptr && !ref->base)
         scope.variable(*ref->variable);
     });
   });
@@ -69,6 +73,9 @@ const Copier::Clone &Copier::cloneOf(const ir::Procedure &original) {
   ir::Procedure &clone =
       job_.addProcedure("_" + original.name.substr(0, 20) + "_" + std::to_string(job_.added.size()),
                         "A copy of " + original.name + " for the threads of that loop.");
+  clone.takesValues = original.takesValues;
+  // A procedure that calls itself carries nothing.
+  clones_[&original] = {&clone};
   CloneScope scope(job_, original);
   for (const ir::Variable *dummy : original.dummies)
     clone.dummies.push_back(scope.variable(*dummy));
@@ -83,8 +90,9 @@ const Copier::Clone &Copier::cloneOf(const ir::Procedure &original) {
 ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
   const ir::ExprPtr result =
       ir::mapOperands(expr, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });
-  if (const auto *ref = result->as<ir::Ref>())
-    return ir::ref(scope.variable(*ref->variable), ref->subscripts);
+  if (result->as<ir::Ref>() != nullptr)
+    return renameHead(result,
+                      [&](const ir::Variable &original) { return scope.variable(original); });
   const auto *call = result->as<ir::Call>();
   if (call == nullptr || !job_.plan.clones.contains(call->target))
     return result;
@@ -92,19 +100,29 @@ ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
   std::vector<ir::ExprPtr> arguments = call->arguments;
   for (const ir::Variable *variable : clone.carried)
     arguments.push_back(ir::ref(scope.variable(*variable)));
-  return ir::make(result->type, ir::Call{clone.procedure->name, clone.procedure, arguments});
+  return ir::make(result->type,
+                  ir::Call{clone.procedure->name, clone.procedure, arguments, call->byValue});
 }
 
 ir::Block Copier::copy(const ir::Block &block, Scope &scope) {
-  nameOwnVariables(block, job_, scope);
+  return copy(block, job_.facts.reports.contains(&block), scope);
+}
+
+ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scope) {
+  nameOwnVariables(code, job_, scope);
   ir::Block result;
-  if (job_.facts.reports.contains(&block)) {
+  if (isReport) {
     result.push_back(ir::statement(ir::Comment{"Only the earliest failing iteration reports."}));
     result.push_back(callStatement("quern_await_turn", {}));
   }
-  for (const ir::Stmt &stmt : block) {
+  for (const ir::Stmt &stmt : code) {
     if (!stmt.as<ir::Label>() && !job_.facts.executed.contains(&stmt))
       continue;
+    if (const auto report = job_.facts.distantReports.find(&stmt);
+        report != job_.facts.distantReports.end()) {
+      llvm::append_range(result, copy(report->second, true, scope));
+      continue;
+    }
     ir::Stmt copied =
         ir::mapOperands(stmt, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });
     if (auto *branch = std::get_if<ir::If>(&copied.node)) {

@@ -35,6 +35,7 @@ private:
     std::vector<const ir::Variable *> carried;
   };
 
+  ir::Block copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scope);
   ir::ExprPtr copy(const ir::ExprPtr &expr, Scope &scope);
   const Clone &cloneOf(const ir::Procedure &original);
 

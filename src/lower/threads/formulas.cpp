@@ -12,6 +12,15 @@ using analysis::Poly;
 using ir::BinaryOp;
 using ir::IntrinsicOp;
 
+namespace {
+
+ir::ExprPtr folded(const ir::ExprPtr &expr) {
+  const auto known = ir::constantValue(expr);
+  return known ? ir::integer(*known) : expr;
+}
+
+} // namespace
+
 ir::ExprPtr Formulas::atom(analysis::AtomId id) {
   if (!built_.contains(id))
     built_.emplace(id, build(id));
@@ -45,6 +54,8 @@ ir::ExprPtr Formulas::build(analysis::AtomId id) {
     const ir::ExprPtr rest = ir::intrinsic(IntrinsicOp::Modulo, {dividend, divisor});
     return ir::binary(BinaryOp::Divide, ir::binary(BinaryOp::Subtract, dividend, rest), divisor);
   }
+  case AtomKind::Modulo:
+    return ir::intrinsic(IntrinsicOp::Modulo, {integer(operands[0]), integer(operands[1])});
   case AtomKind::Min:
   case AtomKind::Max: {
     std::vector<ir::ExprPtr> arguments;
@@ -91,10 +102,10 @@ ir::ExprPtr Formulas::integer(const Poly &value) {
 ir::ExprPtr Formulas::logical(const Poly &value) {
   if (const auto known = value.constant())
     return ir::logical(*known != 0);
-  if (const auto id = value.atom(); id && values_[*id].isLogical)
+  if (const auto id = value.atom(); id && values_[*id].isLogical())
     return atom(*id);
   const auto opposite = analysis::negate(value).atom();
-  if (!opposite || !values_[*opposite].isLogical)
+  if (!opposite || !values_[*opposite].isLogical())
     return comparison(value, BinaryOp::Greater);
   const analysis::Atom &node = values_[*opposite];
   switch (node.kind) {
@@ -123,21 +134,26 @@ ir::ExprPtr Formulas::work(const analysis::Cost &cost) {
 }
 
 ir::ExprPtr Formulas::element(const analysis::Atom &load, const ir::Variable *variable) {
-  // Subscripts after the first are found only where they are constants.
-  Poly position = analysis::divide(load.operands.front(), variable->type.bytes).quotient;
+  const Poly number = analysis::divide(load.operands.front(), variable->type.bytes).quotient;
+  ir::ExprPtr position = integer(number);
   std::vector<ir::ExprPtr> subscripts;
   for (const ir::Dimension &dimension : variable->shape) {
-    const auto lower = ir::constantValue(dimension.lower);
-    const auto upper = ir::constantValue(dimension.upper);
-    Poly here = std::exchange(position, 0);
-    if (const auto known = here.constant();
-        known && lower && upper >= lower && &dimension != &variable->shape.back()) {
-      const std::int64_t extent = upper.value_or(0) - *lower + 1;
-      position = *known / extent;
-      here = *known % extent;
+    const ir::ExprPtr lower = ir::convert(dimension.lower, ir::Int64);
+    ir::ExprPtr here = position;
+    if (&dimension != &variable->shape.back() && ir::constantValue(position) != 0) {
+      const ir::ExprPtr extent =
+          ir::binary(BinaryOp::Add,
+                     ir::binary(BinaryOp::Subtract, ir::convert(dimension.upper, ir::Int64), lower),
+                     ir::integer(1));
+      const std::int64_t known = ir::constantValue(extent).value_or(0);
+      const ir::ExprPtr divisor = known > 0
+                                      ? ir::integer(known)
+                                      : ir::intrinsic(IntrinsicOp::Max, {extent, ir::integer(1)});
+      position = folded(ir::binary(BinaryOp::Divide, here, divisor));
+      here =
+          ir::binary(BinaryOp::Subtract, here, ir::binary(BinaryOp::Multiply, position, divisor));
     }
-    subscripts.push_back(lower ? integer(here + *lower)
-                               : ir::binary(BinaryOp::Add, integer(here), dimension.lower));
+    subscripts.push_back(folded(ir::binary(BinaryOp::Add, here, lower)));
   }
   return ir::ref(variable, subscripts);
 }

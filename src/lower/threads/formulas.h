@@ -31,4 +31,10 @@ private:
   std::map<analysis::AtomId, ir::ExprPtr> built_;
 };
 
+/// Whether a Load reads an element of its variable, and not just some of its bytes.
+inline bool isElement(const analysis::Atom &load) {
+  return load.variable->type == load.type &&
+         load.variable->storage->kind != ir::StorageKind::Pointee;
+}
+
 } // namespace quern::lower

@@ -19,13 +19,17 @@ ir::Variable *Job::addVariable(std::string variableName, ir::Type type, ir::Stor
       ir::Variable{std::move(variableName), type, std::move(shape), &storage});
 }
 
+ir::ExprPtr renameHead(const ir::ExprPtr &expr, VariableMap map) {
+  const auto *ref = expr->as<ir::Ref>();
+  return ref != nullptr && !ref->base ? ir::ref(map(*ref->variable), ref->subscripts) : expr;
+}
+
 ir::ExprPtr rename(const ir::ExprPtr &expr, VariableMap map) {
   if (!expr)
     return expr;
   const ir::ExprPtr copy =
       ir::mapOperands(expr, [&](const ir::ExprPtr &operand) { return rename(operand, map); });
-  const auto *ref = copy->as<ir::Ref>();
-  return ref != nullptr ? ir::ref(map(*ref->variable), ref->subscripts) : copy;
+  return renameHead(copy, map);
 }
 
 std::vector<ir::Dimension> rename(std::vector<ir::Dimension> shape, VariableMap map) {

@@ -24,6 +24,8 @@ struct Job {
 
 using VariableMap = llvm::function_ref<const ir::Variable *(const ir::Variable &)>;
 
+/// Renames the variable of a Ref, and leaves what is under it alone.
+ir::ExprPtr renameHead(const ir::ExprPtr &expr, VariableMap map);
 ir::ExprPtr rename(const ir::ExprPtr &expr, VariableMap map);
 std::vector<ir::Dimension> rename(std::vector<ir::Dimension> shape, VariableMap map);
 /// A shape that serves a dummy, and needs no more variables than its subscripts do.

@@ -64,7 +64,7 @@ void Launcher::declineUnless(const ir::ExprPtr &condition) {
 }
 
 const ir::Variable *Launcher::variable(const ir::Variable &original) {
-  if (original.storage->kind == StorageKind::Common ||
+  if (snapshots_.contains(&original) || original.storage->kind == StorageKind::Common ||
       original.storage->kind == StorageKind::Constant)
     return &original;
   if (const ir::Variable *known = arguments_.lookup(&original))
@@ -78,18 +78,70 @@ const ir::Variable *Launcher::variable(const ir::Variable &original) {
 const ir::Variable *Launcher::snapshot(const std::string &name, const ir::ExprPtr &value) {
   const ir::Variable *local = job_.addVariable(name, value->type, StorageKind::Automatic);
   procedure_.body.push_back(ir::assign(ir::ref(local), value));
+  snapshots_.insert(local);
   return local;
+}
+
+const ir::Variable *Launcher::table(const std::string &name, std::size_t width,
+                                    const std::vector<ir::ExprPtr> &entries) {
+  const ir::Variable *local =
+      job_.addVariable(name, ir::Int64, StorageKind::Automatic,
+                       {upTo(width), upTo(std::max<std::size_t>(entries.size() / width, 1))});
+  for (const auto [position, entry] : llvm::enumerate(entries))
+    procedure_.body.push_back(ir::assign(
+        ir::ref(local, {upTo(position % width + 1).upper, upTo(position / width + 1).upper}),
+        entry));
+  return local;
+}
+
+ir::ExprPtr Launcher::addressOf(const ir::Variable &original) {
+  const auto found = job_.facts.pointees.find(&original);
+  if (found != job_.facts.pointees.end())
+    return value(analysis::Poly::of(found->second.address.value_or(0)));
+  return ir::unary(ir::UnaryOp::Address, ir::ref(variable(original)));
+}
+
+ir::ExprPtr Launcher::load(const analysis::Atom &atom) {
+  const analysis::Poly &offset = atom.operands.front();
+  if (atom.mayBeAbsent)
+    scan({.kind = AtomKind::Readable,
+          .operands = {offset, offset + atom.type.bytes - 1},
+          .variable = atom.variable});
+  if (isElement(atom))
+    return formulas_.element(atom, variable(*atom.variable));
+  const ir::ExprPtr address = ir::binary(BinaryOp::Add, addressOf(*atom.variable), value(offset));
+  return ir::make(atom.type,
+                  ir::Ref{job_.addVariable(atom.variable->name, atom.type, StorageKind::Pointee),
+                          {},
+                          ir::convert(address, ir::Pointer)});
+}
+
+ir::ExprPtr Launcher::disjoint(const analysis::Atom &test) {
+  constexpr std::size_t Width = sizeof(runtime::Rows) / 8;
+  std::vector<ir::ExprPtr> entries;
+  entries.reserve(test.operands.size());
+  for (const analysis::Poly &operand : test.operands)
+    entries.push_back(value(operand));
+  const ir::Variable *rows = table("rows", Width, entries);
+  // Sorting the rows must cost much less than the loop, which the runtime judges.
+  const ir::ExprPtr budget = job_.plan.minWork > 0 ? ir::ref(work_) : ir::real(1e18);
+  return isSet(
+      ir::make(ir::Int64, ir::Call{"quern_disjoint",
+                                   nullptr,
+                                   {ir::ref(rows), upTo(entries.size() / Width).upper, budget}}));
 }
 
 ir::ExprPtr Launcher::leaf(analysis::AtomId id) {
   const analysis::Atom &atom = (*job_.facts.values)[id];
   switch (atom.kind) {
   case AtomKind::Load:
-    return formulas_.element(atom, variable(*atom.variable));
+    return load(atom);
+  case AtomKind::Disjoint:
+    return disjoint(atom);
   case AtomKind::Given:
     return rename(atom.expr, [&](const ir::Variable &original) { return variable(original); });
   case AtomKind::Address:
-    return ir::unary(ir::UnaryOp::Address, ir::ref(variable(*atom.variable)));
+    return addressOf(*atom.variable);
   default:
     return scan(atom);
   }
@@ -103,7 +155,7 @@ ir::ExprPtr Launcher::scan(const analysis::Atom &finding) {
   const std::tuple key{finding.variable, finding.operands, question};
   if (!scans_.contains(key)) {
     const bool readable = finding.kind == AtomKind::Readable;
-    const std::int64_t width = readable ? 1 : finding.variable->type.bytes;
+    const std::int64_t width = readable ? 1 : finding.type.bytes;
     const analysis::Poly &first = finding.operands[0];
     const ir::ExprPtr count = ir::ref(
         snapshot("count", ir::binary(BinaryOp::Divide, value(finding.operands[1] - first + 1),
@@ -118,7 +170,7 @@ ir::ExprPtr Launcher::scan(const analysis::Atom &finding) {
     const ir::Variable *result =
         job_.addVariable(finding.variable->name + "_scan", ir::Int64, StorageKind::Automatic,
                          {upTo(sizeof(Inspection) / 8)});
-    const ir::ExprPtr start = ir::unary(ir::UnaryOp::Address, ir::ref(variable(*finding.variable)));
+    const ir::ExprPtr start = addressOf(*finding.variable);
     const auto site =
         static_cast<std::int64_t>(llvm::xxh3_64bits(job_.name) >> 24) + std::ssize(scans_);
     procedure_.body.push_back(callStatement(
@@ -147,28 +199,24 @@ ir::ExprPtr Launcher::scan(const analysis::Atom &finding) {
 void Launcher::pass(const ir::Variable *variable, runtime::Sharing sharing,
                     const analysis::Poly &offset, const analysis::Poly &bytes) {
   const ir::ExprPtr size = value(bytes);
-  table_.push_back(
-      {variable != nullptr ? ir::unary(ir::UnaryOp::Address, ir::ref(variable)) : ir::integer(0),
+  passed_.insert(
+      passed_.end(),
+      {variable != nullptr ? addressOf(*variable) : ir::integer(0),
        ir::integer(static_cast<std::int64_t>(sharing)), value(offset),
        bytes.constant() >= 0 ? size : ir::intrinsic(ir::IntrinsicOp::Max, {size, ir::integer(0)})});
 }
 
 void Launcher::finish(const Chunked &chunked) {
-  const ir::Variable *table =
-      job_.addVariable("arguments", ir::Int64, StorageKind::Automatic,
-                       {upTo(4), upTo(std::max<std::size_t>(table_.size(), 1))});
-  for (const auto [column, argument] : llvm::enumerate(table_))
-    for (const auto [row, entry] : llvm::enumerate(argument))
-      procedure_.body.push_back(
-          ir::assign(ir::ref(table, {upTo(row + 1).upper, upTo(column + 1).upper}), entry));
-
+  constexpr std::size_t Width = sizeof(runtime::Argument) / 8;
+  const ir::Variable *arguments = table("arguments", Width, passed_);
   const analysis::LoopFacts &facts = job_.facts;
   // Only a loop without inner loops is itself vectorized.
   const bool vectorized = facts.callsLibrary && facts.cost.isInnermost;
-  const int flags =
-      (facts.cost.uneven ? runtime::Uneven : 0) | (chunked.regroups ? runtime::FixedCuts : 0) |
-      (vectorized ? runtime::VectorCuts : 0) | (facts.reports.empty() ? 0 : runtime::MayStop) |
-      (job_.plan.minWork > 0 ? 0 : runtime::Forced);
+  const int flags = (facts.cost.uneven ? runtime::Uneven : 0) |
+                    (chunked.regroups ? runtime::FixedCuts : 0) |
+                    (vectorized ? runtime::VectorCuts : 0) |
+                    (facts.reports.empty() && facts.distantReports.empty() ? 0 : runtime::MayStop) |
+                    (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
   };
@@ -178,7 +226,7 @@ void Launcher::finish(const Chunked &chunked) {
                                    {named(chunked.body),
                                     named(chunked.merge != nullptr ? chunked.merge : chunked.body),
                                     ir::ref(trips_), ir::ref(work_), ir::integer(flags),
-                                    upTo(table_.size()).upper, ir::ref(table)}});
+                                    upTo(passed_.size() / Width).upper, ir::ref(arguments)}});
   procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), isSet(run)));
   for (const auto &[original, dummy] : arguments_)
     procedure_.dummies.push_back(dummy);

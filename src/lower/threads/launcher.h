@@ -28,7 +28,8 @@ public:
   ir::ExprPtr leaf(analysis::AtomId id);
   /// A local that holds what `value` is before any iteration runs.
   const ir::Variable *snapshot(const std::string &name, const ir::ExprPtr &value);
-  /// Adds an argument for the body. `variable` may be null if only a buffer is wanted.
+  /// Adds an argument for the body: a variable of the user's, a snapshot, or null for a mere
+  /// buffer.
   void pass(const ir::Variable *variable, runtime::Sharing sharing = runtime::Sharing::Shared,
             const analysis::Poly &offset = 0, const analysis::Poly &bytes = 0);
   void finish(const Chunked &chunked);
@@ -38,7 +39,13 @@ public:
 
 private:
   void declineUnless(const ir::ExprPtr &condition);
+  ir::ExprPtr addressOf(const ir::Variable &original);
+  ir::ExprPtr load(const analysis::Atom &atom);
   ir::ExprPtr scan(const analysis::Atom &finding);
+  ir::ExprPtr disjoint(const analysis::Atom &test);
+  /// A local that holds 8-byte integers, `width` to a column.
+  const ir::Variable *table(const std::string &name, std::size_t width,
+                            const std::vector<ir::ExprPtr> &entries);
 
   const Job &job_;
   ir::Procedure &procedure_;
@@ -46,7 +53,9 @@ private:
   llvm::MapVector<const ir::Variable *, const ir::Variable *> arguments_;
   const ir::Variable *work_;
   const ir::Variable *trips_;
-  std::vector<std::array<ir::ExprPtr, 4>> table_;
+  std::set<const ir::Variable *> snapshots_;
+  /// The members of a runtime::Argument for each.
+  std::vector<ir::ExprPtr> passed_;
   std::map<std::tuple<const ir::Variable *, std::vector<analysis::Poly>, int>, const ir::Variable *>
       scans_;
 };

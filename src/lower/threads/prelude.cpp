@@ -13,9 +13,12 @@ using ir::BinaryOp;
 /// Handing out the address of such a scalar would keep it out of registers in the sequential loop.
 bool goesByCopy(const ir::Variable &variable, const ir::Procedure &host) {
   const ir::Storage &storage = *variable.storage;
-  return !variable.isArray() && storage.owner == &host && !storage.escapes &&
-         storage.bytes == variable.type.bytes &&
-         (storage.kind == ir::StorageKind::Automatic || host.kind == ir::ProcedureKind::Main);
+  const bool isValue = storage.kind == ir::StorageKind::Dummy && host.takesValues;
+  return !variable.isArray() && !variable.origin && storage.owner == &host && !storage.escapes &&
+         variable.type.kind != ir::TypeKind::Other &&
+         (isValue ||
+          (storage.bytes == variable.type.bytes &&
+           (storage.kind == ir::StorageKind::Automatic || host.kind == ir::ProcedureKind::Main)));
 }
 
 /// Lets a small loop skip even the call of its launcher. Null if the host cannot work it out.
@@ -25,8 +28,10 @@ ir::ExprPtr workTest(const Job &job) {
   const auto isOutOfReach = [&](analysis::AtomId id) {
     const analysis::Atom &atom = values[id];
     varies = true;
+    if (atom.kind == analysis::AtomKind::Address)
+      return true;
     return atom.kind == analysis::AtomKind::Load &&
-           (!atom.operands.front().constant() ||
+           (!atom.operands.front().constant() || atom.mayBeAbsent || !isElement(atom) ||
             !llvm::is_contained(job.plan.host->variables, atom.variable));
   };
   for (const auto &[factors, operations] : job.facts.cost.work)
@@ -45,6 +50,8 @@ ir::ExprPtr workTest(const Job &job) {
 
 /// The launcher declares an array by its bounds' expressions, whose values may since have changed.
 void addShapeTests(const ir::Variable &array, std::vector<ir::ExprPtr> &tests) {
+  if (array.origin)
+    return;
   for (const auto [position, dimension] : llvm::enumerate(openEnded(array.shape)))
     for (const auto &[op, bound] : {std::pair(ir::IntrinsicOp::LowerBound, dimension.lower),
                                     std::pair(ir::IntrinsicOp::UpperBound, dimension.upper)}) {
@@ -67,13 +74,15 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
   ir::Block afterwards;
   std::vector<ir::ExprPtr> arguments;
   for (const auto &[original, dummy] : launcher.arguments()) {
-    addShapeTests(*original, tests);
+    if (job.plan.host->source->language == ir::Language::Fortran)
+      addShapeTests(*original, tests);
     const ir::Variable *passed = original;
     if (goesByCopy(*original, *job.plan.host)) {
       passed = prelude.locals.emplace_back(
           job.addVariable("q_" + original->name, original->type, ir::StorageKind::Automatic));
       launch.push_back(ir::assign(ir::ref(passed), ir::ref(original)));
-      if (plan::sharingOf(*original, job.facts) != nullptr)
+      const analysis::Sharing *sharing = plan::sharingOf(*original, job.facts);
+      if (sharing != nullptr ? sharing->isLive : job.facts.written.contains(original->storage))
         afterwards.push_back(ir::assign(ir::ref(original), ir::ref(passed)));
     }
     arguments.push_back(ir::ref(passed));

@@ -18,6 +18,9 @@ using ir::IntrinsicOp;
 ir::ExprPtr identity(UpdateOp op, ir::Type type) {
   switch (op) {
   case UpdateOp::Sum:
+    if (type.kind == ir::TypeKind::Real)
+      return ir::unary(ir::UnaryOp::Negate, ir::real(0, type));
+    [[fallthrough]];
   case UpdateOp::BitOr:
   case UpdateOp::BitXor:
     return ir::convert(ir::integer(0), type);
