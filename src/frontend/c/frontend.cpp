@@ -1,0 +1,29 @@
+#include "frontend/c/frontend.h"
+
+#include "frontend/c/file.h"
+
+#include <llvm/Support/thread.h>
+
+namespace quern::frontend {
+
+std::vector<Unreadable> readC(const std::vector<ir::Source> &sources, ir::Program &program) {
+  // Parsing and translating both recurse on the depth of an expression.
+  constexpr unsigned StackBytes = 1U << 30U;
+  std::vector<Unreadable> unreadable;
+  llvm::thread(std::optional(StackBytes), [&] {
+    c::Linker linker(program);
+    for (const ir::Source &source : sources) {
+      if (source.language != ir::Language::C)
+        continue;
+      const c::ParsedFile file(source);
+      std::string cause =
+          file.failure().empty() ? c::translateFile(file, source, linker) : file.failure();
+      if (!cause.empty())
+        unreadable.push_back({&source, std::move(cause)});
+    }
+    linker.finish();
+  }).join();
+  return unreadable;
+}
+
+} // namespace quern::frontend

@@ -1,0 +1,287 @@
+#include "frontend/c/loops.h"
+
+#include "frontend/c/values.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace quern::frontend::c {
+namespace {
+
+using ir::BinaryOp;
+using ir::IntrinsicOp;
+using ir::TypeKind;
+
+std::vector<ir::LabelId> jumpsOf(const ir::Stmt &stmt) {
+  if (const auto *jump = stmt.as<ir::Goto>())
+    return {jump->target};
+  const auto *opaque = stmt.as<ir::OpaqueStmt>();
+  return opaque != nullptr ? opaque->jumps : std::vector<ir::LabelId>();
+}
+
+/// Whether a jump or a return can end the loop.
+bool hasExit(const ir::Block &body) {
+  std::set<ir::LabelId> labels;
+  std::set<ir::LabelId> targets;
+  bool returns = false;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+    if (const auto *label = stmt.as<ir::Label>())
+      labels.insert(label->id);
+    for (const ir::LabelId target : jumpsOf(stmt))
+      targets.insert(target);
+    const auto *opaque = stmt.as<ir::OpaqueStmt>();
+    returns |= stmt.as<ir::Return>() != nullptr || (opaque != nullptr && opaque->mayReturn);
+  });
+  return returns || !std::ranges::includes(labels, targets);
+}
+
+/// The named scalar that `stmt` assigns, if it does only that.
+const ir::Variable *assigned(const ir::Stmt &stmt) {
+  const auto *assign = stmt.as<ir::Assign>();
+  return assign != nullptr && !mayHaveEffects(assign->value) ? plainVariable(assign->target)
+                                                             : nullptr;
+}
+
+/// Whether `expr` is made of local scalars that nothing in `code` can change.
+bool isInvariant(const ir::ExprPtr &expr, const ir::Block &code) {
+  bool invariant = !mayHaveEffects(expr);
+  ir::forEachExpr(expr, [&](const ir::ExprPtr &part) {
+    if (!part->as<ir::Ref>())
+      return;
+    const ir::Variable *variable = plainVariable(part);
+    invariant &= variable != nullptr && !variable->storage->escapes &&
+                 (variable->storage->kind == ir::StorageKind::Automatic ||
+                  variable->storage->kind == ir::StorageKind::Dummy);
+  });
+  const auto noteWrite = [&](const ir::ExprPtr &target) {
+    invariant &= !ir::mentions(expr, target->as<ir::Ref>()->variable);
+  };
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+    if (const auto *assign = stmt.as<ir::Assign>())
+      noteWrite(assign->target);
+    else if (const auto *loop = stmt.as<ir::Loop>())
+      noteWrite(ir::ref(loop->index));
+    else if (const auto *opaque = stmt.as<ir::OpaqueStmt>())
+      llvm::for_each(opaque->writes, noteWrite);
+  });
+  return invariant;
+}
+
+/// Whether no statement reads what it, or a later one, assigns.
+bool isIdempotent(llvm::ArrayRef<ir::Stmt> code) {
+  if (!llvm::all_of(code, assigned))
+    return false;
+  for (; !code.empty(); code = code.drop_front())
+    for (const ir::Stmt &later : code)
+      if (ir::mentions(code.front().as<ir::Assign>()->value, assigned(later)))
+        return false;
+  return true;
+}
+
+/// The last assignment to `index` in `code`, if it can be moved to the end.
+std::optional<std::size_t> findMovable(llvm::ArrayRef<ir::Stmt> code, const ir::Variable *index) {
+  for (std::size_t at = code.size(); at-- > 0;) {
+    if (assigned(code[at]) == nullptr)
+      break;
+    const ir::ExprPtr &value = code[at].as<ir::Assign>()->value;
+    if (assigned(code[at]) == index) {
+      const bool commutes = llvm::none_of(code.drop_front(at + 1), [&](const ir::Stmt &later) {
+        return ir::mentions(value, assigned(later));
+      });
+      return commutes ? std::optional(at) : std::nullopt;
+    }
+    if (ir::mentions(value, index))
+      break;
+  }
+  return std::nullopt;
+}
+
+/// A test read as `index op bound`. The bound has the type in which they are compared.
+struct Test {
+  const ir::Variable *index;
+  BinaryOp op;
+  ir::ExprPtr bound;
+};
+
+std::optional<Test> asTest(ir::ExprPtr counter, BinaryOp op, const ir::ExprPtr &bound) {
+  const auto *widened = counter->as<ir::Unary>();
+  if (widened != nullptr && widened->op == ir::UnaryOp::Convert && isIntegral(counter->type) &&
+      isIntegral(widened->operand->type) &&
+      (counter->type.bytes > widened->operand->type.bytes ||
+       (counter->type.bytes == widened->operand->type.bytes &&
+        counter->type.kind == TypeKind::Unsigned)))
+    counter = widened->operand;
+  const ir::Variable *index = plainVariable(counter);
+  if (index == nullptr || index->type.bytes < 4 || mayHaveEffects(bound) ||
+      ir::mentions(bound, index))
+    return std::nullopt;
+  return Test{index, op, bound};
+}
+
+/// The amount that `value` adds to the index; null if it is not known to go the way that `test`
+/// ends. `isPlain` says that the test alone ends the loop, and the advance alone moves the index.
+ir::ExprPtr stepOf(const ir::ExprPtr &value, const Test &test, const ir::Block &body,
+                   bool isPlain) {
+  const auto *sum = value->as<ir::Binary>();
+  if (sum == nullptr || (sum->op != BinaryOp::Add && sum->op != BinaryOp::Subtract))
+    return nullptr;
+  const bool adds = sum->op == BinaryOp::Add;
+  const bool swapped = adds && plainVariable(sum->right) == test.index;
+  const ir::ExprPtr &amount = swapped ? sum->left : sum->right;
+  if ((!swapped && plainVariable(sum->left) != test.index) || ir::mentions(amount, test.index))
+    return nullptr;
+  const bool rises = test.op == BinaryOp::Less || test.op == BinaryOp::LessEqual;
+  const ir::Type type{TypeKind::Integer, test.index->type.bytes};
+  if (const auto known = literalValue(amount)) {
+    if (*known == 0 || !llvm::isInt<31>(*known))
+      return nullptr;
+    const std::int64_t step = adds ? *known : -*known;
+    return test.op == BinaryOp::NotEqual || rises == (step > 0) ? ir::integer(step, type) : nullptr;
+  }
+  // With an amount below 1, such a loop either does not start or does not end.
+  if (!isPlain || test.index->type != type || test.op == BinaryOp::NotEqual || adds != rises ||
+      !isInvariant(amount, body))
+    return nullptr;
+  const ir::ExprPtr size = ir::intrinsic(IntrinsicOp::Max, {amount, ir::integer(1, type)});
+  return adds ? size : ir::unary(ir::UnaryOp::Negate, size);
+}
+
+/// Counts the iterations of `p < end` or `p != end`, which no body may change.
+bool boundPointer(ir::Loop &loop, const Test &test, Builder &builder) {
+  const std::int64_t bytes = literalValue(loop.step).value_or(0);
+  if (bytes <= 0 || test.op == BinaryOp::Greater || test.op == BinaryOp::GreaterEqual ||
+      !isInvariant(test.bound, loop.body))
+    return false;
+  const ir::ExprPtr distance = ir::binary(BinaryOp::Subtract, convertScalar(test.bound, ir::Int64),
+                                          convertScalar(ir::ref(test.index), ir::Int64));
+  const ir::ExprPtr room = shifted(distance, test.op == BinaryOp::LessEqual ? bytes : bytes - 1);
+  loop.index = plainVariable(builder.temporary(ir::Int64));
+  loop.lower = ir::integer(0);
+  loop.upper = shifted(ir::binary(BinaryOp::Divide, room, ir::integer(bytes)), -1);
+  loop.step = ir::integer(1);
+  loop.retests = false;
+  return true;
+}
+
+/// Makes an unsigned comparison come out the same between signed 64-bit numbers.
+bool adaptToUnsigned(ir::Loop &loop, const Test &test, bool rises) {
+  const auto bound = literalValue(test.bound);
+  const bool isWide = test.bound->type.bytes == 8;
+  const bool isSigned = test.index->type.kind == TypeKind::Integer;
+  if (bound.value_or(0) < 0)
+    return false;
+  if (!rises)
+    return !isSigned && literalValue(loop.step) == -1 &&
+           (test.op == BinaryOp::GreaterEqual ? bound > 0 : bound || !isWide);
+  // A bound of 2^63 or more is never reached, but a loop with an exit need not reach it.
+  if (isWide && !bound && hasExit(loop.body))
+    return false;
+  if (literalValue(loop.lower).value_or(-1) >= 0 || (!isSigned && test.index->type.bytes == 4))
+    return true;
+  // A start that has wrapped round, as `i - 1` may, is above the bound and not below it.
+  const bool diesWithLoop = loop.site && test.index->bornAt >= loop.site->begin;
+  if (diesWithLoop && !isSigned && test.op == BinaryOp::Less) {
+    loop.lower = ir::intrinsic(IntrinsicOp::Min, {loop.lower, test.bound});
+    return true;
+  }
+  if (ir::mentions(loop.lower, test.index) || !isInvariant(loop.lower, loop.body))
+    return false;
+  const ir::ExprPtr starts =
+      ir::binary(test.op, convertScalar(loop.lower, test.bound->type), test.bound);
+  loop.upper = ir::intrinsic(IntrinsicOp::Select, {loop.upper, shifted(loop.lower, -1), starts});
+  return true;
+}
+
+bool boundInteger(ir::Loop &loop, Test test, bool isPlain) {
+  const bool isUnsigned = test.bound->type.kind == TypeKind::Unsigned;
+  if (test.op == BinaryOp::NotEqual) {
+    const std::int64_t step = literalValue(loop.step).value_or(0);
+    const bool cannotWrap =
+        step == 1 ? literalValue(loop.lower) == 0 : literalValue(test.bound) == 0;
+    if (!isPlain || std::abs(step) != 1 ||
+        ((isUnsigned || test.index->type.kind == TypeKind::Unsigned) && !cannotWrap))
+      return false;
+    test.op = step == 1 ? BinaryOp::Less : BinaryOp::Greater;
+  }
+  const bool rises = test.op == BinaryOp::Less || test.op == BinaryOp::LessEqual;
+  loop.upper = shifted(test.bound, test.op == BinaryOp::Less      ? -1
+                                   : test.op == BinaryOp::Greater ? 1
+                                                                  : 0);
+  return (!isUnsigned && test.index->type.kind == TypeKind::Integer) ||
+         adaptToUnsigned(loop, test, rises);
+}
+
+/// Leaves `parts` as they were if it fails.
+bool emitCounted(LoopParts &parts, const Test &test, Builder &builder) {
+  const bool isPointer = test.index->type.kind == TypeKind::Pointer;
+  const auto advance = findMovable(parts.advance, test.index);
+  if (!advance || (!isPointer && !isIntegral(test.index->type)))
+    return false;
+  ir::Loop loop{.index = test.index,
+                .lower = ir::ref(test.index),
+                .body = parts.body,
+                .site = parts.site,
+                .retests = true};
+  for (const auto [at, stmt] : llvm::enumerate(parts.advance))
+    if (at != *advance)
+      loop.body.push_back(stmt);
+  const bool isPlain = !hasExit(loop.body) && isInvariant(ir::ref(test.index), loop.body);
+  const ir::Stmt &increment = parts.advance[*advance];
+  loop.step = stepOf(increment.as<ir::Assign>()->value, test, loop.body, isPlain);
+  if (!loop.step)
+    return false;
+
+  ir::Block before = parts.start;
+  if (isPointer) {
+    if (!isPlain || !boundPointer(loop, test, builder))
+      return false;
+    loop.body.push_back(increment);
+  } else {
+    if (const auto first = findMovable(before, test.index)) {
+      loop.lower = before[*first].as<ir::Assign>()->value;
+      before.erase(before.begin() + *first);
+    }
+    if (!boundInteger(loop, test, isPlain))
+      return false;
+  }
+  if (loop.site && isIdempotent(before))
+    loop.site->before = before;
+  else
+    loop.site.reset();
+  builder.append(std::move(before));
+  builder.emit(std::move(loop));
+  return true;
+}
+
+} // namespace
+
+void emitLoop(LoopParts parts, Builder &builder) {
+  static const std::map<BinaryOp, BinaryOp> mirrored{{BinaryOp::Less, BinaryOp::Greater},
+                                                     {BinaryOp::LessEqual, BinaryOp::GreaterEqual},
+                                                     {BinaryOp::Greater, BinaryOp::Less},
+                                                     {BinaryOp::GreaterEqual, BinaryOp::LessEqual},
+                                                     {BinaryOp::NotEqual, BinaryOp::NotEqual}};
+  if (parts.advance.empty()) {
+    const auto last = llvm::find_if_not(llvm::reverse(parts.body), assigned).base();
+    parts.advance.assign(last, parts.body.end());
+    parts.body.erase(last, parts.body.end());
+  }
+  if (const auto *node = parts.test->as<ir::Binary>(); node && mirrored.contains(node->op))
+    for (const auto &test : {asTest(node->left, node->op, node->right),
+                             asTest(node->right, mirrored.at(node->op), node->left)})
+      if (test && emitCounted(parts, *test, builder))
+        return;
+  builder.append(std::move(parts.start));
+  llvm::move(parts.advance, std::back_inserter(parts.body));
+  builder.emit(ir::While{parts.test, std::move(parts.body)});
+}
+
+bool jumpsTo(const ir::Block &code, ir::LabelId label) {
+  bool found = false;
+  ir::forEachStmt(code,
+                  [&](const ir::Stmt &stmt) { found |= llvm::is_contained(jumpsOf(stmt), label); });
+  return found;
+}
+
+} // namespace quern::frontend::c
