@@ -5,7 +5,8 @@ quern_library(quern_driver
     # The user's compilers and their command lines.
     host/command.cpp host/flags.cpp host/host.cpp
     # A source as its compiler saw it.
-    sources/modules.cpp sources/snapshot.cpp sources/source_text.cpp
+    sources/c_text.cpp sources/line_marker.cpp sources/modules.cpp sources/snapshot.cpp
+    sources/source_text.cpp
     # From the objects of a link to a program with some of them replaced.
     link/link_inputs.cpp link/object_file.cpp link/recompile.cpp link/relink.cpp
     link/whole_program.cpp
@@ -13,7 +14,7 @@ quern_library(quern_driver
     isolation.cpp options.cpp
     # The commands: wrapped builds, and those that take FILES.
     launch/build.cpp launch/launcher.cpp
-    files/file_set.cpp files/makefile.cpp files/translate.cpp
+    files/file_set.cpp files/makefile.cpp files/readable_c.cpp files/translate.cpp
   USES quern_compiler)
 
 add_executable(quern main.cpp)

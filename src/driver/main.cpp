@@ -14,17 +14,17 @@
 namespace quern::driver {
 namespace {
 
-constexpr const char *usage = R"(Quern makes a whole Fortran program run in parallel.
+constexpr const char *usage = R"(Quern makes a whole Fortran or C program run in parallel.
 
 usage:
   quern [OPTIONS] make|cmake|ANY-BUILD ARGS...  run a build with the compilers on PATH wrapped
-  quern [OPTIONS] gfortran|gcc ARGS...          run one compiler: make FC="quern gfortran"
+  quern [OPTIONS] gfortran|gcc|clang ARGS...    run one compiler: make FC="quern gfortran"
   quern-gfortran ARGS...   quern-gcc ARGS...    the same as one word
   quern translate [OPTIONS] FILES... -o DIR     write parallel source and a Makefile
   quern explain [--format=text|json] [OPTIONS] FILES...|PROGRAM
                                                 say what becomes of each loop, and why
 
-FILES take gfortran's own -I, -D, -fopenmp, form and kind flags.
+FILES take gfortran's and gcc's own -I, -D, -std, -fopenmp, form and kind flags.
 
 options, which QUERN_FLAGS may also hold:
   --target=openmp    run on the threads of one machine; OMP_NUM_THREADS sets how many
@@ -47,13 +47,15 @@ compiler::ReportFormat parseFormat(llvm::StringRef name) {
                                : "--format takes text or json, not '" + name.str() + "'");
 }
 
-/// Takes Quern's options out of the words. The others are a command for gfortran.
+/// Takes Quern's options out of the words. The others are a command for gcc or gfortran.
 Command parseFiles(const Words &words, plan::Options &options) {
   Words rest;
   for (const std::string &word : words)
     if (!parseOption(word, options))
       rest.push_back(word);
-  Command command = parseCommand(findHost("gfortran"), rest);
+  Command command = parseCommand(findHost("gcc"), rest);
+  if (std::ranges::any_of(command.inputs, &InputFile::isFortran))
+    command = parseCommand(findHost("gfortran"), rest);
   if (command.inputs.empty())
     throw Failure("no input files; see quern --help");
   return command;

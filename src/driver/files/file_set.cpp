@@ -46,6 +46,38 @@ private:
   fs::path folder = scratchFolder();
 };
 
+bool isOnlyForFortran(llvm::StringRef flag) {
+  if (!flag.consume_front("-fno-") && !flag.consume_front("-f"))
+    return matches(flag, {"-J*", "-cpp", "-nocpp"});
+  return matches(flag, {"fixed-form",
+                        "fixed-line-*",
+                        "free-*",
+                        "d-lines-*",
+                        "default-*",
+                        "real*",
+                        "integer-*",
+                        "automatic",
+                        "recursive",
+                        "max-stack-var-size=*",
+                        "check=*",
+                        "backslash",
+                        "backtrace",
+                        "allow-*",
+                        "all-intrinsics",
+                        "implicit-none",
+                        "init-*",
+                        "convert=*",
+                        "cray-pointer",
+                        "dec*",
+                        "dollar-ok",
+                        "range-check",
+                        "intrinsic-modules-path=*",
+                        "stack-arrays",
+                        "fpe-*",
+                        "protect-parens",
+                        "underscoring"});
+}
+
 Symbols symbolsOfFile(const fs::path &file) {
   LinkInputs inputs;
   inputs.addWhole(file);
@@ -65,9 +97,10 @@ Symbols symbolsOfFile(const fs::path &file) {
 Words flagsFor(const InputFile &input, const Words &flags) {
   return selectFlags(compileFlags(flags), [&](llvm::StringRef flag) {
     if (input.isFortran())
-      return !flag.starts_with("-std=c");
-    return matches(flag, {"-I*", "-D*", "-U*", "-O*", "-g*", "-m*", "-i*", "-fopenmp", "-fPIC",
-                          "-fpic", "-ffast-math", "-ffp-contract=*", "-pthread", "-std=c*"});
+      return !isDialectFlag(flag) || matches(flag, {"-fwrapv", "-fno-math-errno"});
+    if (flag.starts_with("-std="))
+      return input.isC() ? isDialectFlag(flag) : flag.contains("++");
+    return !isOnlyForFortran(flag);
   });
 }
 
@@ -87,14 +120,14 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
     }
     SourceFile file{input};
     try {
-      if (input.isFortran())
+      if (command.reads(input))
         file.text = readSourceText(command.host, input, flagsFor(input, command.flags));
     } catch (const Failure &failure) {
       unreadable[set.files.size()] = failure.what();
     }
     ir::Source source = describeSource(input, command.flags);
     source.text = file.text.text;
-    modules.push_back(scanModules(source));
+    modules.push_back(input.isFortran() ? scanModules(source) : ModuleFiles());
     set.files.push_back(file);
   }
   std::vector<std::set<std::size_t>> providers = moduleProviders(modules);
@@ -114,12 +147,14 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
     file.providers = providers[i];
     file.definesMain = symbols[i].defined.contains("main");
     set.hasMain |= file.definesMain;
-    if (file.input.isFortran()) {
+    if (command.reads(file.input)) {
       try {
         if (unreadable.contains(i))
           throw Failure(unreadable[i]);
-        Snapshot snapshot{command.host.path, fs::current_path(), file.input, command.flags,
+        Snapshot snapshot{command.host.path, fs::current_path(), file.input,
+                          file.input.isC() ? flagsFor(file.input, command.flags) : command.flags,
                           file.text.text};
+        snapshot.symbols = symbols[i].named;
         std::vector<fs::path> folders = includeFolders(file.input, command.flags);
         folders.insert(folders.begin(), {trial.moduleFolder(), "."});
         requireModelled(snapshot, folders);

@@ -8,7 +8,7 @@ namespace quern::driver {
 
 struct SourceFile {
   InputFile input;
-  /// Empty for a source in another language than Fortran.
+  /// Empty for a source in another language than Fortran or C.
   SourceText text;
   /// The files that make the modules that it uses.
   std::set<std::size_t> providers;

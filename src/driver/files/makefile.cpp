@@ -54,7 +54,7 @@ std::string Makefile::text() const {
   if (product.ends_with(".a"))
     out << "rm -f " << target << "\n\t$(AR) qcs " << target << " $(OBJECTS)\n";
   else
-    out << "$(FC) $(FFLAGS) -o " << target << " $(OBJECTS) $(LDLIBS)\n";
+    out << linker << " -o " << target << " $(OBJECTS) $(LDLIBS)\n";
 
   for (const Object &object : objects)
     out << "\n"

@@ -2,6 +2,7 @@
 
 #include "driver/files/file_set.h"
 #include "driver/files/makefile.h"
+#include "driver/files/readable_c.h"
 #include "driver/host/flags.h"
 #include "driver/isolation.h"
 
@@ -49,7 +50,9 @@ public:
     // Unoptimized code is seldom what someone wants who asks for parallel code.
     Words flags = hasFlag(command.flags, {"-O*"}) ? command.flags : Words{"-O2"} + command.flags;
     flags = relocated(flags);
-    makefile.variables = {{"FC", {"gfortran"}}, {"FFLAGS", flagsFor({"", "f95"}, flags)}};
+    if (hasFortran())
+      makefile.variables = {{"FC", {"gfortran"}}, {"FFLAGS", flagsFor({"", "f95"}, flags)}};
+    makefile.linker = hasFortran() ? "$(FC) $(FFLAGS)" : "$(CC) $(CFLAGS)";
     if (llvm::any_of(set.files, [](const SourceFile &file) { return !file.input.isFortran(); }))
       makefile.variables.insert(makefile.variables.end(),
                                 {{"CC", {"gcc"}}, {"CFLAGS", flagsFor({"", "c"}, flags)}});
@@ -59,6 +62,8 @@ public:
       });
       if (translation == translations.end())
         addUntouched(i);
+      else if (set.files[i].input.isC())
+        addTranslatedC(i, *translation);
       else
         addTranslated(i, *translation, flags);
     }
@@ -66,6 +71,8 @@ public:
     if (!translations.empty()) {
       addRuntime(flags);
       libraries = libraries + threadLinkFlags(flags);
+    } else if (!hasFortran()) {
+      libraries.emplace_back("-lm");
     }
     makefile.variables.push_back({"LDLIBS", libraries});
     makefile.product = productName();
@@ -92,6 +99,10 @@ public:
   }
 
 private:
+  bool hasFortran() const {
+    return llvm::any_of(set.files, [](const SourceFile &file) { return file.input.isFortran(); });
+  }
+
   /// The system's headers stay where they are.
   std::set<fs::path> usersIncludes(const SourceFile &file) const {
     std::set<fs::path> files = file.text.includedFiles;
@@ -184,6 +195,20 @@ private:
     addObject(i, set.files[i].input.isFortran() ? "$(FC) $(FFLAGS)" : "$(CC) $(CFLAGS)");
   }
 
+  void addTranslatedC(std::size_t i, const compiler::Translation &translation) {
+    const SourceFile &file = set.files[i];
+    try {
+      CText text = readableC(command.host, file.input, flagsFor(file.input, command.flags),
+                             file.text.text, translation.rewritten);
+      contents[place(file.input.path)] = text.text;
+      addObject(i,
+                std::string("$(CC) $(CFLAGS) -w") + (text.isPreprocessed ? " -fpreprocessed" : ""));
+    } catch (const Failure &failure) {
+      warn(file.input.path + " stays sequential: " + failure.what());
+      addUntouched(i);
+    }
+  }
+
   void addTranslated(std::size_t i, const compiler::Translation &translation, const Words &flags) {
     const SourceFile &file = set.files[i];
     fs::path name = place(file.input.path);
@@ -209,7 +234,9 @@ private:
   }
 
   void addRuntime(const Words &flags) {
-    makefile.variables.push_back({"ADDED_FFLAGS", addedFlags(flags) + Words{"-w"}});
+    if (hasFortran())
+      makefile.variables.push_back(
+          {"ADDED_FFLAGS", addedFlags(flagsFor({"", "f95"}, flags)) + Words{"-w"}});
     makefile.runtime = runtimeFolder;
     fs::path installed = installedFile("share/quern/runtime");
     for (const fs::path &file : fs::recursive_directory_iterator(installed))

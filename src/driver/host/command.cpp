@@ -19,14 +19,15 @@ bool takesValueAfterEquals(llvm::StringRef flag) {
 }
 
 bool takesSeparateValue(llvm::StringRef flag) {
-  return matches(flag, {"-Xlinker",     "-Xassembler", "-Xpreprocessor",
-                        "-Xclang",      "-mllvm",      "-target",
-                        "-include",     "-imacros",    "-iprefix",
-                        "-iwithprefix", "-isysroot",   "-iwithprefixbefore",
-                        "-imultilib",   "-dumpbase",   "-dumpbase-ext",
-                        "-dumpdir",     "-aux-info",   "-wrapper",
-                        "-specs",       "-u",          "-e",
-                        "-z",           "-T",          "-A"});
+  return matches(flag, {"-Xlinker",     "-Xassembler",  "-Xpreprocessor",
+                        "-Xclang",      "-mllvm",       "-target",
+                        "-include",     "-imacros",     "-iprefix",
+                        "-iwithprefix", "-isysroot",    "-iwithprefixbefore",
+                        "-imultilib",   "-dumpbase",    "-dumpbase-ext",
+                        "-dumpdir",     "-aux-info",    "-wrapper",
+                        "-specs",       "-u",           "-e",
+                        "-z",           "-T",           "-A",
+                        "-MJ",          "-include-pch", "-arch"});
 }
 
 bool makesNoCode(llvm::StringRef flag) {
@@ -49,10 +50,13 @@ bool makesNoCode(llvm::StringRef flag) {
                         "--preprocess",
                         "--assemble",
                         "--precompile",
-                        "--analyze"});
+                        "--analyze",
+                        "-emit-llvm",
+                        "-emit-ast"});
 }
 
-std::string languageOfSuffix(const std::string &suffix) {
+std::string languageOfSuffix(const std::string &suffix, const Host &host) {
+  const bool takesCForCxx = llvm::StringRef(fs::path(host.path).filename()).contains("++");
   if (matches(suffix, {".f", ".for", ".ftn"}))
     return "f77";
   if (matches(suffix, {".F", ".FOR", ".FTN", ".fpp", ".FPP"}))
@@ -62,9 +66,9 @@ std::string languageOfSuffix(const std::string &suffix) {
   if (matches(suffix, {".F90", ".F95", ".F03", ".F08"}))
     return "f95-cpp-input";
   if (suffix == ".c")
-    return "c";
+    return takesCForCxx ? "c++" : "c";
   if (suffix == ".i")
-    return "cpp-output";
+    return takesCForCxx ? "c++-cpp-output" : "cpp-output";
   if (matches(suffix, {".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C"}))
     return "c++";
   if (suffix == ".ii")
@@ -128,7 +132,7 @@ Command parseCommand(const Host &host, const Words &words) {
     llvm::StringRef rest = word;
     if (word == "-" || !word.starts_with('-')) {
       command.inputs.push_back(
-          {word, language == "none" ? languageOfSuffix(fs::path(word).extension()) : language,
+          {word, language == "none" ? languageOfSuffix(fs::path(word).extension(), host) : language,
            command.arguments.size()});
       command.arguments.push_back(word);
     } else if (rest.consume_front("-o") || rest.consume_front("--output=")) {

@@ -23,6 +23,7 @@ struct InputFile {
 
   bool isSource() const { return !language.empty(); }
   bool isFortran() const { return language.starts_with("f77") || language.starts_with("f95"); }
+  bool isC() const { return language == "c" || language == "cpp-output"; }
   /// Names the file on a command line, before any linker input.
   Words words() const { return {"-x", language, path}; }
 };
@@ -43,7 +44,8 @@ struct Command {
 
   /// Whether Quern takes a snapshot of this input.
   bool reads(const InputFile &input) const {
-    return host.family == Family::Gnu && input.isFortran();
+    return (host.family == Family::Gnu && (input.isFortran() || input.isC())) ||
+           (host.family == Family::Clang && input.isC());
   }
 };
 

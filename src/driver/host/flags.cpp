@@ -43,6 +43,29 @@ bool isFormFlag(llvm::StringRef flag) {
                         "-ffree-line-length-*", "-fd-lines-as-*"});
 }
 
+bool isCStandard(llvm::StringRef flag) {
+  if (flag.starts_with("--"))
+    flag = flag.drop_front();
+  return !flag.contains("++") && flag != "-std=gnu" &&
+         matches(flag, {"-ansi", "-std=c*", "-std=gnu*", "-std=iso*"});
+}
+
+bool isUnmodelledInC(llvm::StringRef flag) {
+  bool arithmetic =
+      matches(flag, {"-ftrapv", "-fsingle-precision-constant", "-mlong-double-128", "-mno-sse",
+                     "-mno-sse2", "-mgeneral-regs-only", "-msoft-float"}) ||
+      (flag.starts_with("-mfpmath=") && flag != "-mfpmath=sse");
+  bool layout = matches(flag, {"-funsigned-bitfields", "-fno-signed-bitfields", "-mms-bitfields",
+                               "-fsso-struct=*", "-fplan9-extensions", "-fpcc-struct-return"});
+  bool text = matches(flag, {"-finput-charset=*", "-fexec-charset=*", "-fwide-exec-charset=*"}) &&
+              !flag.ends_with_insensitive("=utf-8");
+  // These sanitizers would misjudge what the runtime, which they do not see, does.
+  bool checks =
+      flag.starts_with("-fsanitize=") && (flag.contains("thread") || flag.contains("memory"));
+  return arithmetic || layout || text || checks ||
+         matches(flag, {"-ffreestanding", "-fprofile-instr-generate*", "-fdirectives-only"});
+}
+
 /// A profile fits only the text that it was made for, and a translated file is not a whole program.
 bool fitsOnlyTheOriginal(llvm::StringRef flag) {
   return matches(flag, {"-fprofile-use*", "-fbranch-probabilities", "-fauto-profile*",
@@ -138,8 +161,8 @@ Words compileFlags(const Words &flags) {
   });
 }
 
-std::optional<std::string> unmodelledFlag(const Words &flags) {
-  Words found = selectFlags(flags, [](llvm::StringRef flag) {
+std::optional<std::string> unmodelledFlag(const InputFile &input, const Words &flags) {
+  Words found = selectFlags(flags, [&](llvm::StringRef flag) {
     bool names = matches(flag, {"-fno-underscoring", "-fsecond-underscore", "-fleading-underscore",
                                 "-ff2c", "-fmodule-private"});
     bool layout =
@@ -152,9 +175,18 @@ std::optional<std::string> unmodelledFlag(const Words &flags) {
     // Counts are tied to the object's own path and text, so a recompiled file would lose them.
     bool counts =
         matches(flag, {"--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate*"});
-    return names || layout || kinds || language || counts;
+    return names || layout || kinds || language || counts || (input.isC() && isUnmodelledInC(flag));
   });
   return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+bool isDialectFlag(llvm::StringRef flag) {
+  return isCStandard(flag) ||
+         matches(flag,
+                 {"-fsigned-char", "-funsigned-char", "-fno-signed-char", "-fno-unsigned-char",
+                  "-fwrapv", "-fno-wrapv", "-fno-strict-overflow", "-fgnu89-inline",
+                  "-fno-gnu89-inline", "-fms-extensions", "-fshort-wchar", "-fno-builtin*",
+                  "-fmath-errno", "-fno-math-errno", "-fcommon", "-fno-common", "-fno-asm"});
 }
 
 std::optional<std::string> strictStandard(const Words &flags) {
@@ -177,6 +209,9 @@ ir::Source describeSource(const InputFile &input, const Words &flags) {
   Words code = selectFlags(codeAndDebugFlags(flags), [](llvm::StringRef flag) {
     return !matches(flag, {"-g*", "-fdebug-prefix-map=*", "-ffile-prefix-map=*"});
   });
+  // An ISO standard keeps GCC from fusing multiplications with additions.
+  if (input.isC())
+    code = code + selectFlags(flags, isCStandard);
   return {
       .path = input.path == "-" ? "<stdin>" : input.path,
       .fixedForm = isFixedForm(input, flags),
@@ -188,6 +223,8 @@ ir::Source describeSource(const InputFile &input, const Words &flags) {
       .backslashEscapes = isOn(flags, "backslash"),
       .reentrant = !checksRecursion(flags) && !hasFlag(flags, {"-p", "-pg", "-finstrument-func*"}),
       .codeFlags = llvm::join(code, " "),
+      .language = input.isC() ? ir::Language::C : ir::Language::Fortran,
+      .dialect = input.isC() ? selectFlags(flags, isDialectFlag) : Words(),
   };
 }
 
@@ -201,6 +238,11 @@ std::vector<fs::path> includeFolders(const InputFile &input, const Words &flags)
 
 Words rewrittenFlags(const ir::Source &source, const Words &flags) {
   Words result = codeAndDebugFlags(flags);
+  // Newer compilers take old C only with these warnings turned off.
+  if (source.language == ir::Language::C)
+    return result + selectFlags(flags, [](llvm::StringRef flag) {
+             return isCStandard(flag) || flag.starts_with("-Wno-");
+           });
   std::string standard = lastOf(flags, {"-std=*", "--std=*"});
   if (standard.ends_with("=legacy"))
     result.push_back(standard);

@@ -1,4 +1,4 @@
-// What gfortran's flags mean, and which of them each of Quern's own compiler runs gets.
+// What the host compiler's flags mean, and which of them each of Quern's own compiler runs gets.
 #pragma once
 
 #include "driver/host/command.h"
@@ -15,9 +15,12 @@ bool writesSideFiles(llvm::StringRef flag);
 Words compileFlags(const Words &flags);
 
 /// A flag that changes the meaning of a program in a way that ir::Source cannot express.
-std::optional<std::string> unmodelledFlag(const Words &flags);
+std::optional<std::string> unmodelledFlag(const InputFile &input, const Words &flags);
 
-/// The `-std=` flag in force, if it takes GNU's extensions away.
+/// Whether it changes what preprocessed C means.
+bool isDialectFlag(llvm::StringRef flag);
+
+/// Fortran's `-std=` flag in force, if it takes GNU's extensions away.
 std::optional<std::string> strictStandard(const Words &flags);
 
 bool isPreprocessed(const InputFile &input, const Words &flags);

@@ -23,7 +23,7 @@ Family familyOf(const fs::path &path) {
     if (text.contains("flang"))
       return Family::Flang;
     if (text.contains("clang"))
-      return Family::Other;
+      return Family::Clang;
     if (text.contains("gfortran") || text.contains("gcc") || text.contains("g++"))
       return Family::Gnu;
   }

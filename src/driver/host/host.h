@@ -6,9 +6,10 @@
 namespace quern::driver {
 
 enum class Family : std::uint8_t {
-  Gnu,   ///< gfortran, gcc or g++. Each of them compiles Fortran.
+  Gnu, ///< gfortran, gcc or g++. Each of them compiles Fortran and C.
+  Clang,
   Flang, ///< Runs as it is.
-  Other, ///< A C or C++ compiler, whose link steps may take in Fortran objects.
+  Other, ///< Only its link steps count, which may take in the objects of the others.
 };
 
 struct Host {

@@ -54,9 +54,10 @@ void reportIdleBuild(const Words &command, llvm::StringRef steps) {
     return;
   if (!saw(Step::Link))
     warn("no link passed through Quern, so nothing was parallelized. Either the build had nothing "
-         "to link, or it names its compiler by a full path: then use FC=\"quern gfortran\"");
+         "to link, or it names its compiler by a full path: then use FC=\"quern gfortran\" "
+         "or CC=\"quern gcc\"");
   else if (!saw(Step::Compile))
-    warn("no Fortran was compiled through Quern, so nothing was parallelized. If the objects are "
+    warn("no source was compiled through Quern, so nothing was parallelized. If the objects are "
          "from an earlier build, remove them and build again");
 }
 

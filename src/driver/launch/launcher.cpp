@@ -7,6 +7,7 @@
 #include "driver/link/recompile.h"
 #include "driver/link/relink.h"
 #include "driver/link/whole_program.h"
+#include "driver/sources/c_text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
@@ -16,6 +17,8 @@
 
 namespace quern::driver {
 namespace {
+
+constexpr std::chrono::minutes pruningInterval{1};
 
 [[noreturn]] void passThrough(Words command) {
   std::vector<char *> words;
@@ -38,12 +41,33 @@ bool readsAnySource(const Command &command) {
   return llvm::any_of(command.inputs, [&](const InputFile &input) { return command.reads(input); });
 }
 
+/// A guess from the sources' own text, without what they include.
+bool seemsToHaveLoop(const Command &command) {
+  return llvm::any_of(command.inputs, [&](const InputFile &input) {
+    return command.reads(input) &&
+           (input.isFortran() || input.path == "-" || mentionsLoop(readFile(input.path)));
+  });
+}
+
+bool mayHaveLoop(const Command &command) {
+  return llvm::any_of(command.inputs, [&](const InputFile &input) {
+    return command.reads(input) && takeSnapshot(command, input).mayHaveLoop();
+  });
+}
+
 void snapshotAndMark(const Command &command, const InputFile &input, const fs::path &object) {
   orStaySequential(input.path, [&] {
     Snapshot snapshot = takeSnapshot(command, input);
-    Cache cache;
-    cache.prune(std::chrono::minutes(1));
-    markObject(object, rememberSource(snapshot, object, cache));
+    try {
+      requireModelled(snapshot);
+      Cache cache;
+      cache.prune(pruningInterval);
+      markObject(object, rememberSource(snapshot, object, cache));
+    } catch (const Failure &) {
+      // A configure script takes any message about its probe for a failure.
+      if (snapshot.mayHaveLoop())
+        throw;
+    }
   });
 }
 
@@ -91,6 +115,8 @@ PlainLink linkInSteps(const Command &command, const fs::path &program) {
     if (command.reads(source))
       snapshotAndMark(command, source, object);
   }
+  if (command.host.family == Family::Clang)
+    link.command.arguments.emplace_back("-Qunused-arguments");
   step(link.command.arguments + Words{traceFlag, "-o", program});
   return link;
 }
@@ -103,6 +129,10 @@ void parallelize(const Command &link, const LinkInputs &inputs, const plan::Opti
   if (program.snapshots.empty())
     return;
   program.options = options;
+  if (llvm::none_of(program.snapshots, std::mem_fn(&Snapshot::mayHaveLoop))) {
+    rememberProgram(file, program, cache);
+    return;
+  }
   orStaySequential(file, [&] {
     std::vector<compiler::Translation> translations = translateIsolated(program.input());
     std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
@@ -117,8 +147,9 @@ void parallelize(const Command &link, const LinkInputs &inputs, const plan::Opti
 }
 
 int linkStep(const Command &command, const plan::Options &options, const fs::path &program) {
-  // Side files are named after the whole command, so only that command can write them.
-  bool inSteps = readsAnySource(command) && selectFlags(command.flags, writesSideFiles).empty();
+  // Side files are named after the whole command, so only that command can write them. A program
+  // without loops, such as a configure script's probe, needs no objects.
+  bool inSteps = seemsToHaveLoop(command) && selectFlags(command.flags, writesSideFiles).empty();
   PlainLink link = inSteps ? linkInSteps(command, program)
                            : PlainLink{command, capture(command.original + Words{traceFlag})};
   if (link.outcome.status != 0)
@@ -134,8 +165,8 @@ int linkStep(const Command &command, const plan::Options &options, const fs::pat
     llvm::outs() << (wantsTrace ? link.outcome.out : inputs.otherOutput());
     llvm::outs().flush();
     if (!inSteps && std::ranges::any_of(command.inputs, &InputFile::isSource) &&
-        (readsAnySource(command) || hasMarkedObject(inputs))) {
-      if (auto flag = unmodelledFlag(command.flags))
+        (hasMarkedObject(inputs) || mayHaveLoop(command))) {
+      if (auto flag = unmodelledFlag({}, command.flags))
         throw Failure("Quern does not support " + *flag);
       link = linkInSteps(command, scratchFolder() / program.filename());
       if (link.outcome.status != 0)
@@ -143,6 +174,8 @@ int linkStep(const Command &command, const plan::Options &options, const fs::pat
       inputs = {};
       inputs.addTrace(link.outcome.out);
     }
+    if (!inSteps && readsAnySource(command))
+      noteStep(Step::Analysis);
     if (isFile(program) && hasMarkedObject(inputs))
       parallelize(link.command, inputs, options, program);
   });

@@ -74,6 +74,8 @@ void addLtoSymbols(StringRef table, Symbols &symbols) {
 
 void markObject(const fs::path &path, const std::string &key) {
   std::string bytes = readFile(path);
+  if (llvm::identify_magic(bytes) == llvm::file_magic::bitcode)
+    throw Failure("Quern does not support Clang's -flto");
   std::unique_ptr<ObjectFile> object = openElf({bytes, path.native()});
   if (object->getArch() != llvm::Triple(llvm::sys::getProcessTriple()).getArch())
     throw Failure("it is compiled for another kind of machine than Quern's runtime");

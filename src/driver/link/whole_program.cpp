@@ -119,10 +119,12 @@ std::vector<std::optional<Snapshot>> loadSnapshots(const LinkInputs &inputs, con
 
 } // namespace
 
-std::string rememberSource(const Snapshot &snapshot, const fs::path &object, const Cache &cache) {
-  std::string bytes = snapshot.encode(), key = hashOf(bytes), code = readFile(object);
+std::string rememberSource(Snapshot snapshot, const fs::path &object, const Cache &cache) {
+  std::string code = readFile(object);
+  auto [named, defined] = symbolsOf({code, object.native()});
+  snapshot.symbols = named;
+  std::string bytes = snapshot.encode(), key = hashOf(bytes);
   cache.store("snapshot", key, bytes);
-  std::set<std::string> defined = symbolsOf({code, object.native()}).defined;
   for (const std::string &hash : llvm::make_second_range(snapshot.madeModules))
     cache.store("module", hash,
                 encodeRecord({key, encodeRecord({defined.begin(), defined.end()})}));

@@ -23,7 +23,7 @@ struct LinkedProgram : WholeProgram {
 };
 
 /// Puts the snapshot in the cache, where its key and its module files lead to it. Returns the key.
-std::string rememberSource(const Snapshot &snapshot, const fs::path &object, const Cache &cache);
+std::string rememberSource(Snapshot snapshot, const fs::path &object, const Cache &cache);
 
 bool hasMarkedObject(const LinkInputs &inputs);
 

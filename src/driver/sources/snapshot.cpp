@@ -1,6 +1,7 @@
 #include "driver/sources/snapshot.h"
 
 #include "driver/host/flags.h"
+#include "driver/sources/c_text.h"
 #include "driver/sources/modules.h"
 #include "driver/sources/source_text.h"
 #include "driver/support/record.h"
@@ -50,23 +51,30 @@ NamedStrings decodeMap(std::string_view bytes) {
 ir::Source Snapshot::source() const {
   ir::Source result = describeSource(input, flags);
   result.text = text;
+  // An empty list would mean that they are unknown.
+  result.symbols = symbols.empty() ? Words{""} : Words(symbols.begin(), symbols.end());
   return result;
 }
 
+bool Snapshot::mayHaveLoop() const { return !input.isC() || mentionsLoop(text); }
+
 std::string Snapshot::encode() const {
   return encodeRecord({compiler, folder, input.path, input.language, encodeRecord(flags), text,
-                       encodeMap(modules), encodeMap(madeModules)});
+                       encodeMap(modules), encodeMap(madeModules),
+                       encodeRecord({symbols.begin(), symbols.end()})});
 }
 
 Snapshot Snapshot::decode(std::string_view bytes) {
-  Words fields = decodeRecord(bytes, 8);
+  Words fields = decodeRecord(bytes, 9);
+  Words symbols = decodeRecord(fields[8]);
   return {.compiler = fields[0],
           .folder = fields[1],
           .input = {fields[2], fields[3]},
           .flags = decodeRecord(fields[4]),
           .text = fields[5],
           .modules = decodeMap(fields[6]),
-          .madeModules = decodeMap(fields[7])};
+          .madeModules = decodeMap(fields[7]),
+          .symbols = {symbols.begin(), symbols.end()}};
 }
 
 Snapshot takeSnapshot(const Command &command, const InputFile &input) {
@@ -75,21 +83,21 @@ Snapshot takeSnapshot(const Command &command, const InputFile &input) {
                     .input = input,
                     .flags = command.flags,
                     .text = readSourceText(command.host, input, command.flags).text};
-  readModules(snapshot);
+  if (input.isFortran())
+    readModules(snapshot);
   // CMake preprocesses in a step of its own, to a file whose name the user would not know.
   if (hasFlag(command.flags, {"-fpreprocessed"}))
     snapshot.input.path = firstFileName(snapshot.text).value_or(input.path);
-  requireModelled(snapshot);
   return snapshot;
 }
 
 void requireModelled(const Snapshot &snapshot, const std::vector<fs::path> &moduleFolders) {
-  if (auto flag = unmodelledFlag(snapshot.flags))
+  if (auto flag = unmodelledFlag(snapshot.input, snapshot.flags))
     throw Failure("Quern does not support " + *flag);
   // Under a strict standard a name such as GAMMA or RAND is the user's procedure. Quern reads and
   // compiles the text with all extensions, where it would be the intrinsic.
   auto standard = strictStandard(snapshot.flags);
-  if (!standard || hasFlag(snapshot.flags, {"-fall-intrinsics"}))
+  if (!standard || snapshot.input.isC() || hasFlag(snapshot.flags, {"-fall-intrinsics"}))
     return;
   Words flags = rewrittenFlags(snapshot.source(), snapshot.flags) +
                 Words{*standard, "-fsyntax-only", "-Wintrinsics-std"};
@@ -103,7 +111,7 @@ void requireModelled(const Snapshot &snapshot, const std::vector<fs::path> &modu
 
 Outcome compileText(const Snapshot &snapshot, const std::string &name, const std::string &text,
                     const Words &flags) {
-  const std::string file = "quern-text.f90";
+  const std::string file = snapshot.input.isC() ? "quern-text.i" : "quern-text.f90";
   fs::path folder = scratchFolder();
   for (const auto &[module, contents] : snapshot.modules)
     writeFile(folder / module, contents);

@@ -7,6 +7,7 @@
 #include "ir/source.h"
 
 #include <map>
+#include <set>
 
 namespace quern::driver {
 
@@ -23,13 +24,19 @@ struct Snapshot {
   /// The hashes of the module files that it makes, by name.
   std::map<std::string, std::string> madeModules;
 
+  /// Those that its object defines or refers to.
+  std::set<std::string> symbols;
+
   ir::Source source() const;
+
+  /// False only if there is certainly no loop to run in parallel.
+  bool mayHaveLoop() const;
 
   std::string encode() const;
   static Snapshot decode(std::string_view bytes);
 };
 
-/// Takes it just after the command has compiled the input. Fails if Quern cannot model the source.
+/// Takes it just after the command has compiled the input.
 Snapshot takeSnapshot(const Command &command, const InputFile &input);
 
 /// Fails if the source means something else under the user's flags than Quern takes it to.

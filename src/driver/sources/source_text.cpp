@@ -1,6 +1,7 @@
 #include "driver/sources/source_text.h"
 
 #include "driver/host/flags.h"
+#include "driver/sources/line_marker.h"
 #include "driver/support/process.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -11,60 +12,6 @@ namespace quern::driver {
 namespace {
 
 using llvm::StringRef;
-
-struct LineMarker {
-  int line = 1;
-  std::string file;
-
-  /// The preprocessor also names its own definitions and the working folder.
-  bool namesNoFile() const {
-    return file == "<built-in>" || file == "<command-line>" || file.ends_with("//");
-  }
-
-  std::string text() const {
-    std::string result = "# " + std::to_string(line) + " \"";
-    for (char c : file)
-      result += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-    return result + "\"\n";
-  }
-};
-
-std::optional<LineMarker> parseMarker(StringRef line) {
-  LineMarker marker;
-  if (!line.consume_front("#"))
-    return std::nullopt;
-  line = line.ltrim();
-  if (line.consumeInteger(10, marker.line))
-    return std::nullopt;
-  line = line.ltrim();
-  if (!line.consume_front("\""))
-    return std::nullopt;
-  for (; !line.empty() && line.front() != '"'; line = line.substr(1)) {
-    line.consume_front("\\");
-    marker.file += line.take_front();
-  }
-  return marker;
-}
-
-std::vector<StringRef> linesOf(StringRef text) {
-  std::vector<StringRef> lines;
-  while (!text.empty()) {
-    auto [line, rest] = text.split('\n');
-    lines.push_back(line);
-    text = rest;
-  }
-  return lines;
-}
-
-std::string preprocess(const Host &host, const InputFile &input, const Words &flags) {
-  Words kept = selectFlags(compileFlags(flags), [](StringRef flag) {
-    return !matches(flag, {"-P", "-Wp,-P", "-g*", "-d*"});
-  });
-  Outcome outcome = capture(Words{host.path, "-E"} + kept + input.words());
-  if (outcome.status != 0)
-    throw Failure("cannot be preprocessed: " + outcome.firstError());
-  return outcome.out;
-}
 
 class Reader {
 public:
@@ -181,11 +128,23 @@ private:
 
 } // namespace
 
+std::string preprocess(const Host &host, const InputFile &input, const Words &flags) {
+  Words kept = selectFlags(compileFlags(flags), [&](StringRef flag) {
+    return !matches(flag, {"-P", "-Wp,-P", "-g*", "-d*"}) &&
+           (input.isFortran() || !matches(flag, {"-C", "-CC", "-fpch-preprocess"}));
+  });
+  Outcome outcome = capture(Words{host.path, "-E", "-w"} + kept + input.words());
+  if (outcome.status != 0)
+    throw Failure("cannot be preprocessed: " + outcome.firstError());
+  return outcome.out;
+}
+
 SourceText readSourceText(const Host &host, const InputFile &input, const Words &flags) {
-  std::string contents = isPreprocessed(input, flags) ? preprocess(host, input, flags)
-                         : input.path == "-"          ? readFile(savedStandardInput())
-                                                      : readFile(input.path);
-  return Reader(host, input, flags).read(contents);
+  bool isRaw = input.isC() ? input.language == "c" : isPreprocessed(input, flags);
+  std::string contents = isRaw               ? preprocess(host, input, flags)
+                         : input.path == "-" ? readFile(savedStandardInput())
+                                             : readFile(input.path);
+  return input.isC() ? SourceText{contents} : Reader(host, input, flags).read(contents);
 }
 
 std::optional<std::string> firstFileName(StringRef text) {

@@ -1,4 +1,4 @@
-// The text of a Fortran source as gfortran reads it, with all that it includes.
+// The text of a source as the host compiler reads it, with all that it includes.
 #pragma once
 
 #include "driver/host/command.h"
@@ -18,9 +18,11 @@ struct SourceText {
   std::string text;
 
   std::vector<Inclusion> inclusions;
-  /// The files that went into the text, beside the source itself.
+  /// The files that went into a Fortran text, beside the source itself.
   std::set<fs::path> includedFiles;
 };
+
+std::string preprocess(const Host &host, const InputFile &input, const Words &flags);
 
 SourceText readSourceText(const Host &host, const InputFile &input, const Words &flags);
 

@@ -1,0 +1,29 @@
+// The lines of a preprocessed text, and the markers that say where they came from.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <optional>
+#include <vector>
+
+namespace quern::driver {
+
+/// `# 12 "file"`, which gives the place of the next line.
+struct LineMarker {
+  int line = 1;
+  std::string file;
+  bool isSystem = false;
+
+  /// The preprocessor also names its own definitions and the working folder.
+  bool namesNoFile() const {
+    return file == "<built-in>" || file == "<command-line>" || file.ends_with("//");
+  }
+
+  std::string text() const;
+};
+
+std::optional<LineMarker> parseMarker(llvm::StringRef line);
+
+std::vector<llvm::StringRef> linesOf(llvm::StringRef text);
+
+} // namespace quern::driver
