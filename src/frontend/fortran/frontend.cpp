@@ -19,7 +19,8 @@ public:
 
   std::vector<Unreadable> readAll(const std::vector<ir::Source> &sources) {
     for (const ir::Source &source : sources)
-      read(source, true);
+      if (source.language == ir::Language::Fortran)
+        read(source, true);
     for (const ir::Source &source : sources)
       readDeferred(source);
     linker_.finish();
