@@ -6,7 +6,7 @@ quern_library(quern_analysis
   SOURCES
     analysis.cpp
     symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
-    program/call_graph.cpp program/idioms.cpp program/liveness.cpp
+    program/call_graph.cpp program/idioms.cpp program/liveness.cpp program/points_to.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
     execution/integers.cpp execution/names.cpp execution/pointers.cpp
     execution/memory.cpp execution/record.cpp execution/trace.cpp

@@ -5,6 +5,8 @@
 #include "analysis/loops/sharing.h"
 #include "analysis/regions/regions.h"
 
+#include "ir/walk.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace quern::analysis {
@@ -138,9 +140,21 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop,
   facts.step = trace.step;
   facts.reports = trace.reports;
   facts.distantReports = trace.distantReports;
-  for (const Root &root : roots)
+  for (const Root &root : roots) {
     if (root.isWritten())
       facts.written.insert(root.extent.storage);
+    if (root.isScalar() &&
+        llvm::any_of(root.uses, [](const Use &use) { return use.step->guard.empty(); }))
+      facts.scalars.insert(root.extent.storage);
+  }
+  for (const ir::ExprPtr &bound : ir::operands(loop))
+    ir::forEachExpr(bound, [&](const ir::ExprPtr &part) {
+      const auto *ref = part->as<ir::Ref>();
+      if (ref != nullptr && llvm::none_of(roots, [&](const Root &root) {
+            return root.extent.storage == ref->variable->storage;
+          }))
+        facts.scalars.insert(ref->variable->storage);
+    });
   facts.pointees = names.pointees();
   facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
   facts.callsLibrary = trace.callsLibrary;

@@ -1,2 +1,2 @@
 quern_library(quern_compiler SOURCES compiler.cpp
-  USES quern_frontend quern_lower quern_emit quern_report)
+  USES quern_frontend quern_frontend_c quern_lower quern_emit quern_emit_c quern_report)

@@ -1,23 +1,46 @@
 #include "compiler/compiler.h"
 
+#include "emit/c/emit.h"
 #include "emit/fortran/emit.h"
+#include "frontend/c/frontend.h"
 #include "frontend/fortran/frontend.h"
 #include "lower/lower.h"
 #include "plan/plan.h"
 #include "report/report.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetOperations.h>
+
 namespace quern::compiler {
 namespace {
+
+/// The symbols that both a C file and a Fortran file define or refer to.
+std::set<std::string> sharedByLanguages(const std::vector<ir::Source> &sources,
+                                        ir::Program &program) {
+  std::map<ir::Language, std::set<std::string>> symbols;
+  for (const ir::Source &source : sources) {
+    symbols[source.language].insert(source.symbols.begin(), source.symbols.end());
+    program.outside.open |= source.symbols.empty();
+  }
+  llvm::set_intersect(symbols[ir::Language::C], symbols[ir::Language::Fortran]);
+  return symbols[ir::Language::C];
+}
 
 /// Returns a warning for each source that cannot be read.
 std::vector<std::string> read(const Input &input, ir::Program &program) {
   program.outside = input.outside;
   std::vector<std::string> warnings;
-  for (const frontend::Unreadable &file : frontend::readFortran(input.sources, program)) {
+  std::vector<frontend::Unreadable> unreadable = frontend::readFortran(input.sources, program);
+  llvm::append_range(unreadable, frontend::readC(input.sources, program));
+  for (const frontend::Unreadable &file : unreadable) {
     warnings.push_back(file.source->path + " stays sequential: " + file.cause);
     program.outside.symbols.insert(file.source->symbols.begin(), file.source->symbols.end());
     program.outside.open |= file.source->symbols.empty();
   }
+  // A call from one language to the other is one that the IR does not show.
+  const auto isC = [](const ir::Source &source) { return source.language == ir::Language::C; };
+  if (llvm::any_of(input.sources, isC) && !llvm::all_of(input.sources, isC))
+    program.outside.symbols.merge(sharedByLanguages(input.sources, program));
   return warnings;
 }
 
@@ -29,10 +52,14 @@ Translations translate(const Input &input) {
   ir::Pool generated;
   const plan::Plan plan =
       plan::makePlan(program, input.options, plan::Coverage::Candidates, generated);
-  for (const auto &[source, edits] : lower::lowerToThreads(plan, generated))
-    result.files.push_back({static_cast<std::size_t>(source - input.sources.data()),
-                            emit::insertPreludes(*source, edits.preludes),
-                            emit::printProcedures(edits.added)});
+  for (const auto &[source, edits] : lower::lowerToThreads(plan, generated)) {
+    const auto position = static_cast<std::size_t>(source - input.sources.data());
+    if (source->language == ir::Language::C)
+      result.files.push_back({position, emit::rewriteC(*source, edits)});
+    else
+      result.files.push_back({position, emit::insertPreludes(*source, edits.preludes),
+                              emit::printProcedures(edits.added)});
+  }
   return result;
 }
 

@@ -47,7 +47,8 @@ std::set<const ir::Variable *> scannedVariables(const LoopFacts &facts) {
     facts.values->anyAtom(value, [&](analysis::AtomId id) {
       const analysis::Atom &atom = (*facts.values)[id];
       if (atom.isScan() && atom.kind != analysis::AtomKind::Readable)
-        scanned.insert(atom.variable);
+        for (const ir::Variable *name : analysis::namesInText(*atom.variable, facts.pointees))
+          scanned.insert(name);
       return false;
     });
   };

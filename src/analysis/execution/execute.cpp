@@ -149,7 +149,8 @@ void Machine::execute(const ir::Stmt &stmt) {
     update_ = update ? &trace_.updates.emplace_back(std::move(*update)) : nullptr;
   }
   const auto actOnWorld = [&](const char *what) {
-    if (!reporting_)
+    if (!reporting_ ||
+        (stmt.as<ir::Stop>() && stmt.as<ir::Stop>()->routine == "exit" && graph_.hasExitHandlers()))
       effect(ObstacleKind::Effect, what);
     for (const ir::ExprPtr &operand : ir::operands(stmt))
       evaluate(operand);
@@ -306,7 +307,7 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
     if (variable->isArray() && variable->unmodelled.empty() &&
         variable->storage->owner == &callee && !variable->bornAt)
       shapeOf(*variable);
-  Path before{.guard = guard};
+  Path before = *path_;
   execute(callee.body);
   arrive(ReturnLabel);
   if (!frames_.back().waiting.empty())

@@ -20,6 +20,12 @@ void forEachVariable(const ir::Block &code, llvm::function_ref<void(const ir::Va
 
 } // namespace
 
+std::vector<const ir::Variable *> namesInText(const ir::Variable &variable,
+                                              const Pointees &pointees) {
+  const auto found = pointees.find(&variable);
+  return found != pointees.end() ? found->second.labels : std::vector{&variable};
+}
+
 Names::Names(const ir::Procedure &host, const ir::Block &body, ir::Pool &pool)
     : host_(host), pool_(pool) {
   // The loop's own names for COMMON come first.
@@ -57,13 +63,16 @@ const ir::Variable *Names::find(const ir::Variable &variable) {
 }
 
 const ir::Variable *Names::variableFor(const Pointee &target, const ir::Variable &label) {
-  for (const auto &[variable, known] : pointees_)
-    if (known.address == target.address && known.table == target.table)
+  for (auto &[variable, known] : pointees_)
+    if (known.address == target.address && known.table == target.table) {
+      if (!llvm::is_contained(known.labels, &label))
+        known.labels.push_back(&label);
       return variable;
+    }
   ir::Storage &storage = pool_.storages.emplace_back(ir::Storage{ir::StorageKind::Pointee});
   const ir::Variable &variable = pool_.variables.emplace_back(
       ir::Variable{label.name, label.type, {{ir::integer(0), nullptr}}, &storage});
-  pointees_.emplace(&variable, target);
+  pointees_.emplace(&variable, Pointee{target.address, target.table, {&label}});
   return &variable;
 }
 

@@ -12,7 +12,15 @@ struct Pointee {
   std::optional<AtomId> address;
   /// For the rows that the elements of an array of pointers lead to, that array.
   const ir::Variable *table = nullptr;
+  /// The variables of the Refs that lead to it.
+  std::vector<const ir::Variable *> labels;
 };
+
+using Pointees = std::map<const ir::Variable *, Pointee>;
+
+/// The variables by which the program's text knows `variable`.
+std::vector<const ir::Variable *> namesInText(const ir::Variable &variable,
+                                              const Pointees &pointees);
 
 /// Rows are laid out this many bytes apart, by their position in the table. Whether the real ones
 /// overlap is tested when the loop starts.
@@ -29,9 +37,7 @@ public:
 
   /// The array that stands for `target`. The first `label` lends it a name and a type.
   const ir::Variable *variableFor(const Pointee &target, const ir::Variable &label);
-  [[nodiscard]] const std::map<const ir::Variable *, Pointee> &pointees() const {
-    return pointees_;
-  }
+  [[nodiscard]] const Pointees &pointees() const { return pointees_; }
   [[nodiscard]] bool isRows(const ir::Variable &variable) const;
 
 private:
@@ -39,7 +45,7 @@ private:
   ir::Pool &pool_;
   /// The members of COMMON and the imported variables that have been handed out.
   std::vector<const ir::Variable *> chosen_;
-  std::map<const ir::Variable *, Pointee> pointees_;
+  Pointees pointees_;
 };
 
 /// Whether any procedure can reach `variable`, through the module that it belongs to.

@@ -8,8 +8,7 @@ namespace quern::analysis {
 namespace {
 
 /// The byte offsets from `variable` that stay within some block in which it may lie.
-Interval blockLimits(const ir::Variable &variable, const CallGraph &graph) {
-  const Targets targets = graph.targets(variable);
+Interval blockLimits(const Targets &targets, const CallGraph &graph) {
   std::int64_t before = 0;
   std::int64_t after = 0;
   for (const Target &target : targets.known) {
@@ -23,7 +22,32 @@ Interval blockLimits(const ir::Variable &variable, const CallGraph &graph) {
   return targets.anywhere || targets.known.empty() ? Interval{} : Interval{-before, after - 1};
 }
 
+bool startsHeapBlock(const Targets &targets) {
+  return !targets.anywhere && !targets.known.empty() &&
+         llvm::all_of(targets.known, [](const Target &target) {
+           return target.storage->kind == ir::StorageKind::Pointee && target.offset == 0;
+         });
+}
+
 } // namespace
+
+Targets LoopContext::targets(const Root &root) const {
+  Targets all;
+  for (const ir::Variable *name : namesInText(*root.variable, names.pointees())) {
+    Targets more = graph.targets(*name);
+    all.known.merge(more.known);
+    all.anywhere |= more.anywhere;
+  }
+  return all;
+}
+
+bool LoopContext::mayShareBlock(const Root &a, const Root &b) const {
+  return llvm::any_of(namesInText(*a.variable, names.pointees()), [&](const ir::Variable *one) {
+    return llvm::any_of(namesInText(*b.variable, names.pointees()), [&](const ir::Variable *other) {
+      return graph.mayShareBlock(*one, *other, host);
+    });
+  });
+}
 
 void LoopContext::require(Test test) const {
   if (test.holds != 1 &&
@@ -58,8 +82,11 @@ Interval LoopContext::hull(Root &root) const {
     const Interval scanned = byteRange(root, domains, true);
     range = {range.lower ? range.lower : scanned.lower, range.upper ? range.upper : scanned.upper};
   }
-  const Interval limits =
-      isAllocation ? Interval{0, size->second - 1} : blockLimits(variable, graph);
+  const Targets starts = targets(root);
+  Interval limits = isAllocation ? Interval{0, size->second - 1} : blockLimits(starts, graph);
+  if (startsHeapBlock(starts) && nameOf(root) != nullptr)
+    limits = {0,
+              values.intern({.kind = AtomKind::Capacity, .variable = &variable, .lower = 0}) - 1};
   return {range.lower ? range.lower : limits.lower, range.upper ? range.upper : limits.upper};
 }
 

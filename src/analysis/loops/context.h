@@ -22,6 +22,9 @@ struct LoopContext {
   void require(Test test) const;
   /// A name for the start of a root that code outside the callees can use, or null.
   [[nodiscard]] const ir::Variable *nameOf(const Root &root) const;
+  /// Where the start of a root may lie.
+  [[nodiscard]] Targets targets(const Root &root) const;
+  [[nodiscard]] bool mayShareBlock(const Root &a, const Root &b) const;
   /// Bounds on the bytes that a root covers, from its subscripts and the size of its block. Shapes
   /// the root if need be.
   [[nodiscard]] Interval hull(Root &root) const;

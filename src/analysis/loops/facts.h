@@ -86,9 +86,11 @@ struct LoopFacts {
   std::set<const ir::Storage *> scratch;
   /// The blocks that it may write.
   std::set<const ir::Storage *> written;
+  /// The blocks of which it uses one scalar and no more.
+  std::set<const ir::Storage *> scalars;
   /// The locals that each iteration makes for itself.
   std::set<const ir::Storage *> locals;
-  std::map<const ir::Variable *, Pointee> pointees;
+  Pointees pointees;
   /// The statements, of callees too, that can execute once the tests have passed. Labels aside.
   std::set<const ir::Stmt *> executed;
   /// The branches that print and stop.

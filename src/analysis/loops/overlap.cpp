@@ -90,9 +90,12 @@ private:
   /// The bytes from the start of `a` to the start of `b`, if they lie in one block.
   std::optional<Poly> distanceBetween(const Root &a, const Root &b) {
     const auto onlyOffset = [&](const Root &root) {
-      const Targets targets = context_.graph.targets(*root.variable);
-      return !targets.anywhere && targets.known.size() == 1 ? targets.known.begin()->offset
-                                                            : std::nullopt;
+      const Targets targets = context_.targets(root);
+      // One place in the text can allocate many blocks.
+      return !targets.anywhere && targets.known.size() == 1 &&
+                     root.extent.storage->kind != ir::StorageKind::Pointee
+                 ? targets.known.begin()->offset
+                 : std::nullopt;
     };
     if (const auto from = onlyOffset(a), to = onlyOffset(b); from && to)
       return *to - *from;
@@ -141,8 +144,8 @@ private:
     if (a.extent.storage->kind == ir::StorageKind::Pointee &&
         b.extent.storage->kind == ir::StorageKind::Pointee)
       return a.uses.size() + b.uses.size() <= MostUsesAsOne;
-    const Targets others = context_.graph.targets(*b.variable);
-    return llvm::any_of(context_.graph.targets(*a.variable).known, [&](const Target &one) {
+    const Targets others = context_.targets(b);
+    return llvm::any_of(context_.targets(a).known, [&](const Target &one) {
       return llvm::any_of(others.known, [&](const Target &other) {
         return one.storage == other.storage &&
                (!one.offset || !other.offset || one.offset == other.offset);
@@ -186,10 +189,12 @@ void separateRoots(std::vector<Root> &roots, const std::vector<bool> &shared,
 
   std::vector<Root *> nearRows;
   const auto isRows = [&](const Root &root) { return context.names.isRows(*root.variable); };
-  if (const auto rows = llvm::find_if(roots, isRows); rows != roots.end())
-    for (Root &root : roots)
-      if (context.graph.mayShareBlock(*rows->variable, *root.variable, context.host))
-        nearRows.push_back(&root);
+  for (Root &root : roots)
+    if (llvm::any_of(roots, [&](const Root &other) {
+          return (isRows(root) || isRows(other)) && (root.isWritten() || other.isWritten()) &&
+                 context.mayShareBlock(root, other);
+        }))
+      nearRows.push_back(&root);
   if (const auto example =
           llvm::find_if(nearRows, [](const Root *root) { return root->isWritten(); });
       example != nearRows.end())
@@ -207,8 +212,8 @@ void separateRoots(std::vector<Root> &roots, const std::vector<bool> &shared,
         if (!boundedAbove || !boundedBelow[j])
           separator.separateMembers(a, b);
         boundedAbove = boundedBelow[j] = true;
-      } else if (context.graph.mayShareBlock(*a.variable, *b.variable, context.host) &&
-                 !isCalleesOwn(a, context) && !isCalleesOwn(b, context)) {
+      } else if (context.mayShareBlock(a, b) && !isCalleesOwn(a, context) &&
+                 !isCalleesOwn(b, context)) {
         separator.separateBlocks(a, b, shared[i] && shared[j]);
       }
     }

@@ -209,11 +209,13 @@ private:
     return first != nullptr && llvm::all_of(root_.uses, [&](const Use &use) {
              const Update *update = use.access->update;
              if (update == nullptr || use.access->isCompanion || update->op != first->op ||
-                 update->comparison != first->comparison ||
+                 update->comparison != first->comparison || update->passesNaN != first->passesNaN ||
+                 (update->passesNaN && update->branch != first->branch) ||
                  use.access->type != root_.variable->type)
                return false;
              // A tie can be merged only where the branch itself is rewritten.
-             const bool strict = update->comparison != ir::BinaryOp::LessEqual &&
+             const bool strict = !update->passesNaN &&
+                                 update->comparison != ir::BinaryOp::LessEqual &&
                                  update->comparison != ir::BinaryOp::GreaterEqual;
              return ((strict && update->companions.empty()) ||
                      (use.access->inHost && sharing_.isScalar)) &&

@@ -44,6 +44,12 @@ CallGraph::CallGraph(const ir::Program &program) : program_(program) {
   std::ranges::reverse(order_);
   findExposed();
   findSummaries();
+  pointsTo_ = findPointsTo(
+      program,
+      [&](const ir::Procedure &procedure) {
+        return procedure.kind == ir::ProcedureKind::Main || hasUnknownCallers(procedure);
+      },
+      [&](const ir::Storage &storage) { return isVisibleOutside(storage); });
   findTargets();
   findHandedOut();
 }
@@ -72,6 +78,10 @@ void CallGraph::findExposed() {
   for (const auto &[caller, calls] : calls_)
     for (const ir::Call *call : calls)
       called.insert(call->target);
+  for (const ir::Procedure *procedure : order_)
+    for (const char *symbol : {"atexit", "on_exit"})
+      hasExitHandlers_ |= procedure->source->language == ir::Language::C &&
+                          llvm::is_contained(procedure->source->symbols, symbol);
   const ir::Outside &outside = program_.outside;
   for (const ir::Procedure *procedure : order_) {
     const bool linked = !procedure->symbol.empty() && !procedure->isLocalToFile &&
@@ -188,6 +198,8 @@ std::vector<const ir::Stmt *> CallGraph::selfContainedCode(const ir::Procedure &
 }
 
 Targets CallGraph::targets(const ir::Variable &variable) const {
+  if (const auto found = pointsTo_.bases.find(&variable); found != pointsTo_.bases.end())
+    return found->second;
   const bool isBorrowed = ir::isBorrowed(*variable.storage);
   if (!variable.unmodelled.empty() || (isBorrowed && variable.storage->owner == nullptr) ||
       variable.storage->kind == ir::StorageKind::Pointee)
@@ -260,7 +272,7 @@ void CallGraph::findHandedOut() {
 
 bool CallGraph::mayShareBlock(const ir::Variable &a, const ir::Variable &b,
                               const ir::Procedure &host) const {
-  if (a.storage == b.storage)
+  if (a.storage == b.storage && a.storage->kind != ir::StorageKind::Pointee)
     return true;
   const auto cannotReach = [&](const ir::Variable &from, const ir::Variable &to) {
     const ir::Storage &storage = *to.storage;

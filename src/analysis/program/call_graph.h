@@ -5,7 +5,7 @@
 //   call fill(b, n)              so it cannot overlap anything outside /c/.
 #pragma once
 
-#include "ir/program.h"
+#include "analysis/program/points_to.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SetVector.h>
@@ -22,19 +22,6 @@ struct Summary {
   bool callsUnknown = false;
   /// The number of statements if all calls were inlined, up to some large limit.
   std::int64_t size = 0;
-};
-
-/// A place in a block that is not a dummy. The offset is absent if it is not a constant.
-struct Target {
-  const ir::Storage *storage = nullptr;
-  std::optional<std::int64_t> offset;
-
-  auto operator<=>(const Target &) const = default;
-};
-
-struct Targets {
-  std::set<Target> known;
-  bool anywhere = false;
 };
 
 class CallGraph {
@@ -56,6 +43,9 @@ public:
   [[nodiscard]] bool isEverWritten(const ir::Storage &storage) const {
     return written_.contains(&storage) || storage.escapes;
   }
+
+  /// Whether stopping the program runs some of its code, which could see a half-finished loop.
+  [[nodiscard]] bool hasExitHandlers() const { return hasExitHandlers_; }
 
   [[nodiscard]] const Summary &summary(const ir::Procedure &procedure) const {
     return summaries_.at(&procedure);
@@ -89,6 +79,8 @@ private:
   std::set<const ir::Procedure *> exposed_;
   std::map<const ir::Procedure *, Summary> summaries_;
   std::map<const ir::Storage *, Targets> targets_;
+  PointsTo pointsTo_;
+  bool hasExitHandlers_ = false;
   std::set<const ir::Storage *> written_;
   std::set<const ir::Storage *> handedOut_;
 };

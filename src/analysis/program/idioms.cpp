@@ -109,10 +109,27 @@ std::optional<Update> findComparison(const ir::ExprPtr &test, const ir::Assign &
                                                      {BinaryOp::LessEqual, BinaryOp::GreaterEqual},
                                                      {BinaryOp::Greater, BinaryOp::Less},
                                                      {BinaryOp::GreaterEqual, BinaryOp::LessEqual}};
+  static const std::map<BinaryOp, BinaryOp> opposite{{BinaryOp::Less, BinaryOp::GreaterEqual},
+                                                     {BinaryOp::LessEqual, BinaryOp::Greater},
+                                                     {BinaryOp::Greater, BinaryOp::LessEqual},
+                                                     {BinaryOp::GreaterEqual, BinaryOp::Less}};
+  const auto *negation = withoutParentheses(test)->as<ir::Unary>();
+  if (negation != nullptr && negation->op == ir::UnaryOp::Not) {
+    const auto *inner = withoutParentheses(negation->operand)->as<ir::Binary>();
+    auto found = inner != nullptr && opposite.contains(inner->op)
+                     ? findComparison(negation->operand, assign)
+                     : std::nullopt;
+    if (found) {
+      found->comparison = opposite.at(found->comparison);
+      found->passesNaN = assign.target->type.kind == ir::TypeKind::Real;
+    }
+    return found;
+  }
   const auto *node = withoutParentheses(test)->as<ir::Binary>();
   if (node != nullptr && node->op == BinaryOp::And) {
     auto found = findComparison(node->left, assign);
-    return found ? found : findComparison(node->right, assign);
+    found = found ? found : findComparison(node->right, assign);
+    return found && !found->passesNaN ? found : std::nullopt;
   }
   if (node == nullptr || !mirrored.contains(node->op))
     return std::nullopt;
@@ -189,9 +206,11 @@ Ending endingOf(llvm::ArrayRef<ir::Stmt> block, int levels) {
 std::optional<Update> asUpdate(const ir::Stmt &stmt) {
   if (const auto *assign = stmt.as<ir::Assign>())
     return fromAssign(*assign);
-  if (const auto *branch = stmt.as<ir::If>())
-    return fromIf(*branch);
-  return std::nullopt;
+  std::optional<Update> update =
+      stmt.as<ir::If>() != nullptr ? fromIf(*stmt.as<ir::If>()) : std::nullopt;
+  if (update)
+    update->branch = &stmt;
+  return update;
 }
 
 bool isReport(const ir::Block &branch) { return endingOf(branch, 0) == Ending::Stops; }

@@ -30,11 +30,14 @@ struct Update {
   UpdateOp op = UpdateOp::Sum;
   /// For Compare, the OP above.
   ir::BinaryOp comparison = ir::BinaryOp::Equal;
+  /// The test is written as the negation of its opposite, so a NaN on either side passes it.
+  bool passesNaN = false;
   ir::ExprPtr target;
   /// The one place at which the statement reads the target.
   const ir::Expr *read = nullptr;
   /// For Compare, the assignment to the target, and those to scalars that go with it.
   const ir::Stmt *assignment = nullptr;
+  const ir::Stmt *branch = nullptr;
   std::vector<const ir::Stmt *> companions;
 };
 

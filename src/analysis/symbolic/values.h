@@ -18,11 +18,12 @@
 namespace quern::analysis {
 
 enum class AtomKind : std::uint8_t {
-  Counter, ///< The number of a loop's iteration, from 0.
-  Unknown, ///< Nothing is known but its bounds.
-  Load,    ///< (byte offset): what that part of `variable` held when the loop under study began.
-  Given,   ///< The value of `expr` when the loop under study begins.
-  Address, ///< Of `variable`.
+  Counter,  ///< The number of a loop's iteration, from 0.
+  Unknown,  ///< Nothing is known but its bounds.
+  Load,     ///< (byte offset): what that part of `variable` held when the loop under study began.
+  Given,    ///< The value of `expr` when the loop under study begins.
+  Address,  ///< Of `variable`.
+  Capacity, ///< The size of the block on the heap that `variable` starts.
   /// (first byte offset, last byte offset): what a run-time scan of that part of `variable`
   /// finds.
   Least,

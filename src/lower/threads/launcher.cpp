@@ -141,7 +141,13 @@ ir::ExprPtr Launcher::leaf(analysis::AtomId id) {
   case AtomKind::Given:
     return rename(atom.expr, [&](const ir::Variable &original) { return variable(original); });
   case AtomKind::Address:
+    located_.insert(atom.variable);
     return addressOf(*atom.variable);
+  case AtomKind::Capacity:
+    return ir::make(ir::Int64, ir::Call{"malloc_usable_size",
+                                        nullptr,
+                                        {ir::convert(addressOf(*atom.variable), ir::Pointer)},
+                                        true});
   default:
     return scan(atom);
   }

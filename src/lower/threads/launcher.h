@@ -37,6 +37,11 @@ public:
   /// The host's variables that it takes, in order, and its dummy for each.
   [[nodiscard]] const auto &arguments() const { return arguments_; }
 
+  /// Whether some test depends on where a variable of the host lies.
+  [[nodiscard]] bool locates(const ir::Variable &original) const {
+    return located_.contains(&original);
+  }
+
 private:
   void declineUnless(const ir::ExprPtr &condition);
   ir::ExprPtr addressOf(const ir::Variable &original);
@@ -54,6 +59,7 @@ private:
   const ir::Variable *work_;
   const ir::Variable *trips_;
   std::set<const ir::Variable *> snapshots_;
+  std::set<const ir::Variable *> located_;
   /// The members of a runtime::Argument for each.
   std::vector<ir::ExprPtr> passed_;
   std::map<std::tuple<const ir::Variable *, std::vector<analysis::Poly>, int>, const ir::Variable *>

@@ -10,15 +10,17 @@ namespace {
 
 using ir::BinaryOp;
 
-/// Handing out the address of such a scalar would keep it out of registers in the sequential loop.
-bool goesByCopy(const ir::Variable &variable, const ir::Procedure &host) {
+/// Handing out the address of a scalar would keep it out of registers, here and in callers that
+/// inline the host.
+bool goesByCopy(const ir::Variable &variable, const Job &job, const Launcher &launcher) {
   const ir::Storage &storage = *variable.storage;
-  const bool isValue = storage.kind == ir::StorageKind::Dummy && host.takesValues;
-  return !variable.isArray() && !variable.origin && storage.owner == &host && !storage.escapes &&
-         variable.type.kind != ir::TypeKind::Other &&
-         (isValue ||
-          (storage.bytes == variable.type.bytes &&
-           (storage.kind == ir::StorageKind::Automatic || host.kind == ir::ProcedureKind::Main)));
+  if (variable.isArray() || variable.origin || storage.owner != job.plan.host || storage.escapes ||
+      variable.type.kind == ir::TypeKind::Other || launcher.locates(variable))
+    return false;
+  // A callee may take a dummy for the first of many elements.
+  return ir::isBorrowed(storage)
+             ? job.facts.scalars.contains(&storage) && !job.facts.written.contains(&storage)
+             : storage.kind == ir::StorageKind::Dummy || storage.bytes == variable.type.bytes;
 }
 
 /// Lets a small loop skip even the call of its launcher. Null if the host cannot work it out.
@@ -44,6 +46,9 @@ ir::ExprPtr workTest(const Job &job) {
     const analysis::Atom &atom = values[id];
     return atom.expr ? atom.expr : formulas.element(atom, atom.variable);
   });
+  if (const auto each = job.facts.cost.perIteration)
+    return ir::binary(BinaryOp::GreaterEqual, formulas.integer(job.facts.trips),
+                      ir::integer(static_cast<std::int64_t>(job.plan.minWork / *each)));
   return ir::binary(BinaryOp::GreaterEqual, formulas.work(job.facts.cost),
                     ir::real(job.plan.minWork));
 }
@@ -77,7 +82,7 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
     if (job.plan.host->source->language == ir::Language::Fortran)
       addShapeTests(*original, tests);
     const ir::Variable *passed = original;
-    if (goesByCopy(*original, *job.plan.host)) {
+    if (goesByCopy(*original, job, launcher)) {
       passed = prelude.locals.emplace_back(
           job.addVariable("q_" + original->name, original->type, ir::StorageKind::Automatic));
       launch.push_back(ir::assign(ir::ref(passed), ir::ref(original)));

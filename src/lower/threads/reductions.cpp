@@ -56,18 +56,28 @@ ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir
   return ir::when(ir::binary(update.comparison, part, total), std::move(together));
 }
 
-/// A flag that tells the merge whether the chunk ran one of the sharing's assignments.
+/// A logical that starts false in each chunk, and what the merge sees of it.
+struct Flag {
+  ir::ExprPtr own;
+  ir::ExprPtr kept;
+};
+
+Flag addFlag(const std::string &name, Chunk &chunk) {
+  Flag flag{ir::ref(chunk.local(name, ir::Logical)),
+            ir::ref(chunk.partial(name + "_part", ir::Logical))};
+  chunk.prologue.push_back(ir::assign(flag.own, ir::logical(false)));
+  chunk.epilogue.push_back(ir::assign(flag.kept, flag.own));
+  return flag;
+}
+
+/// Tells the merge whether the chunk ran one of the sharing's assignments.
 ir::ExprPtr watchAssignments(const Sharing &sharing, Chunk &chunk) {
-  const std::string name = sharing.variable->name + "_set";
-  const ir::ExprPtr flag = ir::ref(chunk.local(name, ir::Logical));
-  const ir::ExprPtr kept = ir::ref(chunk.partial(name + "_part", ir::Logical));
-  chunk.prologue.push_back(ir::assign(flag, ir::logical(false)));
-  chunk.epilogue.push_back(ir::assign(kept, flag));
+  const Flag flag = addFlag(sharing.variable->name + "_set", chunk);
   for (const ir::Stmt *assignment : sharing.assignments)
     chunk.rewrites[assignment] = [flag](ir::Stmt copy) {
-      return ir::Block{std::move(copy), ir::assign(flag, ir::logical(true))};
+      return ir::Block{std::move(copy), ir::assign(flag.own, ir::logical(true))};
     };
-  return kept;
+  return flag.kept;
 }
 
 /// Starts the chunk's own scalar at `start`, or at the original value, and leaves it for the merge.
@@ -79,6 +89,31 @@ ir::ExprPtr keep(const ir::Variable &variable, ir::ExprPtr start, Chunk &chunk) 
   chunk.prologue.push_back(ir::assign(own, start));
   chunk.epilogue.push_back(ir::assign(part, own));
   return part;
+}
+
+/// A search whose test a NaN passes forgets all that came before the NaN. So a chunk starts afresh,
+/// and its result stands if it met one.
+void addForgetful(const Sharing &sharing, const ir::ExprPtr &total, const ir::ExprPtr &part,
+                  ir::Block take, Chunk &chunk) {
+  const Flag set = addFlag(sharing.variable->name + "_set", chunk);
+  const Flag forgot = addFlag(sharing.variable->name + "_nan", chunk);
+  const ir::ExprPtr own = ir::ref(chunk.variable(*sharing.variable));
+  const auto isNaN = [](const ir::ExprPtr &value) {
+    return ir::binary(BinaryOp::NotEqual, value, value);
+  };
+  const auto either = [](const ir::ExprPtr &a, const ir::ExprPtr &b) {
+    return ir::binary(BinaryOp::Or, a, b);
+  };
+  chunk.rewrites[sharing.update.branch] = [=](ir::Stmt copy) {
+    auto &branch = std::get<ir::If>(copy.node);
+    branch.condition = either(ir::unary(ir::UnaryOp::Not, set.own), branch.condition);
+    branch.then.push_back(ir::assign(set.own, ir::logical(true)));
+    branch.then.push_back(ir::assign(forgot.own, either(forgot.own, isNaN(own))));
+    return ir::Block{std::move(copy)};
+  };
+  const ir::ExprPtr wins =
+      either(either(forgot.kept, isNaN(total)), ir::binary(sharing.update.comparison, part, total));
+  chunk.merge.push_back(ir::when(ir::binary(BinaryOp::And, set.kept, wins), std::move(take)));
 }
 
 void addScalar(const Sharing &sharing, Chunk &chunk) {
@@ -97,6 +132,11 @@ void addScalar(const Sharing &sharing, Chunk &chunk) {
         plan::sharingOf(*other.leader, chunk.job.facts) == &sharing)
       together.push_back(ir::assign(ir::ref(chunk.original(*other.variable)),
                                     keep(*other.variable, nullptr, chunk)));
+  if (update.passesNaN) {
+    together.push_back(ir::assign(total, part));
+    addForgetful(sharing, total, part, std::move(together), chunk);
+    return;
+  }
   ir::Stmt folded = fold(update, total, part, std::move(together));
   // A chunk that found nothing still holds the first value, which would win a tie.
   if (update.comparison == BinaryOp::LessEqual || update.comparison == BinaryOp::GreaterEqual)
