@@ -51,7 +51,7 @@ subroutine sweep(first, last, step)
   print *, limit, short, long
 
   i = first
-  ! CHECK: :[[@LINE+1]]: sequential: the loop at line [[@LINE+1]] has no count
+  ! CHECK: :[[@LINE+1]]: sequential: the loop at line [[@LINE+1]] has no {{.*}}count
   do while (a(i) > 0 .and. i < last)
     i = i + 1
   end do

@@ -43,9 +43,9 @@ def run(command: list[str], folder: Path, threads: int = 1) -> tuple[int, str, s
     return done.returncode, done.stdout, done.stderr
 
 
-def judge(source: str, quern: str, folder: Path) -> Verdict:
+def judge(source: str, quern: list[str], folder: Path) -> Verdict:
     (folder / "random.f90").write_text(source)
-    for command in ([*COMPILE, "plain"], [quern, "--min-work=0", *COMPILE, "parallel"]):
+    for command in ([*COMPILE, "plain"], [*quern, *COMPILE, "parallel"]):
         status, _, errors = run(command, folder)
         if status != 0 or errors:
             return Verdict(f"{command[0]} gave status {status}: {errors}")
@@ -63,7 +63,7 @@ def judge(source: str, quern: str, folder: Path) -> Verdict:
     return Verdict(parallel_kernels=len(set(re.findall(r"quern_(k\d+)\w*_chunk_", symbols))))
 
 
-def narrow(seed: int, quern: str, folder: Path) -> str:
+def narrow(seed: int, quern: list[str], folder: Path) -> str:
     """The program with a single kernel that still fails, or else the whole of it."""
     for number in range(KERNELS):
         source = program(seed, [number], KERNELS - 1)
@@ -81,9 +81,11 @@ def main() -> int:
     options = parser.parse_args()
     failures = parallel = 0
     for seed in range(options.first, options.first + options.programs):
+        # Any threshold above 0 brings in the tests of how much work a loop has.
+        quern = [options.quern, f"--min-work={5 if seed % 4 == 3 else 0}"]
         with tempfile.TemporaryDirectory() as name:
             source = program(seed, list(range(KERNELS)), KERNELS - 1)
-            verdict = judge(source, options.quern, Path(name))
+            verdict = judge(source, quern, Path(name))
             parallel += verdict.parallel_kernels
             if not verdict.problem:
                 continue
@@ -91,7 +93,7 @@ def main() -> int:
             print(f"seed {seed}: {verdict.problem}", flush=True)
             if options.keep:
                 options.keep.mkdir(parents=True, exist_ok=True)
-                source = narrow(seed, options.quern, Path(name))
+                source = narrow(seed, quern, Path(name))
                 (options.keep / f"seed{seed}.f90").write_text(source)
     kernels = (options.programs - failures) * KERNELS
     print(f"{failures} programs failed; {parallel} of the other {kernels} kernels are parallel")
