@@ -11,7 +11,7 @@ using std::string;
 using std::to_string;
 
 string describe(ir::Type type) {
-  return "irzlc?"[static_cast<int>(type.kind)] + to_string(type.bytes);
+  return "irzlc?up"[static_cast<int>(type.kind)] + to_string(type.bytes);
 }
 
 string list(const std::vector<ir::ExprPtr> &exprs) {
@@ -31,9 +31,18 @@ string describe(const ir::Unary &node, ir::Type type) {
     return "!" + operand;
   case ir::UnaryOp::Parentheses:
     return "(" + operand + ")";
+  case ir::UnaryOp::Address:
+    return "&" + operand;
   default:
     return describe(type) + "(" + operand + ")";
   }
+}
+
+string nameOf(const ir::Intrinsic &node) {
+  static constexpr std::array Names{"min", "max", "abs", "rem", "mod",   "and",
+                                    "or",  "xor", "shl", "shr", "select"};
+  const auto op = static_cast<std::size_t>(node.op);
+  return node.spelling.empty() && op < Names.size() ? Names.at(op) : node.spelling;
 }
 
 string describeOpaque(const ir::OpaqueStmt &node) {
@@ -64,6 +73,8 @@ string describe(const ir::Stmt &stmt) {
           [](const ir::Goto &s) { return "goto L" + to_string(s.target) + ";"; },
           [](const ir::Return &) { return string("return;"); },
           [](const ir::Output &s) {
+            if (!s.routine.empty())
+              return s.routine + "(" + list(s.items) + ");";
             return "write(" + list({s.unit, s.format}) + ") " + list(s.items) + ";";
           },
           [](const ir::Stop &s) {
@@ -87,6 +98,9 @@ string describe(const ir::ExprPtr &expr) {
           [&](const ir::RealLiteral &e) { return e.digits + "_" + to_string(expr->type.bytes); },
           [](const ir::StringLiteral &e) { return "'" + e.value + "'"; },
           [](const ir::Ref &e) {
+            if (e.base)
+              return "{" + describe(e.base) + ";" + list(e.subscripts) + ";" + list(e.strides) +
+                     "}";
             return e.variable->name + (e.subscripts.empty() ? "" : "(" + list(e.subscripts) + ")");
           },
           [&](const ir::Unary &e) { return describe(e, expr->type); },
@@ -94,7 +108,7 @@ string describe(const ir::ExprPtr &expr) {
             return "[" + describe(e.left) + Operators.at(static_cast<int>(e.op)) +
                    describe(e.right) + "]";
           },
-          [](const ir::Intrinsic &e) { return e.spelling + "(" + list(e.arguments) + ")"; },
+          [](const ir::Intrinsic &e) { return nameOf(e) + "(" + list(e.arguments) + ")"; },
           [](const ir::Call &e) {
             return (e.target != nullptr ? "@" : "?") + e.name + "(" + list(e.arguments) + ")";
           },

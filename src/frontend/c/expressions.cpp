@@ -16,6 +16,10 @@ ir::ExprPtr opaqueAddress(std::string what) {
   return ir::make(ir::Pointer, ir::OpaqueExpr{std::move(what)});
 }
 
+ir::ExprPtr stringLiteral(const std::string &text) {
+  return ir::make({ir::TypeKind::Character, std::ssize(text)}, ir::StringLiteral{text});
+}
+
 /// The text of a narrow string literal, or of `__func__`.
 std::optional<std::string> textOf(const Expr *expr, const FunctionDecl &function) {
   expr = expr->IgnoreParenImpCasts();
@@ -111,7 +115,7 @@ void Translator::discard(const Expr *expr) {
     builder_.branch(test, builder_.collect([&] { discard(choice->getTrueExpr()); }),
                     builder_.collect([&] { discard(choice->getFalseExpr()); }));
   } else if (const auto *called = dyn_cast<CallExpr>(expr)) {
-    if (!printOrStop(called))
+    if (!printOrStop(called) && !fillOrCopy(called))
       call(called, false);
   } else if (const auto *statements = dyn_cast<StmtExpr>(expr)) {
     statementValue(statements, false);
@@ -255,6 +259,8 @@ ir::ExprPtr Translator::logical(const BinaryOperator *expr) {
 
 ir::ExprPtr Translator::choice(const ConditionalOperator *expr, const ir::ExprPtr &target) {
   const ir::ExprPtr test = condition(expr->getCond());
+  if (const auto known = literalValue(test))
+    return value(*known != 0 ? expr->getTrueExpr() : expr->getFalseExpr());
   ir::ExprPtr a;
   ir::ExprPtr b;
   ir::Block then = builder_.collect([&] { a = value(expr->getTrueExpr()); });
@@ -339,10 +345,18 @@ ir::ExprPtr Translator::call(const CallExpr *expr, bool isUsed) {
     throw Unsupported{"a call through a pointer"};
   const StringRef name = libraryName(expr);
   const auto math = callee->getBuiltinID() != 0 ? mathFunction(name) : std::nullopt;
+  if (name == "__builtin_prefetch") {
+    discard(expr->getArg(0));
+    return nullptr;
+  }
   const bool isHint = name == "__builtin_expect" || name == "__builtin_assume_aligned";
   if (name.starts_with("__builtin_") && !math && !isHint)
     throw Unsupported{"a call of '" + name.str() + "'"};
-  std::vector<ir::ExprPtr> arguments = values({expr->getArgs(), expr->getNumArgs()});
+  const bool isNan = math && name.starts_with("__builtin_nan");
+  if (isNan && textOf(expr->getArg(0), function_) != "")
+    throw Unsupported{"a NaN with a payload"};
+  std::vector<ir::ExprPtr> arguments =
+      isNan ? std::vector{stringLiteral("")} : values({expr->getArgs(), expr->getNumArgs()});
   if (math || isHint) {
     const ir::Type type = scalarType(expr->getType());
     if (isHint)
@@ -383,9 +397,8 @@ bool Translator::printOrStop(const CallExpr *expr) {
   Builder::Operands operands(builder_);
   for (const Expr *argument : expr->arguments()) {
     const auto text = textOf(argument, function_);
-    const ir::Type type{ir::TypeKind::Character, text ? std::ssize(*text) : 0};
-    operands.add({output.items.emplace_back(text ? ir::make(type, ir::StringLiteral{*text})
-                                                 : value(argument))});
+
+    operands.add({output.items.emplace_back(text ? stringLiteral(*text) : value(argument))});
   }
   operands.finish();
   builder_.emit(std::move(output));

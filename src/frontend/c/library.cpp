@@ -37,7 +37,8 @@ llvm::StringMap<MathFunction> listMathFunctions() {
   for (const char *prefix : {"", "__builtin_"})
     add({IntrinsicOp::Abs}, prefix, "abs labs llabs");
   add({IntrinsicOp::Other}, "__builtin_",
-      "inf inff huge_val huge_valf isnan isinf isinf_sign isfinite isnormal signbit isgreater "
+      "inf inff nan nanf huge_val huge_valf isnan isinf isinf_sign isfinite isnormal signbit "
+      "isgreater "
       "isgreaterequal isless islessequal islessgreater isunordered popcount popcountl popcountll "
       "clz clzl clzll ctz ctzl ctzll parity parityl parityll bswap16 bswap32 bswap64");
   return table;
@@ -63,7 +64,7 @@ bool returnsTwice(llvm::StringRef name) {
 
 bool stops(llvm::StringRef name) { return isAmong(name, "exit _exit _Exit abort"); }
 
-bool scans(llvm::StringRef name) { return isAmong(name, "scanf fscanf sscanf"); }
+bool borrows(llvm::StringRef name) { return isAmong(name, "scanf fscanf sscanf memset memcpy"); }
 
 std::optional<Printer> printer(llvm::StringRef name) {
   if (isAmong(name, "printf puts putchar perror __assert_fail"))

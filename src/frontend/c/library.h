@@ -19,8 +19,8 @@ bool revealsMathEffects(llvm::StringRef name);
 bool returnsTwice(llvm::StringRef name);
 /// Whether it ends the program.
 bool stops(llvm::StringRef name);
-/// Whether it keeps none of the addresses that it is handed, and stores through them at once.
-bool scans(llvm::StringRef name);
+/// Whether it keeps none of the addresses that it is handed, although it may return one.
+bool borrows(llvm::StringRef name);
 
 struct Printer {
   /// Which argument is the stream, if any is.

@@ -1,5 +1,6 @@
 #include "frontend/c/parsed_file.h"
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/ASTUnit.h>
 #include <clang/Tooling/Tooling.h>
 
@@ -8,8 +9,9 @@ namespace {
 
 std::vector<std::string> argumentsFor(const ir::Source &source) {
   std::vector<std::string> arguments{
-      "-xc", "-std=gnu17", "-undef", "-nostdinc", "-Wno-everything", "-ferror-limit=0",
-      "-fno-spell-checking", "-fno-caret-diagnostics", "-fbracket-depth=4096",
+      "-xc", "-std=gnu17", "-undef", "-nostdinc", "-Wno-everything", "-Wsystem-headers",
+      "-Wimplicit-function-declaration", "-Wno-error=implicit-function-declaration",
+      "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics", "-fbracket-depth=4096",
       // What GCC knows and Clang does not, as glibc's headers use it.
       "-D_Float32=float", "-D_Float64=double", "-D_Float32x=double", "-D_Float64x=long double",
       "-D_Float128=__float128", "-D__malloc__(...)=__malloc__"};
@@ -39,7 +41,10 @@ public:
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &diagnostic) override {
-    if (level < clang::DiagnosticsEngine::Error || !file_.failure_.empty())
+    // Clang takes a builtin that only GCC has for a function that returns int.
+    const bool isError = level >= clang::DiagnosticsEngine::Error ||
+                         diagnostic.getID() == clang::diag::warn_builtin_unknown;
+    if (!isError || !file_.failure_.empty())
       return;
     llvm::SmallString<128> text;
     diagnostic.FormatDiagnostic(text);

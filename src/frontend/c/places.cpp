@@ -63,6 +63,37 @@ ir::ExprPtr startOf(const Place &place) {
   return ir::binary(ir::BinaryOp::Add, place.base, ir::integer(place.offset));
 }
 
+/// Whether a number of bytes is plainly a multiple of `size`.
+bool isMultiple(const Expr *bytes, std::int64_t size, const Symbols &symbols) {
+  if (const ir::ExprPtr known = symbols.constant(bytes))
+    return literalValue(known).value_or(1) % size == 0;
+  bytes = bytes->IgnoreParenImpCasts();
+  if (const auto *measure = dyn_cast<UnaryExprOrTypeTraitExpr>(bytes))
+    return symbols.type(symbols.context.getBaseElementType(measure->getTypeOfArgument())).bytes ==
+           size;
+  const auto *product = dyn_cast<BinaryOperator>(bytes);
+  return size == 1 || (product != nullptr && product->getOpcode() == BO_Mul &&
+                       (isMultiple(product->getLHS(), size, symbols) ||
+                        isMultiple(product->getRHS(), size, symbols)));
+}
+
+/// `bytes / size` as an ir::Int64, where `size` divides it.
+ir::ExprPtr countOf(const ir::ExprPtr &bytes, std::int64_t size) {
+  if (const auto known = literalValue(bytes))
+    return ir::integer(*known / size);
+  const auto *widened = bytes->as<ir::Unary>();
+  if (widened != nullptr && widened->op == ir::UnaryOp::Convert &&
+      widened->operand->type == ir::Int64)
+    return countOf(widened->operand, size);
+  if (const auto *product = bytes->as<ir::Binary>();
+      product && product->op == ir::BinaryOp::Multiply)
+    for (const auto &[count, unit] :
+         {std::pair(product->left, product->right), std::pair(product->right, product->left)})
+      if (const auto known = literalValue(unit); known && *known % size == 0)
+        return scaled(count, ir::integer(*known / size));
+  return ir::binary(ir::BinaryOp::Divide, convertScalar(bytes, ir::Int64), ir::integer(size));
+}
+
 /// The same place, with a base even if it is a named structure or an array of them.
 Place withBase(Place place) {
   if (place.named != nullptr)
@@ -157,6 +188,7 @@ ir::ExprPtr Translator::address(const Place &place) {
     if (!subscripts.empty())
       subscripts.resize(place.named->shape.size(), ir::integer(0));
     std::ranges::reverse(subscripts);
+    place.named->storage->escapes = true;
     return addressOf(ir::ref(place.named, std::move(subscripts)));
   }
   ir::ExprPtr sum = startOf(place);
@@ -302,6 +334,62 @@ void Translator::initialize(const Place &place, QualType type, const Expr *initi
         ir::integer(1),
         builder_.collect([&] { initialize(element(place, elements, index), elements, nullptr); })});
   }
+}
+
+Place Translator::run(const Expr *pointer, const ir::ExprPtr &index) {
+  const QualType pointed = pointer->getType()->getPointeeType();
+  const Expr *array = pointed->isArrayType() ? nullptr : decayed(pointer);
+  Place start =
+      array != nullptr ? place(array) : Place{.base = value(pointer), .name = nameOf(pointer)};
+  for (ir::ExprPtr &subscript : start.subscripts)
+    if (!isCheap(subscript))
+      subscript = builder_.save(subscript);
+  if (start.base && !isCheap(start.base))
+    start.base = builder_.save(start.base);
+  return element(std::move(start), context_.getBaseElementType(pointed), index);
+}
+
+bool Translator::fillOrCopy(const CallExpr *expr) {
+  const StringRef name = libraryName(expr);
+  if ((name != "memset" && name != "memcpy") || expr->getNumArgs() != 3 ||
+      llvm::any_of(expr->arguments(),
+                   [&](const Expr *part) { return part->HasSideEffects(context_); }))
+    return false;
+  const auto elementsOf = [&](const Expr *pointer) {
+    const QualType type = pointer->getType();
+    return context_.getBaseElementType(type->isPointerType() ? type->getPointeeType()
+                                                             : context_.VoidTy);
+  };
+  const Expr *target = asTyped(expr->getArg(0));
+  const Expr *source = asTyped(expr->getArg(1));
+  const QualType elements = elementsOf(target);
+  const ir::Type type = symbols_.type(elements);
+  // Bytes may be part of anything, such as the variable that says where they lie.
+  if (type.kind == ir::TypeKind::Other || type.kind == ir::TypeKind::Logical ||
+      type.kind == ir::TypeKind::Pointer || (type.bytes == 1 && decayed(target) == nullptr) ||
+      !isMultiple(expr->getArg(2), type.bytes, symbols_))
+    return false;
+  const ir::ExprPtr byte = name == "memset" ? symbols_.constant(source) : nullptr;
+  const std::uint64_t pattern =
+      byte ? 0x0101010101010101U * (literalValue(byte).value_or(0) & 0xFF) : 0;
+  if (name == "memset" ? !byte || (pattern != 0 && !isIntegral(type))
+                       : !context_.hasSameUnqualifiedType(elements, elementsOf(source)))
+    return false;
+
+  const ir::ExprPtr count = countOf(value(expr->getArg(2)), type.bytes);
+  const Expr *array = decayed(target);
+  if (byte && pattern == 0 && array != nullptr && array->getType()->isConstantArrayType() &&
+      literalValue(count) == symbols_.type(array->getType()).bytes / type.bytes &&
+      isa<DeclRefExpr>(array->IgnoreParens())) {
+    initialize(place(array), array->getType(), nullptr);
+    return true;
+  }
+  const ir::ExprPtr index = builder_.temporary(ir::Int64);
+  const ir::ExprPtr to = access(run(target, index), elements);
+  const ir::ExprPtr from = byte ? number(pattern, type) : access(run(source, index), elements);
+  builder_.emit(ir::Loop{plainVariable(index), ir::integer(0), shifted(count, -1), ir::integer(1),
+                         builder_.collect([&] { builder_.emit(ir::Assign{to, from}); })});
+  return true;
 }
 
 } // namespace quern::frontend::c

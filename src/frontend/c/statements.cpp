@@ -78,6 +78,7 @@ void Translator::emitOpaque(const Stmt *stmt, std::string what, const ir::Variab
     read.insert(variable);
     if (use.access != Access::Read)
       written.insert(variable);
+    variable->storage->escapes |= use.access == Access::Lent;
   }
   if (result != nullptr)
     written.insert(result);

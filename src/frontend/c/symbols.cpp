@@ -69,15 +69,15 @@ public:
 
   /// The first error that no function's body or system header accounts for.
   std::string findFatalError() {
+    std::map<std::size_t, const FunctionDecl *> byEnd;
+    for (const NamedDecl *declaration : declarations_)
+      if (const auto *function = dyn_cast<FunctionDecl>(declaration);
+          function && function->doesThisDeclarationHaveABody())
+        byEnd[symbols_.offset(function->getEndLoc())] = function;
     for (const ParseError &error : file_.errors()) {
-      const auto holder = llvm::find_if(declarations_, [&](const NamedDecl *declaration) {
-        const auto *function = dyn_cast<FunctionDecl>(declaration);
-        return function != nullptr && function->doesThisDeclarationHaveABody() &&
-               symbols_.offset(function->getBeginLoc()) <= error.offset &&
-               error.offset <= symbols_.offset(function->getEndLoc());
-      });
-      if (holder != declarations_.end())
-        faulty_.insert(*holder);
+      const auto holder = byEnd.lower_bound(error.offset);
+      if (holder != byEnd.end() && symbols_.offset(holder->second->getBeginLoc()) <= error.offset)
+        faulty_.insert(holder->second);
       else if (!error.isInSystemHeader)
         return error.message;
     }
@@ -179,7 +179,10 @@ private:
     for (const FunctionUse &use : uses.functions)
       if (returnsTwice(use.function->getName()) || hasAny<ReturnsTwiceAttr>(use.function))
         procedure.unmodelled = "a call of setjmp or its like";
-    procedure.frozen = procedure.unmodelled;
+    // A copy of its loops would not be compiled for the processor that it asks for.
+    procedure.frozen = hasAny<TargetAttr, TargetClonesAttr>(function)
+                           ? "a function with a target attribute"
+                           : procedure.unmodelled;
     Translator(symbols_, *function, uses, procedure).translateBody();
   }
 
@@ -272,7 +275,8 @@ const FunctionDecl *Symbols::nextNeeded() {
 
 void Symbols::note(const Uses &uses, const ir::Procedure *owner) {
   for (const VariableUse &use : uses.variables)
-    if (use.access >= Access::Lent)
+    if (use.access == Access::Address ||
+        (use.access == Access::Lent && !variable(use.variable, owner).isArray()))
       variable(use.variable, owner).storage->escapes = true;
   for (const FunctionUse &use : uses.functions) {
     need(use.function);

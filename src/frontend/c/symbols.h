@@ -34,7 +34,8 @@ public:
   /// Makes the variable on first use. A local belongs to `owner`. A variable-length array has the
   /// type Other until its declaration is translated.
   ir::Variable &variable(const clang::VarDecl *declaration, const ir::Procedure *owner);
-  /// Notes the functions that `uses` names, and the addresses that it takes.
+  /// Notes the functions that `uses` names, and the addresses that it takes. An array that is only
+  /// lent is left to the translation, which may need no address.
   void note(const Uses &uses, const ir::Procedure *owner);
   /// A function with a body that has been named since the last call, or null.
   const clang::FunctionDecl *nextNeeded();

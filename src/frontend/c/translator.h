@@ -97,6 +97,10 @@ private:
   void shapeVariableArray(const clang::VarDecl *declaration);
   /// Sets it to zero if `initial` is null.
   void initialize(const Place &place, clang::QualType type, const clang::Expr *initial);
+  /// Turns a memset or a memcpy of whole scalars into a loop. Returns whether it has.
+  bool fillOrCopy(const clang::CallExpr *expr);
+  /// The place of `pointer[index]`, taken as a scalar, with all but `index` evaluated now.
+  Place run(const clang::Expr *pointer, const ir::ExprPtr &index);
 
   Symbols &symbols_;
   clang::ASTContext &context_;

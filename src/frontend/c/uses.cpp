@@ -75,9 +75,9 @@ private:
       uses.functions.push_back({callee, true});
     else
       scan(call->getCallee());
-    const bool borrows = callee != nullptr && scans(callee->getName());
+    const bool lends = callee != nullptr && borrows(callee->getName());
     for (const Expr *argument : call->arguments()) {
-      const Expr *object = borrows ? addressed(argument->IgnoreParens()) : nullptr;
+      const Expr *object = lends ? addressed(asTyped(argument)) : nullptr;
       scan(object != nullptr ? object : argument, Access::Lent);
     }
   }
@@ -154,6 +154,15 @@ Uses findUses(const clang::Stmt *stmt) {
   Scanner scanner;
   scanner.scan(stmt);
   return std::move(scanner.uses);
+}
+
+const clang::Expr *asTyped(const clang::Expr *pointer) {
+  pointer = pointer->IgnoreParens();
+  const auto *conversion = dyn_cast<clang::CastExpr>(pointer);
+  const bool losesType = conversion != nullptr && pointer->getType()->isVoidPointerType() &&
+                         (conversion->getCastKind() == clang::CK_BitCast ||
+                          conversion->getCastKind() == clang::CK_NoOp);
+  return losesType ? asTyped(conversion->getSubExpr()) : pointer;
 }
 
 bool isOpenMP(const clang::Stmt *stmt) { return isa<clang::OMPExecutableDirective>(stmt); }

@@ -6,6 +6,7 @@
 
 namespace clang {
 class DeclRefExpr;
+class Expr;
 class FunctionDecl;
 class LabelDecl;
 class Stmt;
@@ -17,7 +18,7 @@ namespace quern::frontend::c {
 enum class Access : std::uint8_t {
   Read,
   Write,   ///< It may also be read.
-  Lent,    ///< Its address goes to a function that stores through it and does not keep it.
+  Lent,    ///< Its address goes to a function that does not keep it.
   Address, ///< Its address becomes a value.
 };
 
@@ -51,6 +52,8 @@ struct Uses {
 };
 
 Uses findUses(const clang::Stmt *stmt);
+/// A pointer as it was before any conversions to `void *`.
+const clang::Expr *asTyped(const clang::Expr *pointer);
 bool isOpenMP(const clang::Stmt *stmt);
 
 } // namespace quern::frontend::c

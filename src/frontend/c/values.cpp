@@ -53,6 +53,10 @@ ir::ExprPtr convertScalar(const ir::ExprPtr &value, ir::Type type) {
   if (const auto known = literalValue(value))
     if (type.kind != TypeKind::Real || llvm::isUInt<24>(*known))
       return number(*known, type);
+  const auto *inner = value->as<ir::Unary>();
+  if (type == ir::Int64 && inner != nullptr && inner->op == ir::UnaryOp::Convert &&
+      value->type == ir::Type{TypeKind::Unsigned, 8} && isIntegral(inner->operand->type))
+    return convertScalar(inner->operand, type);
   return ir::convert(type.kind == TypeKind::Logical ? truth(value) : value, type);
 }
 
@@ -103,7 +107,8 @@ bool mayHaveEffects(const ir::ExprPtr &expr) {
 
 bool isCheap(const ir::ExprPtr &expr) {
   const auto isHarmlessDivisor = [](const ir::ExprPtr &divisor) {
-    return literalValue(divisor).value_or(0) > 0;
+    const std::int64_t known = literalValue(divisor).value_or(0);
+    return known != 0 && known != -1;
   };
   const bool cheap = std::visit(
       ir::Overloaded{[&](const ir::Ref &) { return plainVariable(expr) != nullptr; },
