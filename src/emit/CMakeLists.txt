@@ -3,6 +3,7 @@ quern_library(quern_emit
     fortran/declarations.cpp
     fortran/expressions.cpp
     fortran/lines.cpp
+    fortran/origins.cpp
     fortran/preludes.cpp
     fortran/procedures.cpp
     fortran/scope.cpp

@@ -1,5 +1,5 @@
-set(flang_sources fortran/expressions.cpp fortran/parsed_file.cpp fortran/statements.cpp
-                  fortran/survey.cpp fortran/symbols.cpp)
+set(flang_sources fortran/parsed_file.cpp fortran/statements.cpp fortran/survey.cpp
+                  fortran/symbols.cpp fortran/syntax.cpp fortran/typed.cpp)
 
 foreach(part Semantics Evaluate Parser Support Decimal)
   find_library(FLANG_${part} libFortran${part}.a HINTS ${LLVM_LIBRARY_DIRS} REQUIRED)
@@ -7,7 +7,10 @@ foreach(part Semantics Evaluate Parser Support Decimal)
 endforeach()
 
 quern_library(quern_frontend
-  SOURCES ${flang_sources} fortran/frontend.cpp fortran/intrinsics.cpp fortran/jumps.cpp
+  SOURCES ${flang_sources} fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
+          fortran/calls.cpp fortran/expressions.cpp fortran/linear.cpp fortran/objects.cpp
+          fortran/transformations.cpp
+          fortran/frontend.cpp fortran/intrinsics.cpp fortran/jumps.cpp
           fortran/layout.cpp fortran/linker.cpp fortran/source_text.cpp fortran/units.cpp
           fortran/variables.cpp
   USES quern_ir ${flang_libraries} quadmath)

@@ -212,6 +212,8 @@ private:
   }
 
   Text reference(const Ref &node) {
+    if (scope.reach && node.variable->origin)
+      return {scope.reach(node)};
     std::string text = scope.variable(node.variable);
     if (!node.subscripts.empty())
       text += "(" + printList(node.subscripts, Need::Value, scope) + ")";

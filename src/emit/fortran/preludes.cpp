@@ -10,6 +10,8 @@
 #include "emit/fortran/emit.h"
 
 #include "emit/fortran/declarations.h"
+#include "emit/fortran/expressions.h"
+#include "emit/fortran/origins.h"
 #include "emit/fortran/splicer.h"
 #include "emit/fortran/statements.h"
 #include "ir/walk.h"
@@ -48,6 +50,14 @@ public:
     return std::to_string(lastLabel);
   }
 
+  std::string freshConstructName() {
+    std::string name;
+    do
+      name = "quern_" + std::to_string(++lastConstruct);
+    while (!words.insert(name).second);
+    return name;
+  }
+
 private:
   /// Blanks may stand between its digits.
   void addFixedFormLabel(llvm::StringRef line) {
@@ -58,6 +68,7 @@ private:
 
   llvm::StringSet<> words;
   int lastLabel = 90000;
+  int lastConstruct = 0;
 };
 
 bool hasReturn(const Stmt &stmt) {
@@ -74,11 +85,55 @@ bool hasReturnInLoop(const Block &block) {
   return found;
 }
 
+/// Puts `statements` before each Return.
+void insertBeforeReturns(Block &block, const Block &statements) {
+  Block result;
+  for (Stmt &stmt : block) {
+    for (const Block *inner : blocks(stmt))
+      insertBeforeReturns(const_cast<Block &>(*inner), statements);
+    if (stmt.as<Return>() != nullptr)
+      llvm::append_range(result, statements);
+    result.push_back(std::move(stmt));
+  }
+  block = std::move(result);
+}
+
+/// The prelude, with the statements that the text of its loop also stands for.
+Prelude withSurroundings(Prelude prelude) {
+  const LoopSite &site = *prelude.loop->as<Loop>()->site;
+  insertBeforeReturns(prelude.body, site.after);
+  for (const Stmt &stmt : llvm::reverse(site.before)) {
+    // The loop is what the text means only if such a condition holds.
+    if (const auto *guard = stmt.as<If>(); guard != nullptr && guard->then.empty())
+      prelude.body = {{{}, If{guard->condition, std::move(prelude.body)}}};
+    else
+      prelude.body.insert(prelude.body.begin(), stmt);
+  }
+  const auto declare = [&](const Variable *variable) {
+    if (variable->bornAt >= site.begin && variable->bornAt < site.end &&
+        !llvm::is_contained(prelude.locals, variable))
+      prelude.locals.push_back(variable);
+  };
+  forEachStmt(prelude.body, [&](const Stmt &stmt) {
+    if (const auto *loop = stmt.as<Loop>())
+      declare(loop->index);
+    forEachOwnExpr(stmt, [&](const ExprPtr &expr) {
+      if (const auto *named = expr->as<Ref>())
+        declare(named->variable);
+    });
+  });
+  return prelude;
+}
+
 class PreludePrinter {
 public:
-  PreludePrinter(const Prelude &prelude, const Vocabulary &vocabulary) : prelude(prelude) {
+  PreludePrinter(const Prelude &bare, Vocabulary &vocabulary)
+      : prelude(withSurroundings(bare)), origins(bare.host, vocabulary.all(), scope) {
+    scope.reach = [this](const Ref &ref) { return origins.reference(ref); };
     LineWriter draft;
     printBlock(prelude.body, {}, scope, draft);
+    if (!origins.preconditions().empty())
+      name = vocabulary.freshConstructName();
     for (const Variable *variable : inDependencyOrder(prelude.locals)) {
       if (isLocal(variable)) {
         locals.push_back(variable);
@@ -104,14 +159,17 @@ public:
       out.statement("if (.false.) print *, " + llvm::join(undeclared, ", "));
     for (const Variable *variable : hidden)
       out.statement("associate (" + scope.variable(variable) + " => " + variable->name + ")");
-    out.statement("block");
+    out.statement(name.empty() ? "block" : name + ": block");
     out.indent();
+    origins.printImports(out);
     declareProcedures(scope, isExternal, out);
     for (const Variable *variable : locals)
       declareVariable(*variable, false, scope, out);
+    for (const std::string &condition : origins.preconditions())
+      out.statement("if (.not. " + condition + ") exit " + name);
     printBlock(prelude.body, leave, scope, out);
     out.outdent();
-    out.statement("end block");
+    out.statement(name.empty() ? "end block" : "end block " + name);
     for (std::size_t i = 0; i < hidden.size(); ++i)
       out.statement("end associate");
   }
@@ -131,8 +189,11 @@ private:
     return llvm::is_contained(prelude.locals, variable);
   }
 
-  const Prelude &prelude;
+  Prelude prelude;
   Scope scope;
+  Origins origins;
+  /// That of the BLOCK construct, if a precondition may leave it.
+  std::string name;
   std::vector<const Variable *> locals;
   /// The host's variables that the prelude may be the first to name.
   std::vector<std::string> undeclared;

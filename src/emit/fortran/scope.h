@@ -10,6 +10,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <functional>
 #include <map>
 
 namespace quern::emit {
@@ -23,6 +24,9 @@ public:
     std::optional<ir::Type> result;
     const ir::Procedure *target = nullptr;
   };
+
+  /// Prints a Ref to a variable that has an origin. Null where such a variable goes by its name.
+  std::function<std::string(const ir::Ref &)> reach;
 
   // Each of these notes a use, and returns what to print.
   std::string variable(const ir::Variable *variable);

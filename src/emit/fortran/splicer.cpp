@@ -60,8 +60,9 @@ Layout Splicer::layoutAt(std::size_t offset) const {
 
 void Splicer::insertBefore(std::size_t offset, StringRef lines) {
   const std::size_t start = lineStart(offset);
+  const std::string directives = takeLoopDirectives(start);
   if (start >= cursor && text.slice(start, offset).trim().empty() && !mayBeContinuation(start)) {
-    copyUpTo(startOfLoopDirectives(start));
+    copyUpTo(start);
   } else if (start < cursor && text.slice(cursor, offset).trim().empty()) {
     // The line was just split here.
     out.erase(out.rfind('\n') + 1);
@@ -70,7 +71,7 @@ void Splicer::insertBefore(std::size_t offset, StringRef lines) {
     copyUpTo(offset);
     closeStatement();
   }
-  insert(lines);
+  insert(lines.str() + directives);
 }
 
 void Splicer::insertAfter(std::size_t offset, StringRef lines) {
@@ -132,10 +133,24 @@ bool Splicer::mayBeContinuation(std::size_t start) const {
   return false;
 }
 
-std::size_t Splicer::startOfLoopDirectives(std::size_t start) const {
-  while (start > cursor && isLoopDirective(text.slice(lineStart(start - 1), start)))
-    start = lineStart(start - 1);
-  return start;
+std::string Splicer::takeLoopDirectives(std::size_t start) {
+  const auto isRemark = [&](StringRef line) {
+    return line.trim().empty() || StringRef("!#").contains(line.ltrim().front()) ||
+           (source.fixedForm && StringRef("cC*").contains(line.front()));
+  };
+  std::size_t first = start;
+  while (first > cursor && lineStart(first - 1) >= cursor &&
+         isRemark(text.slice(lineStart(first - 1), first)))
+    first = lineStart(first - 1);
+  std::string directives;
+  for (; first < start; first = lineEnd(first) + 1) {
+    if (!isLoopDirective(text.slice(first, lineEnd(first))))
+      continue;
+    directives += text.slice(first, lineEnd(first) + 1);
+    copyUpTo(first);
+    cursor = lineEnd(first);
+  }
+  return directives;
 }
 
 void Splicer::copyUpTo(std::size_t offset) {

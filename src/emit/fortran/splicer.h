@@ -28,7 +28,9 @@ private:
   /// The columns that its line has filled before `offset`.
   [[nodiscard]] std::size_t column(std::size_t offset) const;
   [[nodiscard]] bool mayBeContinuation(std::size_t start) const;
-  [[nodiscard]] std::size_t startOfLoopDirectives(std::size_t start) const;
+  /// Blanks out the directives above the line at `start` that must stand next to its loop, and
+  /// returns them.
+  std::string takeLoopDirectives(std::size_t start);
 
   void copyUpTo(std::size_t offset);
   void closeStatement();

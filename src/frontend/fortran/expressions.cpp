@@ -1,13 +1,10 @@
 #include "frontend/fortran/expressions.h"
 
-#include "frontend/fortran/intrinsics.h"
-#include "frontend/fortran/parse_tree.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 namespace quern::frontend {
 namespace {
@@ -16,26 +13,7 @@ using ir::BinaryOp;
 using ir::ExprPtr;
 using ir::TypeKind;
 using ir::UnaryOp;
-using Tree = parser::Expr;
-
-template <typename Node> constexpr std::optional<BinaryOp> OperatorOf = std::nullopt;
-template <> constexpr std::optional OperatorOf<Tree::Add> = BinaryOp::Add;
-template <> constexpr std::optional OperatorOf<Tree::Subtract> = BinaryOp::Subtract;
-template <> constexpr std::optional OperatorOf<Tree::Multiply> = BinaryOp::Multiply;
-template <> constexpr std::optional OperatorOf<Tree::Divide> = BinaryOp::Divide;
-template <> constexpr std::optional OperatorOf<Tree::Power> = BinaryOp::Power;
-template <> constexpr std::optional OperatorOf<Tree::LT> = BinaryOp::Less;
-template <> constexpr std::optional OperatorOf<Tree::LE> = BinaryOp::LessEqual;
-template <> constexpr std::optional OperatorOf<Tree::EQ> = BinaryOp::Equal;
-template <> constexpr std::optional OperatorOf<Tree::NE> = BinaryOp::NotEqual;
-template <> constexpr std::optional OperatorOf<Tree::GE> = BinaryOp::GreaterEqual;
-template <> constexpr std::optional OperatorOf<Tree::GT> = BinaryOp::Greater;
-template <> constexpr std::optional OperatorOf<Tree::AND> = BinaryOp::And;
-template <> constexpr std::optional OperatorOf<Tree::OR> = BinaryOp::Or;
-template <> constexpr std::optional OperatorOf<Tree::EQV> = BinaryOp::Equivalent;
-template <> constexpr std::optional OperatorOf<Tree::NEQV> = BinaryOp::NotEquivalent;
-
-constexpr const char *DefinedOperator = "a defined operator";
+using Kind = Syntax::Kind;
 
 bool isNumeric(ir::Type type) {
   return type.kind == TypeKind::Integer || type.kind == TypeKind::Real ||
@@ -66,301 +44,42 @@ std::optional<ir::Type> resultOf(BinaryOp op, ir::Type left, ir::Type right, ir:
   return std::nullopt;
 }
 
-ExprPtr parenthesized(const ExprPtr &value) { return ir::unary(UnaryOp::Parentheses, value); }
-
-ExprPtr required(ExprPtr value, const char *what) {
-  if (!value)
-    throw Unmodelled{what};
-  return value;
-}
-
-const parser::Name *nameIn(const parser::Designator &designator) {
-  const auto *data = std::get_if<parser::DataRef>(&designator.u);
-  return data != nullptr ? std::get_if<parser::Name>(&data->u) : nullptr;
+ExprPtr scalarIn(const View &view) {
+  if (!view.axes.empty())
+    throw Unmodelled{"an operation on whole arrays"};
+  const ir::Variable &variable = *view.variable;
+  if (variable.type.bytes == 0)
+    throw Unmodelled{variable.unmodelled.empty() ? "a string of assumed length"
+                                                 : variable.unmodelled};
+  return view.first();
 }
 
 } // namespace
 
-/// Gives one node of the parse tree its exact form, or throws Unmodelled.
-class Expressions::Exact {
-public:
-  explicit Exact(Expressions &outer) : outer_(outer) {}
-
-  ExprPtr expression(const Tree &expr) {
-    return std::visit([&](const auto &node) { return translate(node, expr); }, expr.u);
-  }
-
-  /// A whole variable or an element.
-  ExprPtr reference(const parser::Designator &designator) {
-    const auto *data = std::get_if<parser::DataRef>(&designator.u);
-    if (data == nullptr)
-      throw Unmodelled{"a substring"};
-    const auto *element = unbox<parser::ArrayElement>(*data);
-    const auto *name = std::get_if<parser::Name>(element != nullptr ? &element->base.u : &data->u);
-    if (name == nullptr)
-      throw Unmodelled{"a component"};
-    if (const auto bound = outer_.bindings_.find(name->symbol); bound != outer_.bindings_.end())
-      return bound->second;
-    const ir::Variable *variable = outer_.variables_.find(name->symbol);
-    if (variable == nullptr)
-      throw Unmodelled{"a name that is not a variable"};
-    std::vector<ExprPtr> subscripts;
-    if (element != nullptr) {
-      for (const parser::SectionSubscript &subscript : element->subscripts)
-        subscripts.push_back(index(subscript));
-      if (subscripts.size() != variable->shape.size())
-        throw Unmodelled{"an array section"};
-    }
-    return ir::ref(variable, std::move(subscripts));
-  }
-
-  ExprPtr call(const parser::Call &call, const Tree *function) {
-    const auto *name = std::get_if<parser::Name>(&std::get<0>(call.t).u);
-    const std::optional<Callee> callee = calleeOf(name != nullptr ? name->symbol : nullptr);
-    if (!callee || callee->kind == Callee::Kind::Indirect)
-      throw Unmodelled{"an indirect call"};
-    if (callee->kind == Callee::Kind::OtherIntrinsic)
-      throw Unmodelled{"a call of the intrinsic " + callee->name};
-    if (!callee->obstacle.empty())
-      throw Unmodelled{"a call with " + callee->obstacle};
-    const Arguments &arguments = std::get<1>(call.t);
-    if (function == nullptr)
-      return direct(*callee, arguments, std::nullopt);
-
-    const std::optional<ir::Type> type = scalarTypeOf(*function);
-    if (!type)
-      throw Unmodelled{"an array-valued call of " + callee->name};
-    if (type->kind != TypeKind::Other && callee->kind == Callee::Kind::PureIntrinsic)
-      return intrinsic(callee->name, arguments, *function, *type);
-    if (type->kind == TypeKind::Other || type->kind == TypeKind::Character)
-      throw Unmodelled{"a call of " + callee->name + " whose result is not a number"};
-    if (callee->kind == Callee::Kind::StatementFunction)
-      return expansion(*callee, arguments, *type);
-    return direct(*callee, arguments, type);
-  }
-
-private:
-  using Arguments = std::list<parser::ActualArgSpec>;
-
-  [[nodiscard]] ir::Type defaultType(TypeKind kind) const {
-    return {kind, outer_.file_.text().source().kinds.integer};
-  }
-
-  ExprPtr value(const Boxed<Tree> &expr) { return outer_.value(expr.value()); }
-
-  ExprPtr operand(const Boxed<Tree> &expr, bool logical) {
-    ExprPtr result = value(expr);
-    if (logical ? result->type.kind != TypeKind::Logical : !isNumeric(result->type))
-      throw Unmodelled{DefinedOperator};
-    return result;
-  }
-
-  ExprPtr index(const parser::SectionSubscript &subscript) {
-    const auto *single = std::get_if<parser::IntExpr>(&subscript.u);
-    if (single == nullptr)
-      throw Unmodelled{"an array section"};
-    ExprPtr result = value(single->thing);
-    if (result->type.kind != TypeKind::Integer)
-      throw Unmodelled{"a subscript that is not an integer"};
-    return result;
-  }
-
-  // Operators.
-
-  template <typename Node> ExprPtr translate(const Node &node, const Tree &) {
-    if constexpr (OperatorOf<Node>.has_value())
-      return binary(*OperatorOf<Node>, node);
-    else if constexpr (std::is_same_v<Node, Tree::Concat>)
-      throw Unmodelled{"a concatenation"};
-    else if constexpr (std::is_same_v<Node, parser::ArrayConstructor>)
-      throw Unmodelled{"an array constructor"};
-    else if constexpr (std::is_same_v<Node, Tree::DefinedUnary> ||
-                       std::is_same_v<Node, Tree::DefinedBinary>)
-      throw Unmodelled{DefinedOperator};
-    else
-      throw Unmodelled{"an expression of a rare form"};
-  }
-
-  ExprPtr binary(BinaryOp op, const Tree::IntrinsicBinary &node) {
-    const ExprPtr left = value(std::get<0>(node.t));
-    const ExprPtr right = value(std::get<1>(node.t));
-    const auto type = resultOf(op, left->type, right->type, defaultType(TypeKind::Logical));
-    if (!type)
-      throw Unmodelled{DefinedOperator};
-    return ir::make(*type, ir::Binary{op, left, right});
-  }
-
-  ExprPtr translate(const Tree::Parentheses &node, const Tree &) {
-    return parenthesized(value(node.v));
-  }
-  ExprPtr translate(const Tree::NOT &node, const Tree &) {
-    return ir::unary(UnaryOp::Not, operand(node.v, true));
-  }
-  ExprPtr translate(const Tree::UnaryPlus &node, const Tree &) {
-    const ExprPtr result = operand(node.v, false);
-    return result->as<ir::Ref>() != nullptr ? parenthesized(result) : result;
-  }
-  ExprPtr translate(const Tree::Negate &node, const Tree &expr) {
-    // Flang analyses a negative integer as one literal.
-    if (const auto *literal = std::get_if<parser::LiteralConstant>(&node.v.value().u))
-      if (const auto *integer = std::get_if<parser::IntLiteralConstant>(&literal->u))
-        return integerLiteral(*integer, expr);
-    return ir::unary(UnaryOp::Negate, operand(node.v, false));
-  }
-
-  // Literals.
-
-  ExprPtr translate(const parser::LiteralConstant &literal, const Tree &expr) {
-    if (const auto *integer = std::get_if<parser::IntLiteralConstant>(&literal.u))
-      return integerLiteral(*integer, expr);
-    if (const auto *real = std::get_if<parser::RealLiteralConstant>(&literal.u))
-      return realLiteral(*real, expr);
-    if (const auto *complex = std::get_if<parser::ComplexLiteralConstant>(&literal.u))
-      return complexLiteral(*complex, expr);
-    if (std::holds_alternative<parser::CharLiteralConstant>(literal.u) &&
-        !outer_.file_.hasPlainLiterals(view(expr.source)))
-      throw Unmodelled{"a string with special characters"};
-    return required(foldedValueOf(expr), "a constant without a type");
-  }
-
-  ExprPtr integerLiteral(const parser::IntLiteralConstant &literal, const Tree &expr) {
-    ExprPtr result = foldedValueOf(expr);
-    // Flang widens a literal that is too large for its kind, and gfortran wraps it.
-    if (!result || (!std::get<1>(literal.t) && result->type != defaultType(TypeKind::Integer)))
-      throw Unmodelled{"a very large integer"};
-    return result;
-  }
-
-  static ExprPtr realLiteral(const parser::RealLiteralConstant &literal, const Tree &expr) {
-    const std::optional<ir::Type> type = scalarTypeOf(expr);
-    std::string digits = literal.real.source.ToString();
-    if (!type || type->kind != TypeKind::Real || llvm::is_contained(digits, 'q'))
-      throw Unmodelled{"a real number of a rare kind"};
-    std::replace(digits.begin(), digits.end(), 'd', 'e');
-    return ir::make(*type, ir::RealLiteral{digits});
-  }
-
-  ExprPtr complexLiteral(const parser::ComplexLiteralConstant &literal, const Tree &expr) {
-    const ExprPtr folded = required(foldedValueOf(expr), "a complex number of a rare kind");
-    ir::Binary parts = *folded->as<ir::Binary>();
-    const auto keepName = [&](const parser::ComplexPart &part, ExprPtr &slot) {
-      if (const auto *named = std::get_if<parser::NamedConstant>(&part.u))
-        if (const ir::Variable *constant = outer_.variables_.find(named->v.symbol))
-          slot = ir::convert(ir::ref(constant), slot->type);
-    };
-    keepName(std::get<0>(literal.t), parts.left);
-    keepName(std::get<1>(literal.t), parts.right);
-    return ir::make(folded->type, std::move(parts));
-  }
-
-  // Names and calls.
-
-  ExprPtr translate(const Boxed<parser::Designator> &designator, const Tree &) {
-    return outer_.scalar(designator.value());
-  }
-  ExprPtr translate(const Boxed<parser::FunctionReference> &function, const Tree &expr) {
-    return call(function.value().v, &expr);
-  }
-
-  static const Tree &plain(const parser::ActualArgSpec &argument) {
-    const auto *expr = unbox<Tree>(std::get<parser::ActualArg>(argument.t));
-    if (expr == nullptr)
-      throw Unmodelled{"a call with a label, %VAL or %REF"};
-    return *expr;
-  }
-
-  static const Tree &positional(const parser::ActualArgSpec &argument) {
-    if (std::get<0>(argument.t))
-      throw Unmodelled{"a call with a keyword argument"};
-    return plain(argument);
-  }
-
-  ExprPtr actual(const Tree &expr, const Callee &callee) {
-    const auto *designator = unbox<parser::Designator>(expr);
-    if (designator == nullptr) {
-      ExprPtr result = outer_.value(expr);
-      if (result->type.kind == TypeKind::Other)
-        throw Unmodelled{"a call with an argument of a rare type"};
-      return result;
-    }
-    if (const parser::Name *name = nameIn(*designator))
-      if (const auto passed = calleeOf(name->symbol); passed && !entityOf(name->symbol))
-        return outer_.linker_.procedureRef(passed->name, outer_.targetOf(*passed));
-    return callee.isElemental ? outer_.scalar(*designator) : reference(*designator);
-  }
-
-  ExprPtr direct(const Callee &callee, const Arguments &arguments, std::optional<ir::Type> type) {
-    std::vector<ExprPtr> actuals;
-    for (const parser::ActualArgSpec &argument : arguments)
-      actuals.push_back(actual(positional(argument), callee));
-    return outer_.linker_.call(callee.name, outer_.targetOf(callee), type, std::move(actuals));
-  }
-
-  ExprPtr intrinsic(const std::string &name, const Arguments &arguments, const Tree &expr,
-                    ir::Type type) {
-    if (type.kind == TypeKind::Integer || type.kind == TypeKind::Logical || isNumericInquiry(name))
-      if (ExprPtr folded = refoldedValueOf(expr, outer_.variables_.scope()))
-        return folded;
-    const std::string what = "the intrinsic " + name;
-    if (!isElementalIntrinsic(name))
-      throw Unmodelled{what};
-    std::vector<ExprPtr> values;
-    bool hasKind = false;
-    for (const parser::ActualArgSpec &argument : arguments) {
-      const auto &keyword = std::get<0>(argument.t);
-      const auto position = kindPosition(name);
-      if (position && (keyword ? keyword->v.source == "kind" : values.size() == *position))
-        hasKind = true;
-      else
-        values.push_back(outer_.value(positional(argument)));
-    }
-    return required(intrinsicCall(name, type, std::move(values), hasKind), what.c_str());
-  }
-
-  ExprPtr expansion(const Callee &callee, const Arguments &arguments, ir::Type type) {
-    constexpr const char *What = "a statement function";
-    // In an internal procedure, local names may hide those in the body of its host's function.
-    const Tree *body = callee.scope == &outer_.variables_.scope()
-                           ? outer_.variables_.statementFunction(*callee.scope, callee.name)
-                           : nullptr;
-    if (body == nullptr || arguments.size() != callee.dummies.size())
-      throw Unmodelled{What};
-    std::map<const Symbol *, ExprPtr> bindings;
-    for (const auto &[dummy, argument] : llvm::zip(callee.dummies, arguments)) {
-      const ExprPtr given = outer_.value(positional(argument));
-      const std::optional<Entity> entity = entityOf(dummy);
-      if (!entity || ir::hasCall(given) || entity->type.kind == TypeKind::Character ||
-          !isAssignable(entity->type, given->type))
-        throw Unmodelled{What};
-      bindings[dummy] = parenthesized(ir::convert(given, entity->type));
-    }
-    const llvm::SaveAndRestore restore(outer_.bindings_, std::move(bindings));
-    const ExprPtr result = outer_.value(*body);
-    if (!isAssignable(type, result->type))
-      throw Unmodelled{What};
-    return parenthesized(ir::convert(result, type));
-  }
-
-  Expressions &outer_;
-};
-
 struct Expressions::Effects {
   llvm::SetVector<const ir::Variable *> reads;
   llvm::SetVector<const ir::Variable *> writes;
-  /// ProcedureRefs, and the arguments of statement functions.
+  /// ProcedureRefs, and the values that names are bound to.
   std::vector<ExprPtr> others;
   std::set<const Symbol *> seen;
 };
 
 Expressions::Expressions(const ParsedFile &file, Linker &linker)
     : file_(file), linker_(linker),
-      variables_(file.text().source(), linker, [this](const Tree &expr) -> ExprPtr {
-        try {
-          return value(expr);
-        } catch (const Unmodelled &) {
-          return nullptr;
-        }
-      }) {}
+      variables_(
+          file.text().source(), linker,
+          [this](const parser::Expr &expr) -> ExprPtr {
+            const llvm::SaveAndRestore<ir::Block *> declaring(code_.out, nullptr);
+            try {
+              return value(expr);
+            } catch (const Unmodelled &) {
+              return nullptr;
+            }
+          },
+          [this](const Entity &entity, ir::Variable &variable) {
+            objects_.describe(entity, variable);
+          }),
+      objects_(variables_, linker) {}
 
 void Expressions::addInternalProcedure(const Scope &scope, ir::Procedure &procedure) {
   internalProcedures_[&scope] = &procedure;
@@ -371,37 +90,175 @@ Linker::Target Expressions::targetOf(const Callee &callee) const {
   return {callee.symbol, internal != internalProcedures_.end() ? internal->second : nullptr};
 }
 
-ExprPtr Expressions::value(const Tree &expr) {
+// Values.
+
+ExprPtr Expressions::value(const parser::Expr &expr) { return value(syntaxOf(expr, file_)); }
+
+ExprPtr Expressions::value(const Syntax &syntax) {
+  if (const auto found = substitutes_.find(&syntax); found != substitutes_.end())
+    return found->second;
+  if (syntax.rank != 0)
+    throw Unmodelled{"an operation on whole arrays"};
+  const std::size_t emitted = code_.out != nullptr ? code_.out->size() : 0;
   try {
-    return Exact(*this).expression(expr);
+    return exact(syntax);
   } catch (const Unmodelled &obstacle) {
-    const std::optional<ir::Type> type = scalarTypeOf(expr);
-    if (!type)
+    if (code_.out != nullptr)
+      code_.out->resize(emitted);
+    if (!syntax.type || syntax.source == nullptr)
       throw;
-    ir::OpaqueStmt effects = effectsOf(survey(expr));
+    ir::OpaqueStmt effects = effectsOf(survey(*syntax.source));
     const auto isProcedure = [](const ExprPtr &read) {
       return read->as<ir::ProcedureRef>() != nullptr;
     };
     if (!effects.writes.empty() || llvm::any_of(effects.reads, isProcedure))
       throw;
-    return ir::make(*type, ir::OpaqueExpr{obstacle.what, std::move(effects.reads)});
+    return ir::make(*syntax.type, ir::OpaqueExpr{obstacle.what, std::move(effects.reads)});
   }
 }
 
-ExprPtr Expressions::scalar(const parser::Designator &designator) {
-  ExprPtr result = Exact(*this).reference(designator);
-  const auto *named = result->as<ir::Ref>();
-  if (named != nullptr && named->variable->isArray() && named->subscripts.empty())
-    throw Unmodelled{"an operation on whole arrays"};
-  if (named != nullptr && result->type.bytes == 0)
-    throw Unmodelled{named->variable->unmodelled.empty() ? "a string of assumed length"
-                                                         : named->variable->unmodelled};
+ExprPtr Expressions::bound(const Syntax &syntax) {
+  if (syntax.kind == Kind::Absent)
+    return nullptr;
+  ExprPtr result = value(syntax);
+  if (result->type.kind != TypeKind::Integer || ir::hasCall(result))
+    throw Unmodelled{"a bound that calls a function"};
   return result;
 }
 
-ExprPtr Expressions::subroutineCall(const parser::Call &call) {
-  return Exact(*this).call(call, nullptr);
+ExprPtr Expressions::exact(const Syntax &syntax) {
+  switch (syntax.kind) {
+  case Kind::Literal:
+    return literal(syntax);
+  case Kind::Designator:
+    return scalar(syntax);
+  case Kind::Plus:
+  case Kind::Unary:
+  case Kind::Binary:
+    return operation(syntax);
+  case Kind::Call:
+    if (!syntax.type)
+      throw Unmodelled{"a call whose result has no type"};
+    return call(syntax, syntax.type);
+  default:
+    throw Unmodelled{syntax.what};
+  }
 }
+
+ExprPtr Expressions::operation(const Syntax &syntax) {
+  const ExprPtr left = value(syntax.operands.front());
+  if (syntax.kind == Kind::Binary) {
+    const ExprPtr right = value(syntax.operands.back());
+    const ir::Type logical{TypeKind::Logical, file_.text().source().kinds.integer};
+    const auto type = resultOf(syntax.binary, left->type, right->type, logical);
+    if (!type)
+      throw Unmodelled{syntax.what};
+    return ir::make(*type, ir::Binary{syntax.binary, left, right});
+  }
+  if (syntax.kind == Kind::Unary && syntax.unary == UnaryOp::Parentheses)
+    return ir::unary(UnaryOp::Parentheses, left);
+  if (syntax.unary == UnaryOp::Not ? left->type.kind != TypeKind::Logical : !isNumeric(left->type))
+    throw Unmodelled{syntax.what};
+  if (syntax.kind == Kind::Plus && left->as<ir::Ref>() == nullptr)
+    return left;
+  return ir::unary(syntax.unary, left);
+}
+
+ExprPtr Expressions::literal(const Syntax &syntax) {
+  if (syntax.parts.empty())
+    return syntax.literal;
+  ir::Binary parts = *syntax.literal->as<ir::Binary>();
+  const auto keepName = [&](const Syntax::Part &part, ExprPtr &slot) {
+    if (const ir::Variable *constant = variables_.find(part.symbol))
+      slot = ir::convert(ir::ref(constant), slot->type);
+  };
+  keepName(syntax.parts.front(), parts.left);
+  keepName(syntax.parts.back(), parts.right);
+  return ir::make(syntax.literal->type, std::move(parts));
+}
+
+const ir::Variable *Expressions::temporary(const std::string &name, ir::Type type) {
+  if (code_.out == nullptr)
+    throw Unmodelled{"an operation on arrays in a declaration"};
+  return &variables_.temporary(name, type, code_.offset);
+}
+
+ExprPtr Expressions::snapshot(const ExprPtr &value) {
+  if (value->type.bytes == 0)
+    throw Unmodelled{"a value of unknown size"};
+  ExprPtr copy = ir::ref(temporary("q_value", value->type));
+  code_.emit(ir::Assign{copy, value});
+  return copy;
+}
+
+// Designators.
+
+std::vector<Selector> Expressions::selectors(const Syntax::Part &part) {
+  std::vector<Selector> result;
+  for (const Syntax &subscript : part.subscripts) {
+    Selector &selector = result.emplace_back();
+    if (subscript.kind == Kind::Triplet) {
+      selector.lower = bound(subscript.operands[0]);
+      selector.upper = bound(subscript.operands[1]);
+      selector.step = bound(subscript.operands[2]);
+    } else if (subscript.rank == 0) {
+      selector.index = value(subscript);
+      if (selector.index->type.kind != TypeKind::Integer)
+        throw Unmodelled{"a subscript that is not an integer"};
+    } else {
+      const Elements indices = elements(subscript);
+      selector.upper = indices.extents.at(0);
+      selector.vector = [at = indices.at](const ExprPtr &position) { return at({position}); };
+    }
+  }
+  return result;
+}
+
+Path Expressions::path(const Syntax &designator) {
+  if (designator.kind != Kind::Designator)
+    throw Unmodelled{designator.kind == Kind::Rare ? designator.what : "an array expression"};
+  Path result;
+  for (const Syntax::Part &part : designator.parts) {
+    const auto bound = result.empty() ? bindings_.find(part.symbol) : bindings_.end();
+    if (bound == bindings_.end()) {
+      const std::optional<Entity> entity = entityOf(part.symbol);
+      if (!entity)
+        throw Unmodelled{"a name that is not a variable"};
+      result.push_back({*entity, selectors(part)});
+      continue;
+    }
+    const auto *selected = std::get_if<Path>(&bound->second);
+    if (selected == nullptr)
+      throw Unmodelled{"an associate name for a section"};
+    result = *selected;
+    if (!part.subscripts.empty())
+      result.back().subscripts = selectors(part);
+  }
+  return result;
+}
+
+View Expressions::view(const Syntax &designator) {
+  if (designator.kind == Kind::Designator && designator.parts.size() == 1) {
+    const auto bound = bindings_.find(designator.parts.front().symbol);
+    if (bound != bindings_.end() && std::holds_alternative<View>(bound->second)) {
+      View section = std::get<View>(bound->second);
+      section.select(0, selectors(designator.parts.front()));
+      return section;
+    }
+  }
+  return objects_.view(path(designator));
+}
+
+ExprPtr Expressions::scalar(const Syntax &designator) {
+  if (designator.kind == Kind::Designator && designator.parts.size() == 1) {
+    const auto bound = bindings_.find(designator.parts.front().symbol);
+    if (bound != bindings_.end() && std::holds_alternative<ExprPtr>(bound->second))
+      return std::get<ExprPtr>(bound->second);
+  }
+  return scalarIn(view(designator));
+}
+
+// Effects.
 
 ir::OpaqueStmt Expressions::effectsOf(const Mentions &mentions) {
   Effects effects;
@@ -425,12 +282,33 @@ void Expressions::addEffects(const Mentions &mentions, Effects &effects) {
   }
   for (const Symbol *symbol : mentions.named)
     addName(symbol, defined.count(symbol) != 0, effects);
-  for (const Tree *expr : mentions.expressions)
+  for (const parser::Expr *expr : mentions.expressions)
     for (const Symbol *procedure : proceduresIn(*expr))
       addName(procedure, false, effects);
   for (const parser::AssignmentStmt *assignment : mentions.assignments)
     if (const Symbol *procedure = procedureOf(*assignment))
       addName(procedure, false, effects);
+}
+
+void Expressions::addBinding(const Binding &binding, bool isDefined, Effects &effects) {
+  std::vector<ExprPtr> values;
+  if (const auto *selected = std::get_if<Path>(&binding)) {
+    addName(selected->front().entity.used, isDefined, effects);
+    for (const Step &step : *selected)
+      for (const Selector &subscript : step.subscripts)
+        values.push_back(subscript.index);
+  } else if (const auto *section = std::get_if<View>(&binding)) {
+    effects.reads.insert(section->variable);
+    if (isDefined)
+      effects.writes.insert(section->variable);
+    values.push_back(section->first());
+    for (const View::Axis &axis : section->axes)
+      values.push_back(axis.extent);
+  } else {
+    values.push_back(std::get<ExprPtr>(binding));
+  }
+  llvm::copy_if(values, std::back_inserter(effects.others),
+                [](const ExprPtr &value) { return value != nullptr; });
 }
 
 void Expressions::addName(const Symbol *symbol, bool isDefined, Effects &effects) {
@@ -439,19 +317,20 @@ void Expressions::addName(const Symbol *symbol, bool isDefined, Effects &effects
     if (isDefined && variable->storage->kind != ir::StorageKind::Constant)
       effects.writes.insert(variable);
   }
+  if (const auto bound = bindings_.find(symbol); bound != bindings_.end())
+    addBinding(bound->second, isDefined, effects);
   if (!effects.seen.insert(symbol).second)
     return;
-  if (const auto bound = bindings_.find(symbol); bound != bindings_.end())
-    effects.others.push_back(bound->second);
   for (const Symbol *member : membersOf(symbol))
     addName(member, true, effects);
 
   const std::optional<Callee> callee = calleeOf(symbol);
   if (!callee || callee->kind == Callee::Kind::PureIntrinsic)
     return;
-  const Tree *body = callee->kind == Callee::Kind::StatementFunction && callee->scope != nullptr
-                         ? variables_.statementFunction(*callee->scope, callee->name)
-                         : nullptr;
+  const parser::Expr *body =
+      callee->kind == Callee::Kind::StatementFunction && callee->scope != nullptr
+          ? variables_.statementFunction(*callee->scope, callee->name)
+          : nullptr;
   if (body != nullptr)
     addEffects(survey(*body), effects);
   else
@@ -460,6 +339,30 @@ void Expressions::addName(const Symbol *symbol, bool isDefined, Effects &effects
 
 bool isAssignable(ir::Type to, ir::Type from) {
   return isNumeric(to) ? isNumeric(from) : to.kind == from.kind && to.kind != TypeKind::Other;
+}
+
+std::vector<const Syntax *> inOrder(const Syntax &call, llvm::ArrayRef<std::string> dummies) {
+  std::vector<const Syntax *> ordered(dummies.size());
+  for (const bool named : {true, false}) {
+    for (const Syntax &operand : call.operands) {
+      if (operand.keyword.empty() == named)
+        continue;
+      const auto position = named ? llvm::find(dummies, operand.keyword) - dummies.begin()
+                                  : llvm::find(ordered, nullptr) - ordered.begin();
+      if (static_cast<std::size_t>(position) == ordered.size())
+        throw Unmodelled{"a call whose arguments do not fit"};
+      ordered[position] = &operand;
+    }
+  }
+  return ordered;
+}
+
+std::optional<Entity> optionalNamedBy(const Syntax &syntax) {
+  std::optional<Entity> entity;
+  if (syntax.kind == Kind::Designator && syntax.parts.size() == 1 &&
+      syntax.parts.front().subscripts.empty())
+    entity = entityOf(syntax.parts.front().symbol);
+  return entity && entity->isOptional ? entity : std::nullopt;
 }
 
 } // namespace quern::frontend

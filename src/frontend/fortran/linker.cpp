@@ -92,8 +92,29 @@ const ir::Variable *Linker::moduleVariable(const std::string &symbol) const {
   return found != moduleVariables_.end() ? found->second : nullptr;
 }
 
-void Linker::defineModuleVariable(const std::string &symbol, const ir::Variable &variable) {
+void Linker::defineModuleVariable(const std::string &symbol, const ir::Variable &variable,
+                                  bool sharesStorage) {
   moduleVariables_[symbol] = &variable;
+  if (sharesStorage)
+    sharing_.insert(symbol);
+}
+
+ir::Storage &Linker::moduleStorage(const std::string &key, const ir::Storage &first) {
+  ir::Storage *&storage = moduleStorages_[key];
+  if (storage == nullptr)
+    storage = &program_.storages.emplace_back(first);
+  return *storage;
+}
+
+void Linker::addModulePart(const ir::Variable &variable, std::string module, std::string name) {
+  moduleParts_[&variable] = {std::move(module), std::move(name)};
+}
+
+void Linker::setInterface(ir::Procedure &procedure, Interface interface) {
+  for (const Parameter &parameter : interface.parameters)
+    if (parameter.isFixed)
+      procedure.dummies.push_back(parameter.variable);
+  interfaces_[&procedure] = std::move(interface);
 }
 
 void Linker::define(ir::Procedure &procedure, const std::vector<std::string> &entries) {
@@ -105,10 +126,12 @@ void Linker::define(ir::Procedure &procedure, const std::vector<std::string> &en
 }
 
 ir::ExprPtr Linker::call(std::string name, Target target, std::optional<ir::Type> type,
-                         std::vector<ir::ExprPtr> arguments) {
-  auto expr = std::make_shared<ir::Expr>(ir::Expr{
-      type.value_or(ir::Type()), ir::Call{std::move(name), nullptr, std::move(arguments)}});
-  references_.push_back({expr, std::move(target), type.has_value()});
+                         Arguments arguments) {
+  ir::Call call{std::move(name)};
+  for (const Arguments::Value &argument : arguments.values)
+    call.arguments.push_back(argument.value);
+  auto expr = std::make_shared<ir::Expr>(ir::Expr{type.value_or(ir::Type()), std::move(call)});
+  references_.push_back({expr, std::move(target), type.has_value(), std::move(arguments)});
   return expr;
 }
 
@@ -127,24 +150,94 @@ std::vector<Linker::Definition> Linker::definitionsOf(const Target &target) cons
   return found != definitions_.end() ? found->second : std::vector<Definition>();
 }
 
-void Linker::resolve(const Reference &reference) const {
+ir::Procedure *Linker::targetOf(const Reference &reference) const {
   const std::vector<Definition> definitions = definitionsOf(reference.target);
-  if (definitions.size() != 1 || definitions.front().isEntry)
+  return definitions.size() == 1 && !definitions.front().isEntry ? definitions.front().procedure
+                                                                 : nullptr;
+}
+
+void Linker::resolve(const Reference &reference) const {
+  ir::Procedure *target = targetOf(reference);
+  if (target == nullptr)
     return;
-  ir::Procedure &target = *definitions.front().procedure;
   if (auto *named = std::get_if<ir::ProcedureRef>(&reference.expr->node)) {
-    named->target = &target;
+    named->target = target;
     return;
   }
-  auto &call = std::get<ir::Call>(reference.expr->node);
+  const Interface &interface = interfaces_.at(target);
+  const Arguments &given = reference.arguments;
   const bool resultsAgree =
-      target.result == nullptr
+      target->result == nullptr
           ? !reference.isFunction
-          : reference.isFunction && target.result->type == reference.expr->type;
-  if (resultsAgree && call.arguments.size() == target.dummies.size())
-    call.target = &target;
-  else
-    target.escapes = true;
+          : reference.isFunction && target->result->type == reference.expr->type;
+  std::vector<ir::ExprPtr> arguments;
+  for (const ir::Variable *dummy : target->dummies) {
+    const auto parameter = llvm::find_if(
+        interface.parameters, [&](const Parameter &known) { return known.variable == dummy; });
+    const auto found = llvm::find_if(
+        given.values, [&](const Arguments::Value &value) { return value.key == parameter->key; });
+    if (found != given.values.end() && !(found->isLone && dummy->isArray()))
+      arguments.push_back(found->value);
+  }
+
+  auto &call = std::get<ir::Call>(reference.expr->node);
+  if (resultsAgree && given.count == interface.count && given.isReshaped == target->isReshaped &&
+      arguments.size() == target->dummies.size()) {
+    call.target = target;
+    call.arguments = std::move(arguments);
+    return;
+  }
+  target->escapes = true;
+  call.target = nullptr;
+  call.arguments.clear();
+  for (const Arguments::Value &argument : given.values)
+    call.arguments.push_back(argument.value);
+  if (target->isReshaped)
+    call.arguments.push_back(
+        std::make_shared<ir::Expr>(ir::Expr{{}, ir::ProcedureRef{call.name, target}}));
+}
+
+bool Linker::addUsedParameters() {
+  // An internal procedure may be the only one to use a dummy of its host's.
+  std::set<const ir::Variable *> used;
+  for (ir::Procedure *procedure : procedures_) {
+    listVariables(*procedure);
+    used.insert(procedure->variables.begin(), procedure->variables.end());
+  }
+  bool grew = false;
+  for (ir::Procedure *procedure : procedures_) {
+    const std::size_t before = procedure->dummies.size();
+    procedure->dummies.clear();
+    for (const Parameter &parameter : interfaces_.at(procedure).parameters)
+      if (used.count(parameter.variable) != 0)
+        procedure->dummies.push_back(parameter.variable);
+    grew |= procedure->dummies.size() != before;
+  }
+  return grew;
+}
+
+/// A procedure cannot import from its own module, but it can name what its callees there use.
+void Linker::offerModuleParts(ir::Procedure &procedure) const {
+  const Interface &interface = interfaces_.at(&procedure);
+  if (interface.module.empty())
+    return;
+  llvm::SetVector<const ir::Procedure *> reached;
+  reached.insert(&procedure);
+  for (std::size_t done = 0; done < reached.size(); ++done)
+    ir::forEachStmt(reached[done]->body, [&](const ir::Stmt &stmt) {
+      ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+        if (const auto *call = expr->as<ir::Call>(); call && call->target != nullptr)
+          reached.insert(call->target);
+      });
+    });
+  for (const ir::Procedure *callee : llvm::drop_begin(reached))
+    for (const ir::Variable *variable : callee->variables) {
+      const auto part = moduleParts_.find(variable);
+      if (part != moduleParts_.end() && part->second.first == interface.module &&
+          interface.hidden.count(part->second.second) == 0 &&
+          !llvm::is_contained(procedure.variables, variable))
+        procedure.variables.push_back(variable);
+    }
 }
 
 void Linker::finish() {
@@ -155,11 +248,13 @@ void Linker::finish() {
   for (const Target &target : escaping_)
     for (const Definition &definition : definitionsOf(target))
       definition.procedure->escapes = true;
-  for (const Reference &reference : references_)
-    resolve(reference);
+  do {
+    for (const Reference &reference : references_)
+      resolve(reference);
+  } while (addUsedParameters());
   shareInitialValues(program_.variables);
   for (ir::Procedure *procedure : procedures_)
-    listVariables(*procedure);
+    offerModuleParts(*procedure);
 }
 
 } // namespace quern::frontend

@@ -15,19 +15,59 @@ public:
     ir::Procedure *internal = nullptr;
   };
 
+  /// One of the dummies that a procedure has in the IR. The key is the position of the dummy
+  /// argument in the source, followed by the component or the bound that this one stands for.
+  struct Parameter {
+    std::string key;
+    const ir::Variable *variable = nullptr;
+    /// It is passed even if nothing uses it.
+    bool isFixed = true;
+  };
+  /// All that a call could pass. Only what its callee asks for is kept.
+  struct Arguments {
+    struct Value {
+      std::string key;
+      ir::ExprPtr value;
+      /// It is a scalar with a Storage of its own, so it cannot be the start of an array.
+      bool isLone = false;
+    };
+
+    std::vector<Value> values;
+    /// How many dummy arguments the call expects in the source.
+    std::size_t count = 0;
+    bool isReshaped = false;
+  };
+  /// What is known of a procedure once its scope has been entered.
+  struct Interface {
+    std::vector<Parameter> parameters;
+    std::size_t count = 0;
+    /// The module that it is in, and the names by which it cannot reach that module's variables.
+    std::string module;
+    std::set<std::string> hidden;
+  };
+
   explicit Linker(ir::Program &program) : program_(program) {}
 
   ir::Program &program() { return program_; }
   ir::Storage &commonBlock(const std::string &name);
   /// A module's entity as the module itself declares it, or null. Its users take copies.
   [[nodiscard]] const ir::Variable *moduleVariable(const std::string &symbol) const;
-  void defineModuleVariable(const std::string &symbol, const ir::Variable &variable);
+  void defineModuleVariable(const std::string &symbol, const ir::Variable &variable,
+                            bool sharesStorage);
+  [[nodiscard]] bool sharesStorage(const std::string &symbol) const {
+    return sharing_.count(symbol) != 0;
+  }
+  /// The one Storage for a component or a bound of a module's variable, made like `first`.
+  ir::Storage &moduleStorage(const std::string &key, const ir::Storage &first);
+  /// Notes that any procedure of `module` reaches the variable, or a part of it, through `name`.
+  void addModulePart(const ir::Variable &variable, std::string module, std::string name);
 
   /// `entries` are further symbols that lead into the procedure.
   void define(ir::Procedure &procedure, const std::vector<std::string> &entries);
+  void setInterface(ir::Procedure &procedure, Interface interface);
   /// A Call or a ProcedureRef, whose target is set by `finish`. A subroutine call has no type.
   ir::ExprPtr call(std::string name, Target target, std::optional<ir::Type> type,
-                   std::vector<ir::ExprPtr> arguments);
+                   Arguments arguments);
   ir::ExprPtr procedureRef(std::string name, Target target);
   void escape(Target target);
 
@@ -43,10 +83,16 @@ private:
     std::shared_ptr<ir::Expr> expr;
     Target target;
     bool isFunction = false;
+    Arguments arguments;
   };
 
   [[nodiscard]] std::vector<Definition> definitionsOf(const Target &target) const;
+  [[nodiscard]] ir::Procedure *targetOf(const Reference &reference) const;
+  /// Sets the target and the arguments for the dummies that the callee has so far.
   void resolve(const Reference &reference) const;
+  /// Returns whether some procedure has gained a dummy.
+  bool addUsedParameters();
+  void offerModuleParts(ir::Procedure &procedure) const;
 
   ir::Program &program_;
   std::map<std::string, ir::Storage *> commonBlocks_;
@@ -55,6 +101,10 @@ private:
   std::vector<ir::Procedure *> procedures_;
   std::vector<Reference> references_;
   std::vector<Target> escaping_;
+  std::set<std::string> sharing_;
+  std::map<std::string, ir::Storage *> moduleStorages_;
+  std::map<const ir::Variable *, std::pair<std::string, std::string>> moduleParts_;
+  std::map<const ir::Procedure *, Interface> interfaces_;
 };
 
 } // namespace quern::frontend

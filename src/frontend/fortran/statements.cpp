@@ -1,6 +1,9 @@
 #include "frontend/fortran/statements.h"
 
+#include "frontend/fortran/assignments.h"
+#include "frontend/fortran/associations.h"
 #include "frontend/fortran/parse_tree.h"
+#include "frontend/fortran/phrases.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -13,32 +16,6 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprPtr;
 using ir::TypeKind;
-
-template <typename Node> constexpr const char *Phrase = "a coarray statement";
-template <> constexpr const char *Phrase<parser::AllocateStmt> = "an ALLOCATE statement";
-template <> constexpr const char *Phrase<parser::AssignStmt> = "an ASSIGN statement";
-template <> constexpr const char *Phrase<parser::AssignedGotoStmt> = "an assigned GOTO";
-template <> constexpr const char *Phrase<parser::AssociateConstruct> = "an ASSOCIATE construct";
-template <> constexpr const char *Phrase<parser::BackspaceStmt> = "a BACKSPACE statement";
-template <> constexpr const char *Phrase<parser::BlockConstruct> = "a BLOCK construct";
-template <> constexpr const char *Phrase<parser::CloseStmt> = "a CLOSE statement";
-template <> constexpr const char *Phrase<parser::DeallocateStmt> = "a DEALLOCATE statement";
-template <> constexpr const char *Phrase<parser::EndfileStmt> = "an ENDFILE statement";
-template <> constexpr const char *Phrase<parser::FlushStmt> = "a FLUSH statement";
-template <> constexpr const char *Phrase<parser::ForallConstruct> = "a FORALL construct";
-template <> constexpr const char *Phrase<parser::ForallStmt> = "a FORALL statement";
-template <> constexpr const char *Phrase<parser::InquireStmt> = "an INQUIRE statement";
-template <> constexpr const char *Phrase<parser::NullifyStmt> = "a NULLIFY statement";
-template <> constexpr const char *Phrase<parser::OpenStmt> = "an OPEN statement";
-template <> constexpr const char *Phrase<parser::PauseStmt> = "a PAUSE statement";
-template <> constexpr const char *Phrase<parser::PointerAssignmentStmt> = "a pointer assignment";
-template <> constexpr const char *Phrase<parser::ReadStmt> = "a READ statement";
-template <> constexpr const char *Phrase<parser::RewindStmt> = "a REWIND statement";
-template <> constexpr const char *Phrase<parser::SelectRankConstruct> = "a SELECT RANK construct";
-template <> constexpr const char *Phrase<parser::SelectTypeConstruct> = "a SELECT TYPE construct";
-template <> constexpr const char *Phrase<parser::WaitStmt> = "a WAIT statement";
-template <> constexpr const char *Phrase<parser::WhereConstruct> = "a WHERE construct";
-template <> constexpr const char *Phrase<parser::WhereStmt> = "a WHERE statement";
 
 ExprPtr test(BinaryOp op, const ExprPtr &left, const ExprPtr &right) {
   return ir::make(ir::Logical, ir::Binary{op, left, right});
@@ -81,15 +58,16 @@ private:
 
   // Building blocks.
 
-  template <typename Node> void emit(Node node) { out_->push_back({location_, std::move(node)}); }
+  template <typename Node> void emit(Node node) { code_.emit(std::move(node)); }
+  ir::Block nested(llvm::function_ref<void()> fill) { return code_.nested(fill); }
 
-  /// The statements that `fill` emits.
-  ir::Block nested(llvm::function_ref<void()> fill) {
-    ir::Block block;
-    const llvm::SaveAndRestore out(out_, &block);
-    const llvm::SaveAndRestore location(location_);
-    fill();
-    return block;
+  /// From the start of one statement to the end of the latest, if code can be put around them.
+  [[nodiscard]] std::optional<ir::LoopSite> siteFrom(std::string_view statement) const {
+    const auto first = file_.offsetOf(splitLabel(statement).second);
+    const auto last = file_.offsetOf(llvm::StringRef(last_).rtrim().take_back());
+    if (!first || !last || isSealed_)
+      return std::nullopt;
+    return ir::LoopSite{*first, *last + 1};
   }
 
   /// Starts a statement, given its cooked text, and places its label.
@@ -98,6 +76,7 @@ private:
       return;
     last_ = statement;
     location_ = file_.locate(statement);
+    code_.offset = file_.offsetOf(splitLabel(statement).second).value_or(code_.offset);
     place(splitLabel(statement).first);
   }
   template <typename Node> void begin(const parser::Statement<Node> &statement) {
@@ -182,9 +161,7 @@ private:
       emit(opaque("a selector of variable length", survey(expr)));
       return ir::make(value->type, ir::OpaqueExpr{"a selector of variable length"});
     }
-    ExprPtr temporary = ir::ref(expressions_.variables().temporary(value->type));
-    emit(ir::Assign{temporary, value});
-    return temporary;
+    return expressions_.snapshot(value);
   }
 
   // Blocks and constructs.
@@ -203,9 +180,17 @@ private:
   }
 
   void translate(const parser::ExecutableConstruct &construct) {
+    const std::size_t emitted = out_->size();
+    const std::size_t depth = enclosing_.size();
+    const std::set<SourceLabel> placed = placed_;
+    const std::set<SourceLabel> wanted = wanted_;
     try {
       std::visit([this](const auto &node) { this->translate(node); }, construct.u);
     } catch (const Unmodelled &obstacle) {
+      out_->resize(emitted);
+      enclosing_.resize(depth);
+      placed_ = placed;
+      wanted_ = wanted;
       const Survey mentions = survey(construct);
       if (mentions.statements.empty())
         return;
@@ -216,15 +201,19 @@ private:
   }
 
   void translate(const parser::ActionStmt &action) {
+    const std::size_t emitted = out_->size();
     try {
       std::visit([this](const auto &node) { this->translate(node); }, action.u);
     } catch (const Unmodelled &obstacle) {
+      out_->resize(emitted);
       emit(opaque(obstacle.what, survey(action)));
     }
   }
 
   void translate(const parser::Statement<parser::ActionStmt> &statement) {
     begin(statement);
+    // A labelled statement may be the end of a DO loop.
+    const llvm::SaveAndRestore alone(standsAlone_, !statement.label);
     translate(statement.statement);
   }
 
@@ -302,11 +291,47 @@ private:
     return result;
   }
 
+  void translate(const parser::AssociateConstruct &construct) {
+    const auto &first = std::get<0>(construct.t);
+    begin(first);
+    const llvm::SaveAndRestore sealed(isSealed_);
+    std::vector<Association> associations;
+    for (const parser::Association &item : std::get<1>(first.statement.t)) {
+      const auto read = [&](const auto &node) { return syntaxOf(node, file_); };
+      associations.push_back({std::get<0>(item.t).symbol, std::visit(read, std::get<1>(item.t).u)});
+      isSealed_ |= hidesName(associations.back().name);
+    }
+    inConstruct(std::get<0>(first.statement.t), false, [&] {
+      associate(associations, expressions_, [&] { translate(std::get<1>(construct.t)); });
+      begin(std::get<2>(construct.t));
+    });
+  }
+
+  void translate(const parser::BlockConstruct &construct) {
+    const auto &first = std::get<0>(construct.t);
+    const auto &end = std::get<3>(construct.t);
+    begin(first);
+    const llvm::SaveAndRestore sealed(isSealed_);
+    isSealed_ |= enterBlock(file_.scopeOf(view(end.source)), expressions_);
+    inConstruct(first.statement.v, false, [&] {
+      translate(std::get<2>(construct.t));
+      begin(end);
+    });
+  }
+
+  template <typename Node> void translateArrayConstruct(const Node &construct) {
+    const auto &first = std::get<0>(construct.t);
+    const auto &end = std::get<std::tuple_size_v<decltype(construct.t)> - 1>(construct.t);
+    begin(first);
+    last_ = view(end.source);
+    translateAssignment(syntaxOf(construct, file_), siteFrom(view(first.source)), expressions_);
+  }
+  void translate(const parser::WhereConstruct &node) { translateArrayConstruct(node); }
+  void translate(const parser::ForallConstruct &node) { translateArrayConstruct(node); }
+
   // Loops.
 
   void translate(const parser::DoConstruct &construct) {
-    if (construct.IsDoConcurrent())
-      throw Unmodelled{"a DO CONCURRENT loop"};
     const auto &first = std::get<0>(construct.t);
     begin(first);
     inConstruct(std::get<0>(first.statement.t), true, [&] {
@@ -315,6 +340,8 @@ private:
         emit(ir::While{ir::logical(true), loopBody(construct)});
       else if (const auto *bounds = std::get_if<parser::LoopControl::Bounds>(&control->u))
         countedLoop(construct, *bounds);
+      else if (const auto *concurrent = std::get_if<parser::LoopControl::Concurrent>(&control->u))
+        concurrentLoop(construct, *concurrent);
       else
         whileLoop(construct, std::get<parser::ScalarLogicalExpr>(control->u));
     });
@@ -376,11 +403,31 @@ private:
                              : ir::integer(1, index->type);
     };
     ir::Loop loop{index, limit(limits[0]), limit(limits[1]), limit(limits[2]), loopBody(construct)};
-    const auto first = file_.offsetOf(splitLabel(view(std::get<0>(construct.t).source)).second);
-    const auto last = file_.offsetOf(llvm::StringRef(last_).rtrim().take_back());
-    if (first && last && out_->size() == before)
-      loop.site = {*first, *last + 1, sharingEnd_ == &construct};
     emit(std::move(loop));
+    if (out_->size() == before + 1)
+      addSite(construct);
+  }
+
+  void addSite(const parser::DoConstruct &construct) {
+    std::optional<ir::LoopSite> &site = std::get<ir::Loop>(out_->back().node).site;
+    site = siteFrom(view(std::get<0>(construct.t).source));
+    if (site)
+      site->sharesEnd = sharingEnd_ == &construct;
+  }
+
+  void concurrentLoop(const parser::DoConstruct &construct,
+                      const parser::LoopControl::Concurrent &control) {
+    if (!std::get<1>(control.t).empty())
+      throw Unmodelled{"a DO CONCURRENT loop with locality specifiers"};
+    const std::size_t before = out_->size();
+    forEachIndex(syntaxOf(std::get<0>(control.t), file_), expressions_, [&] {
+      // Only pure procedures may be called in it.
+      const llvm::SaveAndRestore sealed(isSealed_, true);
+      ir::Block body = loopBody(construct);
+      llvm::move(body, std::back_inserter(*out_));
+    });
+    if (out_->size() == before + 1)
+      addSite(construct);
   }
 
   void realLoop(const parser::DoConstruct &construct, const ir::Variable *index,
@@ -401,22 +448,19 @@ private:
 
   void translate(const parser::ContinueStmt &) {}
 
-  void translate(const parser::AssignmentStmt &statement) {
-    const auto *designator = unbox<parser::Designator>(std::get<0>(statement.t));
-    if (designator == nullptr || procedureOf(statement) != nullptr)
-      throw Unmodelled{"an assignment through a procedure"};
-    const ir::Assign assignment{expressions_.scalar(*designator),
-                                expressions_.value(std::get<1>(statement.t))};
-    if (!isAssignable(assignment.target->type, assignment.value->type))
-      throw Unmodelled{"an assignment between unlike types"};
-    emit(assignment);
+  void assignment(const AssignmentSyntax &syntax) {
+    translateAssignment(syntax, standsAlone_ ? siteFrom(last_) : std::nullopt, expressions_);
   }
+  void translate(const parser::AssignmentStmt &node) { assignment(syntaxOf(node, file_)); }
+  void translate(const parser::WhereStmt &node) { assignment(syntaxOf(node, file_)); }
+  void translate(const parser::ForallStmt &node) { assignment(syntaxOf(node, file_)); }
 
   void translate(const parser::CallStmt &statement) {
-    emit(ir::CallStmt{expressions_.subroutineCall(statement.call)});
+    emit(ir::CallStmt{expressions_.call(syntaxOf(statement, file_), std::nullopt)});
   }
 
   void translate(const parser::IfStmt &statement) {
+    standsAlone_ = false;
     emit(ir::If{condition(std::get<0>(statement.t)),
                 nested([&] { translate(std::get<1>(statement.t).statement); })});
   }
@@ -527,8 +571,13 @@ private:
   const Survey &whole_;
   Expressions &expressions_;
 
-  ir::Block *out_ = nullptr;
-  ir::Location location_;
+  Code &code_ = expressions_.code();
+  ir::Block *&out_ = code_.out;
+  ir::Location &location_ = code_.location;
+  /// No prelude can go here: the names that it needs may be hidden, or it may not call anything.
+  bool isSealed_ = false;
+  /// Code can be put around the current action statement.
+  bool standsAlone_ = false;
   /// The cooked text of the latest statement.
   std::string_view last_;
   std::vector<Enclosing> enclosing_;

@@ -1,141 +1,22 @@
 #include "frontend/fortran/symbols.h"
 
 #include "frontend/fortran/intrinsics.h"
-#include "ir/build.h"
+#include "frontend/fortran/typed.h"
 
-#include <flang/Evaluate/fold.h>
 #include <flang/Evaluate/tools.h>
-#include <flang/Parser/parse-tree.h>
 #include <flang/Semantics/scope.h>
 #include <flang/Semantics/tools.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/bit.h>
-
-#include <charconv>
-#include <cmath>
 
 namespace quern::frontend {
 namespace {
 
 namespace evaluate = Fortran::evaluate;
 namespace semantics = Fortran::semantics;
-using Fortran::common::TypeCategory;
 using semantics::Attr;
-using semantics::SomeExpr;
 using Flag = Symbol::Flag;
 using Values = std::vector<ir::ExprPtr>;
-
-constexpr std::size_t MaxValues = 4096;
-
-// Types and values.
-
-ir::Type typeOf(const std::optional<evaluate::DynamicType> &type) {
-  if (!type || type->category() == TypeCategory::Derived || type->IsTypelessIntrinsicArgument())
-    return {};
-  const std::int64_t kind = type->kind();
-  const bool isIeee = kind == 4 || kind == 8 || kind == 16;
-  if (type->category() == TypeCategory::Integer && kind <= 8)
-    return {ir::TypeKind::Integer, kind};
-  if (type->category() == TypeCategory::Logical)
-    return {ir::TypeKind::Logical, kind};
-  if (type->category() == TypeCategory::Real && isIeee)
-    return {ir::TypeKind::Real, kind};
-  if (type->category() == TypeCategory::Complex && isIeee)
-    return {ir::TypeKind::Complex, 2 * kind};
-  if (type->category() == TypeCategory::Character && kind == 1)
-    return {ir::TypeKind::Character, type->knownLength().value_or(0)};
-  return {};
-}
-
-/// The shortest digits that round to the value.
-template <typename Host> ir::ExprPtr realLiteral(Host value) {
-  if (value != 0 && !std::isnormal(value))
-    return nullptr;
-  std::array<char, 32> buffer{};
-  char *end = std::to_chars(buffer.data(), buffer.data() + buffer.size(), std::abs(value)).ptr;
-  std::string digits(buffer.data(), end);
-  if (digits.find_first_of(".e") == std::string::npos)
-    digits += ".0";
-  const ir::ExprPtr magnitude =
-      ir::make({ir::TypeKind::Real, sizeof(Host)}, ir::RealLiteral{digits});
-  return std::signbit(value) ? ir::unary(ir::UnaryOp::Negate, magnitude) : magnitude;
-}
-
-template <TypeCategory Category, int Kind, typename Scalar>
-ir::ExprPtr literalOf(const Scalar &value) {
-  if constexpr (Category == TypeCategory::Integer) {
-    return ir::integer(value.ToInt64(), {ir::TypeKind::Integer, Kind});
-  } else if constexpr (Category == TypeCategory::Logical) {
-    return ir::integer(value.IsTrue() ? 1 : 0, {ir::TypeKind::Logical, Kind});
-  } else if constexpr (Category == TypeCategory::Complex) {
-    const ir::ExprPtr real = literalOf<TypeCategory::Real, Kind>(value.REAL());
-    const ir::ExprPtr imaginary = literalOf<TypeCategory::Real, Kind>(value.AIMAG());
-    if (!real || !imaginary)
-      return nullptr;
-    return ir::make({ir::TypeKind::Complex, std::int64_t{2} * Kind},
-                    ir::Binary{ir::BinaryOp::MakeComplex, real, imaginary});
-  } else if constexpr (Kind == 4) {
-    const auto bits = static_cast<std::uint32_t>(value.RawBits().ToUInt64());
-    return realLiteral(llvm::bit_cast<float>(bits));
-  } else {
-    return realLiteral(llvm::bit_cast<double>(value.RawBits().ToUInt64()));
-  }
-}
-
-template <TypeCategory Category, int Kind> const auto *constantIn(const SomeExpr &expr) {
-  using Type = evaluate::Type<Category, Kind>;
-  const auto *anyKind = std::get_if<evaluate::Expr<evaluate::SomeKind<Category>>>(&expr.u);
-  const auto *typed = anyKind != nullptr ? std::get_if<evaluate::Expr<Type>>(&anyKind->u) : nullptr;
-  return typed != nullptr ? std::get_if<evaluate::Constant<Type>>(&typed->u) : nullptr;
-}
-
-template <TypeCategory Category, int Kind, int... Others>
-void addValues(const SomeExpr &expr, Values &values) {
-  const auto *constant = constantIn<Category, Kind>(expr);
-  if (constant != nullptr && constant->size() <= MaxValues)
-    for (const auto &value : constant->values())
-      values.push_back(literalOf<Category, Kind>(value));
-  if constexpr (sizeof...(Others) > 0)
-    addValues<Category, Others...>(expr, values);
-}
-
-void addStrings(const SomeExpr &expr, Values &values) {
-  const auto *constant = constantIn<TypeCategory::Character, 1>(expr);
-  if (constant == nullptr || constant->size() > MaxValues || constant->wasHollerith() ||
-      !llvm::all_of(constant->values(), [](char c) { return llvm::isPrint(c) && c != '\\'; }))
-    return;
-  const std::int64_t length = constant->LEN();
-  for (std::size_t i = 0; i < constant->size(); ++i)
-    values.push_back(ir::make({ir::TypeKind::Character, length},
-                              ir::StringLiteral{constant->values().substr(i * length, length)}));
-}
-
-Values valuesOf(const SomeExpr &expr) {
-  Values values;
-  addValues<TypeCategory::Integer, 1, 2, 4, 8>(expr, values);
-  addValues<TypeCategory::Logical, 1, 2, 4, 8>(expr, values);
-  addValues<TypeCategory::Real, 4, 8>(expr, values);
-  addValues<TypeCategory::Complex, 4, 8>(expr, values);
-  addStrings(expr, values);
-  return llvm::is_contained(values, nullptr) ? Values() : values;
-}
-
-const SomeExpr *analysed(const parser::Expr &expr) {
-  const evaluate::GenericExprWrapper *wrapper = expr.typedExpr.get();
-  return wrapper != nullptr && wrapper->v ? &*wrapper->v : nullptr;
-}
-
-/// In the order of the source, so that the IR does not depend on addresses.
-template <typename Expr> std::vector<const Symbol *> symbolsIn(const Expr &expr) {
-  std::vector<const Symbol *> symbols;
-  for (const Symbol &symbol : evaluate::CollectSymbols(expr))
-    symbols.push_back(&symbol);
-  llvm::sort(symbols, [](const Symbol *a, const Symbol *b) {
-    return semantics::SymbolSourcePositionCompare()(*a, *b);
-  });
-  return symbols;
-}
 
 // Names.
 
@@ -209,10 +90,42 @@ bool isBindC(const Symbol &symbol) {
          (block != nullptr && block->attrs().test(Attr::BIND_C));
 }
 
+const semantics::DerivedTypeSpec *structureOf(const Symbol &symbol) {
+  const semantics::DeclTypeSpec *declared = symbol.GetType();
+  const semantics::DerivedTypeSpec *derived = declared != nullptr ? declared->AsDerived() : nullptr;
+  return derived != nullptr && derived->scope() != nullptr && derived->parameters().empty()
+             ? derived
+             : nullptr;
+}
+
+/// Whether all that a structure holds lies inside it.
+bool isSelfContained(const Scope &type) {
+  return llvm::all_of(type, [](const auto &entry) {
+    const Symbol &component = *entry.second;
+    if (component.attrs().HasAny({Attr::POINTER, Attr::ALLOCATABLE}))
+      return false;
+    const semantics::DerivedTypeSpec *inner =
+        component.has<semantics::ObjectEntityDetails>() ? structureOf(component) : nullptr;
+    return inner == nullptr || isSelfContained(*inner->scope());
+  });
+}
+
+/// Whether the IR has a form for the descriptor of an object, or for its way of being passed.
+bool isDescribable(const Symbol &symbol, ir::Type type) {
+  const auto *object = symbol.detailsIf<semantics::ObjectEntityDetails>();
+  if (object == nullptr || object->IsCoarray() || object->IsAssumedRank())
+    return false;
+  const bool isNumber = type.kind != ir::TypeKind::Other && type.kind != ir::TypeKind::Character;
+  if (symbol.attrs().test(Attr::VALUE))
+    return isNumber && symbol.Rank() == 0 && !symbol.attrs().test(Attr::OPTIONAL);
+  return isNumber || structureOf(symbol) != nullptr;
+}
+
 /// `used` is the name in one scope, which may add attributes of its own.
-std::string whyUnmodelled(const Symbol &used, ir::Type type) {
+std::string obstacleOf(const Symbol &used, ir::Type type) {
   const Symbol &symbol = used.GetUltimate();
-  if (std::string descriptor = descriptorOf(symbol); !descriptor.empty())
+  if (std::string descriptor = descriptorOf(symbol);
+      !descriptor.empty() && !isDescribable(symbol, type))
     return descriptor;
   if ((used.attrs() | symbol.attrs()).test(Attr::VOLATILE))
     return "a volatile variable";
@@ -223,9 +136,8 @@ std::string whyUnmodelled(const Symbol &used, ir::Type type) {
   if (isBindC(symbol))
     return "a BIND(C) variable";
   const semantics::DeclTypeSpec *declared = symbol.GetType();
-  if (type.kind == ir::TypeKind::Other)
-    return declared != nullptr && declared->AsDerived() != nullptr ? "a variable of derived type"
-                                                                   : "a variable of a rare kind";
+  if (type.kind == ir::TypeKind::Other && structureOf(symbol) == nullptr)
+    return "a variable of a rare kind";
   if (type.kind == ir::TypeKind::Character && type.bytes == 0 &&
       !(semantics::IsDummy(symbol) && declared->characterTypeSpec().length().isAssumed()))
     return "a string of variable length";
@@ -252,16 +164,63 @@ void addBounds(const semantics::ObjectEntityDetails &object, Entity &entity) {
       llvm::append_range(entity.sizedBy, symbolsIn(*length));
 }
 
+void addAttributes(const Symbol &declared, Entity &entity) {
+  const semantics::Attrs attrs = declared.attrs();
+  const auto *object = declared.detailsIf<semantics::ObjectEntityDetails>();
+  if (attrs.test(Attr::POINTER))
+    entity.descriptor = Entity::Descriptor::Pointer;
+  else if (attrs.test(Attr::ALLOCATABLE))
+    entity.descriptor = Entity::Descriptor::Allocatable;
+  else if (object != nullptr && object->IsAssumedShape())
+    entity.descriptor = Entity::Descriptor::AssumedShape;
+  entity.isOptional = attrs.test(Attr::OPTIONAL);
+  entity.isValue = attrs.test(Attr::VALUE);
+  entity.isTarget = attrs.test(Attr::TARGET);
+  entity.isIntentIn = attrs.test(Attr::INTENT_IN);
+  entity.isParent = declared.test(Flag::ParentComp);
+  entity.isPolymorphic = semantics::IsPolymorphic(declared);
+  entity.bytes = static_cast<std::int64_t>(declared.size());
+  if (const auto *structure = object != nullptr ? structureOf(declared) : nullptr) {
+    entity.isStructure = true;
+    if (isSelfContained(*structure->scope()))
+      entity.structureBytes = static_cast<std::int64_t>(structure->scope()->size());
+  }
+
+  entity.qualifiedName = entity.declaredName = nameOf(&declared);
+  if (entity.owner->IsDerivedType() && entity.owner->symbol() != nullptr)
+    entity.qualifiedName = nameOf(entity.owner->symbol()) + "." + entity.declaredName;
+  const Scope *module = semantics::FindModuleContaining(*entity.owner);
+  if (module != nullptr)
+    entity.module = nameOf(module->symbol());
+  entity.isImportable = !attrs.test(Attr::PRIVATE) && !entity.owner->IsSubmodule();
+}
+
+/// Whether entering its scope gives the variable a default value, or deallocates it.
+bool isSetUpOnEntry(const Symbol &symbol) {
+  const bool isDummy = semantics::IsDummy(symbol);
+  if (symbol.attrs().HasAny({Attr::POINTER, Attr::PARAMETER}) || semantics::IsSaved(symbol) ||
+      (isDummy && !symbol.attrs().test(Attr::INTENT_OUT)))
+    return false;
+  if (symbol.attrs().test(Attr::ALLOCATABLE))
+    return isDummy;
+  const semantics::DerivedTypeSpec *structure = structureOf(symbol);
+  return structure != nullptr && ((isDummy && semantics::IsPolymorphic(symbol)) ||
+                                  structure->HasDefaultInitialization(!isDummy));
+}
+
 // Procedures.
 
 /// Why a procedure with this interface is not called by passing addresses, as a noun phrase.
-std::string obstacleOf(const semantics::SubprogramDetails &interface) {
+std::string obstacleOf(const semantics::SubprogramDetails &interface, bool isBindC) {
   for (const Symbol *dummy : interface.dummyArgs()) {
     if (dummy == nullptr)
       return "an alternate return";
     if (semantics::IsProcedure(*dummy))
       return "a procedure argument";
-    if (std::string descriptor = descriptorOf(*dummy); !descriptor.empty())
+    const std::optional<Entity> entity = entityOf(dummy);
+    if (std::string descriptor = descriptorOf(*dummy);
+        !descriptor.empty() && (isBindC || !entity || !entity->obstacle.empty() ||
+                                (entity->isPolymorphic && !entity->shape.empty())))
       return descriptor;
   }
   if (!interface.isFunction())
@@ -356,7 +315,7 @@ void addInterface(const Symbol &symbol, ScopeFacts &facts) {
   facts.symbol = linkerSymbolOf(symbol);
   facts.isRecursive = symbol.attrs().test(Attr::RECURSIVE);
   facts.isBindC = symbol.attrs().test(Attr::BIND_C);
-  facts.unmodelled = obstacleOf(details);
+  facts.unmodelled = obstacleOf(details, facts.isBindC);
   if (symbol.attrs().test(Attr::ELEMENTAL))
     facts.frozen = "an ELEMENTAL procedure";
   else if (semantics::IsPureProcedure(symbol))
@@ -377,7 +336,7 @@ std::optional<Entity> entityOf(const Symbol *symbol) {
     return std::nullopt;
 
   Entity entity;
-  entity.local = symbol;
+  entity.used = entity.local = symbol;
   while (const auto *host = entity.local->detailsIf<semantics::HostAssocDetails>())
     entity.local = &host->symbol();
   entity.declared = &declared;
@@ -397,10 +356,32 @@ std::optional<Entity> entityOf(const Symbol *symbol) {
       entity.isInitialised || declared.attrs().test(Attr::SAVE) || entity.owner->hasSAVE();
   entity.escapes = declared.attrs().test(Attr::TARGET) || declared.test(Flag::InNamelist) ||
                    declared.test(Flag::CrayPointer) || isBindC(declared);
-  entity.unmodelled = whyUnmodelled(*symbol, entity.type);
+  addAttributes(declared, entity);
+  entity.unmodelled = entity.obstacle = obstacleOf(*symbol, entity.type);
+  if (entity.isStructure && entity.obstacle.empty())
+    entity.unmodelled = "a variable of derived type";
   if (object != nullptr)
     addBounds(*object, entity);
   return entity;
+}
+
+std::string nameOf(const Symbol *symbol) { return symbol->name().ToString(); }
+
+std::vector<const Symbol *> componentsOf(const Entity &structure) {
+  const semantics::DerivedTypeSpec &type = *structureOf(*structure.declared);
+  std::vector<const Symbol *> components;
+  for (const auto &name : type.typeSymbol().get<semantics::DerivedTypeDetails>().componentNames())
+    if (const auto found = type.scope()->find(name); found != type.scope()->end())
+      components.push_back(&*found->second);
+  return components;
+}
+
+bool hidesName(const Symbol *symbol) {
+  for (const Scope *scope = &symbol->owner().parent(); !scope->IsTopLevel();
+       scope = &scope->parent())
+    if (scope->find(symbol->name()) != scope->end())
+      return true;
+  return false;
 }
 
 Values foldedValuesOf(const Entity &entity) {
@@ -441,9 +422,21 @@ std::optional<Callee> calleeOf(const Symbol *symbol) {
     callee.isElemental = semantics::IsElementalProcedure(declared);
     if (entity != nullptr && entity->procInterface() != nullptr)
       interface = entity->procInterface()->GetUltimate().detailsIf<semantics::SubprogramDetails>();
-    callee.obstacle = interface != nullptr ? obstacleOf(*interface) : "";
+    callee.isPure = semantics::IsPureProcedure(declared);
+    if (interface != nullptr) {
+      callee.obstacle = obstacleOf(*interface, declared.attrs().test(Attr::BIND_C));
+      callee.dummies.assign(interface->dummyArgs().begin(), interface->dummyArgs().end());
+    }
   }
   return callee;
+}
+
+std::optional<std::string> passedObjectOf(const Symbol *binding) {
+  const auto *details =
+      binding != nullptr ? binding->detailsIf<semantics::ProcBindingDetails>() : nullptr;
+  if (details == nullptr || binding->attrs().test(Attr::NOPASS))
+    return std::nullopt;
+  return details->passName() ? details->passName()->ToString() : std::string();
 }
 
 ScopeFacts factsOf(const Scope &scope) {
@@ -464,57 +457,21 @@ ScopeFacts factsOf(const Scope &scope) {
       facts.entries.push_back(linkerSymbolOf(*symbol));
   }
   for (const auto &[name, symbol] : scope) {
+    if (!symbol->has<semantics::HostAssocDetails>())
+      facts.names.insert(name.ToString());
+    facts.usesModules |= symbol->has<semantics::UseDetails>();
     if (!symbol->has<semantics::ObjectEntityDetails>() && !semantics::IsProcedurePointer(*symbol))
       continue;
     if (&symbol->GetUltimate() == &*symbol && !symbol->test(Flag::CompilerCreated))
       facts.entities.push_back(&*symbol);
-    if (semantics::IsFinalizable(*symbol) != nullptr)
+    facts.initialisesOnEntry |= isSetUpOnEntry(*symbol);
+    if (semantics::IsFinalizable(*symbol) != nullptr &&
+        (!semantics::IsDummy(*symbol) || symbol->attrs().test(Attr::INTENT_OUT)))
       facts.unmodelled = "a variable with a final procedure";
   }
   facts.association = associationOf(scope);
   addBoundProcedures(scope, facts.boundProcedures);
   return facts;
-}
-
-std::optional<ir::Type> scalarTypeOf(const parser::Expr &expr) {
-  const SomeExpr *typed = analysed(expr);
-  if (typed == nullptr || typed->Rank() != 0)
-    return std::nullopt;
-  return typeOf(typed->GetType());
-}
-
-ir::ExprPtr foldedValueOf(const parser::Expr &expr) {
-  const SomeExpr *typed = analysed(expr);
-  const Values values = typed != nullptr && typed->Rank() == 0 ? valuesOf(*typed) : Values();
-  return values.empty() ? nullptr : values.front();
-}
-
-ir::ExprPtr refoldedValueOf(const parser::Expr &expr, const Scope &scope) {
-  const SomeExpr *typed = analysed(expr);
-  if (typed == nullptr || typed->Rank() != 0)
-    return nullptr;
-  const Values values =
-      valuesOf(evaluate::Fold(scope.context().foldingContext(), SomeExpr(*typed)));
-  return values.empty() ? nullptr : values.front();
-}
-
-std::vector<const Symbol *> proceduresIn(const parser::Expr &expr) {
-  const SomeExpr *typed = analysed(expr);
-  std::vector<const Symbol *> symbols;
-  if (typed != nullptr)
-    symbols = symbolsIn(*typed);
-  llvm::erase_if(symbols, [](const Symbol *symbol) {
-    return !semantics::IsProcedure(*symbol) || symbol->GetUltimate().attrs().test(Attr::INTRINSIC);
-  });
-  return symbols;
-}
-
-const Symbol *procedureOf(const parser::AssignmentStmt &assignment) {
-  const evaluate::GenericAssignmentWrapper *wrapper = assignment.typedAssignment.get();
-  if (wrapper == nullptr || !wrapper->v)
-    return nullptr;
-  const auto *call = std::get_if<evaluate::ProcedureRef>(&wrapper->v->u);
-  return call != nullptr ? call->proc().GetSymbol() : nullptr;
 }
 
 } // namespace quern::frontend

@@ -5,16 +5,23 @@
 #include "frontend/fortran/layout.h"
 #include "ir/program.h"
 
+namespace Fortran::parser {
+struct CallStmt;
+} // namespace Fortran::parser
+
 namespace quern::frontend {
 
-/// A variable or a named constant.
+/// A variable, a named constant or a component.
 struct Entity {
+  enum class Descriptor : std::uint8_t { None, Allocatable, Pointer, AssumedShape };
   struct Bounds {
     std::optional<std::int64_t> lower;
     std::optional<std::int64_t> upper;
     bool isAssumedSize = false;
   };
 
+  /// The symbol that it was found by.
+  const Symbol *used = nullptr;
   /// One symbol for a host and its internal procedures. It may name a module's entity.
   const Symbol *local = nullptr;
   /// The symbol in the scope that declares it, and that scope.
@@ -34,10 +41,43 @@ struct Entity {
   bool isSaved = false;
   bool isInitialised = false;
   bool escapes = false;
+  /// Why no part of it can be analysed, and why it cannot as a whole, as noun phrases.
+  std::string obstacle;
   std::string unmodelled;
+
+  /// Its name where it is declared, and the module around that place.
+  std::string declaredName;
+  std::string module;
+  /// For a component, a name that no other component has, even in an extension of its type.
+  std::string qualifiedName;
+  /// Code outside its module can name it.
+  bool isImportable = false;
+  Descriptor descriptor = Descriptor::None;
+  bool isOptional = false;
+  bool isValue = false;
+  bool isTarget = false;
+  bool isIntentIn = false;
+  bool isPolymorphic = false;
+  bool isStructure = false;
+  /// The component that holds what an extended type inherits.
+  bool isParent = false;
+  /// The size of one structure, or 0 if it holds a pointer or an allocatable at any depth.
+  std::int64_t structureBytes = 0;
+  /// About its whole size.
+  std::int64_t bytes = 0;
+
+  /// Whether, as a dummy argument, it is more than the address of some numbers.
+  [[nodiscard]] bool isReshaped() const {
+    return descriptor != Descriptor::None || isOptional || isValue || isStructure;
+  }
 };
 
 std::optional<Entity> entityOf(const Symbol *symbol);
+std::string nameOf(const Symbol *symbol);
+/// In the order of their declarations, after the parent component.
+std::vector<const Symbol *> componentsOf(const Entity &structure);
+/// Whether a name of a construct hides one from outside the construct.
+bool hidesName(const Symbol *symbol);
 /// Flang's value for each element of a constant or an initialised variable. Empty if it has none
 /// that is a literal of the IR.
 std::vector<ir::ExprPtr> foldedValuesOf(const Entity &entity);
@@ -66,11 +106,14 @@ struct Callee {
   /// Why a call of it does not simply pass addresses, as a noun phrase.
   std::string obstacle;
   bool isElemental = false;
-  /// Those of a statement function.
+  bool isPure = false;
+  /// Those of a statement function or of an explicit interface.
   std::vector<const Symbol *> dummies;
 };
 
 std::optional<Callee> calleeOf(const Symbol *symbol);
+/// The dummy argument that a binding passes its object to, if any. Empty for the first.
+std::optional<std::string> passedObjectOf(const Symbol *binding);
 
 /// A program unit or a procedure inside one.
 struct ScopeFacts {
@@ -87,6 +130,11 @@ struct ScopeFacts {
   StorageAssociation association;
   /// Procedures that its types, operators and pointers name.
   std::vector<const Symbol *> boundProcedures;
+  /// The names that it declares or imports, which hide those of its host.
+  std::set<std::string> names;
+  bool usesModules = false;
+  /// Entering it gives some variable a default value, or deallocates an argument.
+  bool initialisesOnEntry = false;
   bool isRecursive = false;
   bool isBindC = false;
   std::string unmodelled;
@@ -97,6 +145,8 @@ ScopeFacts factsOf(const Scope &scope);
 
 /// The type of a scalar expression: Other for one that the IR lacks, and none for an array.
 std::optional<ir::Type> scalarTypeOf(const parser::Expr &expr);
+/// The type of the elements of any expression, if Flang found one, and its rank.
+std::pair<std::optional<ir::Type>, int> elementsOf(const parser::Expr &expr);
 /// The value to which Flang folded a scalar expression, or null.
 ir::ExprPtr foldedValueOf(const parser::Expr &expr);
 /// The same after a second pass, which inquiries such as SIZE need.
@@ -105,5 +155,8 @@ ir::ExprPtr refoldedValueOf(const parser::Expr &expr, const Scope &scope);
 std::vector<const Symbol *> proceduresIn(const parser::Expr &expr);
 /// The procedure of a defined assignment, or null.
 const Symbol *procedureOf(const parser::AssignmentStmt &assignment);
+/// The specific procedure that the whole expression or statement calls, or null.
+const Symbol *procedureOf(const parser::Expr &expr);
+const Symbol *procedureOf(const parser::CallStmt &call);
 
 } // namespace quern::frontend

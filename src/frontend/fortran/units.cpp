@@ -3,6 +3,8 @@
 #include "frontend/fortran/jumps.h"
 #include "frontend/fortran/statements.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace quern::frontend {
 namespace {
 
@@ -15,7 +17,7 @@ public:
     for (const Unit &unit : units)
       declare(unit);
     for (const Unit &unit : units)
-      define(unit);
+      define(unit, {});
   }
 
 private:
@@ -47,8 +49,14 @@ private:
       declare(inner);
   }
 
-  void define(const Unit &unit) {
+  /// `interface` has the module and the hidden names of the unit's host.
+  void define(const Unit &unit, Linker::Interface interface) {
     const auto &[scope, facts, procedure] = declared_.at(&unit);
+    if (procedure == nullptr)
+      interface.module = facts.name;
+    else
+      interface.hidden.insert(facts.names.begin(), facts.names.end());
+    expressions_.variables().setModule(interface.module);
     const Survey whole = survey(unit);
     expressions_.variables().enter(*scope, facts, whole, procedure);
     for (const Symbol *symbol : facts.boundProcedures)
@@ -63,20 +71,45 @@ private:
       if (first.empty())
         first = whole.statements.empty() ? unit.end : whole.statements.front();
       procedure->location = file_.locate(first);
-      addInterface(facts, *procedure);
-      procedure->body = translateBody(file_, outline_, unit, whole, expressions_);
+      markStableDummies(facts, whole, unit);
+      addInterface(facts, interface, *procedure);
+      if (facts.initialisesOnEntry)
+        procedure->body.push_back({procedure->location, ir::OpaqueStmt{"default initialization"}});
+      ir::Block body = translateBody(file_, outline_, unit, whole, expressions_);
+      llvm::move(body, std::back_inserter(procedure->body));
       settleJumps(*procedure);
     }
     for (const Unit &inner : unit.contained)
-      define(inner);
+      define(inner, interface);
   }
 
-  void addInterface(const ScopeFacts &facts, ir::Procedure &procedure) {
-    Variables &variables = expressions_.variables();
-    for (const Symbol *symbol : facts.dummies)
-      if (const ir::Variable *dummy = variables.find(symbol))
-        procedure.dummies.push_back(dummy);
-    procedure.result = variables.find(facts.result);
+  void markStableDummies(const ScopeFacts &facts, const Mentions &mentions, const Unit &unit) {
+    std::set<const Symbol *> changed = mentions.defined;
+    for (const Mentions::Argument &argument : mentions.arguments)
+      if (const auto callee = calleeOf(argument.procedure);
+          !callee || callee->kind != Callee::Kind::PureIntrinsic)
+        changed.insert(argument.variable);
+    for (const Symbol *symbol : facts.dummies) {
+      const std::optional<Entity> dummy = entityOf(symbol);
+      if (dummy && dummy->shape.empty() && !dummy->isReshaped() && !dummy->escapes &&
+          (dummy->isIntentIn || (unit.contained.empty() && changed.count(symbol) == 0)))
+        if (const ir::Variable *variable = expressions_.variables().find(symbol))
+          expressions_.variables().markStable(*variable);
+    }
+  }
+
+  void addInterface(const ScopeFacts &facts, Linker::Interface interface,
+                    ir::Procedure &procedure) {
+    for (const Symbol *symbol : facts.dummies) {
+      const std::size_t position = interface.count++;
+      if (const std::optional<Entity> dummy = entityOf(symbol)) {
+        procedure.isReshaped |= dummy->isReshaped();
+        llvm::append_range(interface.parameters,
+                           expressions_.objects().parametersOf(*dummy, position));
+      }
+    }
+    linker_.setInterface(procedure, std::move(interface));
+    procedure.result = expressions_.variables().find(facts.result);
   }
 
   bool escapeIfProcedure(const Symbol *symbol) {

@@ -105,6 +105,11 @@ void Variables::enter(const Scope &scope, const ScopeFacts &facts, Declarations 
   }
 }
 
+void Variables::addBlock(const Scope &scope, std::size_t offset) {
+  const Owner &outer = owners_.at(current_);
+  owners_[&scope] = {outer.procedure, outer.declarations, outer.isRecursive, nullptr, offset};
+}
+
 void Variables::place(const SharedBlock &block) {
   std::optional<Entity> entity;
   if (!block.members.empty())
@@ -129,7 +134,7 @@ const ir::Variable *Variables::find(const Symbol *symbol) {
   ir::Variable &variable = known != variables_.end() ? *known->second : declare(*entity);
   if (variable.unmodelled.empty())
     variable.unmodelled = entity->unmodelled;
-  if (entity->owner != current_ && isLocal(*variable.storage))
+  if (variable.storage->owner != procedure() && isLocal(*variable.storage))
     variable.storage->escapes = true;
   return &variable;
 }
@@ -140,12 +145,59 @@ void Variables::escape(const Symbol *symbol) {
     variable->storage->escapes = true;
 }
 
-const ir::Variable *Variables::temporary(ir::Type type) {
+ir::Variable &Variables::temporary(const std::string &name, ir::Type type, std::size_t bornAt) {
   ir::Program &program = linker_.program();
-  const std::string name = "quern_selector" + std::to_string(++temporaries_);
   ir::Storage &storage = program.storages.emplace_back(
-      ir::Storage{StorageKind::Automatic, name, type.bytes, owners_.at(current_).procedure});
-  return &program.variables.emplace_back(ir::Variable{name, type, {}, &storage});
+      ir::Storage{StorageKind::Automatic, name, type.bytes, procedure()});
+  ir::Variable &variable = program.variables.emplace_back(ir::Variable{name, type, {}, &storage});
+  variable.bornAt = bornAt;
+  return variable;
+}
+
+bool Variables::isStable(const ExprPtr &bound) const {
+  bool stable = true;
+  if (bound)
+    ir::forEachExpr(bound, [&](const ExprPtr &part) {
+      const auto *named = part->as<ir::Ref>();
+      stable = stable && part->as<ir::OpaqueExpr>() == nullptr &&
+               (named == nullptr || named->variable->storage->kind == StorageKind::Constant ||
+                stable_.count(named->variable) != 0);
+    });
+  return stable;
+}
+
+bool Variables::hasStableStrides(const ir::Variable &array) const {
+  return llvm::all_of(array.shape, [&](const ir::Dimension &dimension) {
+    return isStable(dimension.lower) &&
+           (&dimension == &array.shape.back() || isStable(dimension.upper));
+  });
+}
+
+const std::vector<ir::Dimension> &Variables::boundsOnEntry(const ir::Variable &array) {
+  const auto [entry, isNew] = boundsOnEntry_.try_emplace(&array, array.shape);
+  if (!isNew || array.storage->owner == nullptr)
+    return entry->second;
+  auto &owner = const_cast<ir::Procedure &>(*array.storage->owner);
+  for (const auto &[i, dimension] : llvm::enumerate(entry->second)) {
+    const std::string arguments = "({" + array.name + "}, " + std::to_string(i + 1) + ", 8)";
+    for (const auto &[what, bound] :
+         {std::pair("lbound", &dimension.lower), std::pair("ubound", &dimension.upper)}) {
+      if (isStable(*bound))
+        continue;
+      ir::Variable &copy = temporary(array.name + "_" + what + std::to_string(i + 1), ir::Int64, 0);
+      copy.bornAt.reset();
+      copy.storage->owner = &owner;
+      copy.storage->escapes = owner.kind != ir::ProcedureKind::Internal && &owner != procedure();
+      copy.origin = array.origin.value_or(ir::Origin());
+      copy.origin->text = "$" + std::string(what) + arguments;
+      // LBOUND and UBOUND do not give the bounds of an empty dimension.
+      if (array.shape[i].upper)
+        copy.origin->preconditions.push_back("$size" + arguments + " > 0");
+      owner.body.insert(owner.body.begin(), {owner.location, ir::Assign{ir::ref(&copy), *bound}});
+      *bound = ir::ref(&copy);
+    }
+  }
+  return entry->second;
 }
 
 const parser::Expr *Variables::statementFunction(const Scope &scope,
@@ -164,6 +216,7 @@ ir::Variable &Variables::declare(const Entity &entity) {
   if (const ir::Variable *original = linker_.moduleVariable(entity.moduleSymbol)) {
     variable = *original;
     variable.name = entity.name;
+    describe_(entity, variable);
     return variable;
   }
 
@@ -176,23 +229,35 @@ ir::Variable &Variables::declare(const Entity &entity) {
     if (!placed->second.isExact && variable.unmodelled.empty())
       variable.unmodelled = "a variable in a block of unknown layout";
   } else {
-    variable.storage =
-        &newStorage(entity, elementCount(entity).value_or(0) * entity.type.bytes, false);
+    const std::int64_t each = entity.isStructure ? entity.structureBytes : entity.type.bytes;
+    const bool isSized = entity.isStructure && entity.descriptor == Entity::Descriptor::None;
+    variable.storage = &newStorage(
+        entity, std::max(elementCount(entity).value_or(0) * each, isSized ? entity.bytes : 0),
+        false);
   }
   variable.storage->escapes = variable.storage->escapes || entity.escapes;
+  if (const auto owner = owners_.find(entity.owner); owner != owners_.end())
+    variable.bornAt = owner->second.bornAt;
   addShape(entity, variable);
-  if (entity.isInitialised)
+  if (entity.isOptional && variable.unmodelled.empty() &&
+      entity.descriptor == Entity::Descriptor::None && !hasStableStrides(variable))
+    variable.unmodelled = "an optional array whose bounds may change";
+  describe_(entity, variable);
+  if (entity.isInitialised && entity.descriptor == Entity::Descriptor::None)
     addInitial(entity, variable);
   if (!variable.unmodelled.empty())
     for (const Symbol *symbol : entity.sizedBy)
       escape(symbol);
   if (!entity.moduleSymbol.empty() && entity.owner == current_)
-    linker_.defineModuleVariable(entity.moduleSymbol, variable);
+    linker_.defineModuleVariable(entity.moduleSymbol, variable,
+                                 placements_.count(entity.declared) != 0);
   return variable;
 }
 
 ir::Storage &Variables::newStorage(const Entity &entity, std::int64_t bytes, bool isEquivalence) {
   std::deque<ir::Storage> &storages = linker_.program().storages;
+  if (entity.descriptor == Entity::Descriptor::Pointer && !entity.isDummy && !entity.isStructure)
+    return storages.emplace_back(ir::Storage{StorageKind::Dummy, entity.name, 0, nullptr, true});
   if (!entity.moduleSymbol.empty())
     return storages.emplace_back(
         ir::Storage{entity.isConstant ? StorageKind::Constant : StorageKind::Module,
@@ -209,17 +274,19 @@ ir::Storage &Variables::newStorage(const Entity &entity, std::int64_t bytes, boo
     const std::optional<Entity> size = entityOf(s);
     return !size || !size->isConstant;
   });
-  const bool runsOnce =
-      owner.procedure == nullptr || owner.procedure->kind == ir::ProcedureKind::Main;
+  const bool runsOnce = !owner.bornAt && (owner.procedure == nullptr ||
+                                          owner.procedure->kind == ir::ProcedureKind::Main);
   StorageKind kind = StorageKind::Automatic;
   if (entity.isConstant)
     kind = StorageKind::Constant;
-  else if (entity.isDummy)
+  else if (entity.isDummy && (!entity.isValue || !entity.obstacle.empty()))
     kind = StorageKind::Dummy;
-  else if (!entity.isResult && !isSizedOnEntry && (entity.isSaved || isLarge || runsOnce))
+  else if (!entity.isDummy && !entity.isResult && !isSizedOnEntry &&
+           (entity.isSaved || isLarge || runsOnce))
     kind = StorageKind::Static;
   ir::Storage &storage =
       storages.emplace_back(ir::Storage{kind, entity.name, bytes, owner.procedure});
+  storage.escapes = entity.descriptor == Entity::Descriptor::Pointer;
   if (entity.isResult)
     owner.results = &storage;
   return storage;
@@ -233,6 +300,11 @@ void Variables::addShape(const Entity &entity, ir::Variable &variable) {
       written = found->second;
   }
   written.resize(entity.shape.size());
+  if (entity.descriptor != Entity::Descriptor::None) {
+    const ExprPtr unknown = ir::make(ir::Int64, ir::OpaqueExpr{"a bound that is set at run time"});
+    variable.shape.assign(entity.shape.size(), {unknown, unknown});
+    return;
+  }
 
   const auto bound = [&](std::optional<std::int64_t> constant, const parser::Expr *source) {
     if (constant)

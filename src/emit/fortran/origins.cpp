@@ -1,0 +1,73 @@
+#include "emit/fortran/origins.h"
+
+#include "emit/fortran/expressions.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace quern::emit {
+
+std::string Origins::reference(const ir::Ref &ref) {
+  const ir::Origin &origin = *ref.variable->origin;
+  std::string text = expand(origin.text, ref);
+  if (!ref.subscripts.empty() && !llvm::is_contained(origin.text, '@'))
+    text += "(" + printList(ref.subscripts, Need::Value, scope) + ")";
+  used.insert(ref.variable);
+  return text;
+}
+
+std::vector<std::string> Origins::preconditions() {
+  std::vector<std::string> conditions;
+  for (const ir::Variable *variable : std::vector(used.begin(), used.end()))
+    for (const std::string &condition : variable->origin->preconditions)
+      if (std::string text = expand(condition, {variable}); !llvm::is_contained(conditions, text))
+        conditions.push_back(std::move(text));
+  return conditions;
+}
+
+void Origins::printImports(LineWriter &out) const {
+  for (const auto &[imported, name] : imports)
+    out.statement("use " + imported.first + ", only: " + name + " => " + imported.second);
+}
+
+std::string Origins::expand(llvm::StringRef text, const ir::Ref &ref) {
+  const ir::Variable &variable = *ref.variable;
+  std::string result;
+  while (!text.empty()) {
+    const char mark = text.front();
+    text = text.drop_front();
+    std::size_t number = 0;
+    if (mark == '{') {
+      const auto [name, rest] = text.split('}');
+      result += root(variable, name);
+      text = rest;
+    } else if (mark == '$' && (result.empty() || !llvm::isAlnum(result.back()))) {
+      const llvm::StringRef name = text.take_until([](char c) { return c == '('; });
+      result += scope.intrinsic(name);
+      text = text.drop_front(name.size());
+    } else if (mark == '#' && !text.consumeInteger(10, number)) {
+      result += printExpr(variable.origin->operands.at(number - 1), Need::Value, scope);
+    } else if (mark == '@' && !text.consumeInteger(10, number)) {
+      const std::size_t dimension = variable.shape.size() - number;
+      result += printExpr(ref.subscripts.empty() ? variable.shape.at(dimension).lower
+                                                 : ref.subscripts.at(dimension),
+                          Need::Value, scope);
+    } else {
+      result += mark;
+    }
+  }
+  return result;
+}
+
+std::string Origins::root(const ir::Variable &variable, llvm::StringRef name) {
+  const ir::Origin &origin = *variable.origin;
+  if (origin.module.empty() || host == nullptr || llvm::is_contained(host->variables, &variable))
+    return name.str();
+  std::string &local = imports[{origin.module, origin.imported}];
+  for (std::size_t number = imports.size(); local.empty() || taken.contains(local); ++number)
+    local = "q_" + origin.imported.substr(0, MaxNameLength / 2) + "_" + std::to_string(number);
+  scope.reserve(local);
+  return local;
+}
+
+} // namespace quern::emit

@@ -1,0 +1,119 @@
+#include "frontend/fortran/associations.h"
+
+#include "frontend/fortran/assignments.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::frontend {
+namespace {
+
+using ir::ExprPtr;
+
+constexpr const char *What = "an ASSOCIATE construct";
+/// In a copy of the construct, its locals are on the stack.
+constexpr std::int64_t LargestBlockLocal = 32768;
+
+/// Whether the code has a statement that could point a pointer elsewhere.
+bool mayRepoint(const ir::Block &code) {
+  bool found = false;
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+    found |= stmt.as<ir::OpaqueStmt>() != nullptr;
+    ir::forEachOwnExpr(stmt,
+                       [&](const ExprPtr &expr) { found |= expr->as<ir::Call>() != nullptr; });
+  });
+  return found;
+}
+
+class Selectors {
+public:
+  explicit Selectors(Expressions &expressions) : expressions_(expressions) {}
+
+  Expressions::Binding bind(const Association &association) {
+    const Syntax &selector = association.selector;
+    if (selector.kind != Syntax::Kind::Designator)
+      return valueOf(association);
+    const Path path = expressions_.path(selector);
+    bool isSection = false;
+    for (const Step &step : path) {
+      hasPointer_ |= step.entity.descriptor == Entity::Descriptor::Pointer;
+      isSection |= step.rank() != 0 && (&step != &path.back() || !step.subscripts.empty());
+      for (const Selector &subscript : step.subscripts) {
+        if (subscript.vector)
+          throw Unmodelled{What};
+        llvm::append_range(subscripts_, std::array{subscript.index, subscript.lower,
+                                                   subscript.upper, subscript.step});
+      }
+    }
+    if (!isSection)
+      return path;
+    View section = expressions_.objects().view(path);
+    for (View::Axis &axis : section.axes)
+      axis.lower = ir::integer(1);
+    return section;
+  }
+
+  void check(const ir::Block &code) const {
+    if ((hasPointer_ && mayRepoint(code)) || llvm::any_of(subscripts_, [&](const ExprPtr &value) {
+          return value && mayChange(value, code);
+        }))
+      throw Unmodelled{What};
+  }
+
+private:
+  /// The copy has the associate name, by which a prelude in the construct can read it.
+  ExprPtr valueOf(const Association &association) {
+    const ExprPtr value = expressions_.value(association.selector);
+    if (value->type.kind == ir::TypeKind::Other || value->type.kind == ir::TypeKind::Character)
+      throw Unmodelled{What};
+    ExprPtr copy = ir::ref(expressions_.temporary(nameOf(association.name), value->type));
+    expressions_.code().emit(ir::Assign{copy, value});
+    return copy;
+  }
+
+  Expressions &expressions_;
+  std::vector<ExprPtr> subscripts_;
+  bool hasPointer_ = false;
+};
+
+} // namespace
+
+void associate(llvm::ArrayRef<Association> associations, Expressions &expressions,
+               llvm::function_ref<void()> body) {
+  Code &code = expressions.code();
+  Selectors selectors(expressions);
+  Expressions::Bindings bindings = expressions.bindings();
+  const ir::Block values = code.nested([&] {
+    for (const Association &association : associations)
+      bindings[association.name] = selectors.bind(association);
+  });
+  // A temporary in a subscript has no name that a prelude could use.
+  if (values.size() != static_cast<std::size_t>(llvm::count_if(associations, [](const auto &item) {
+        return item.selector.kind != Syntax::Kind::Designator;
+      })))
+    throw Unmodelled{What};
+  const llvm::SaveAndRestore restore(expressions.bindings(), std::move(bindings));
+  ir::Block block = code.nested(body);
+  selectors.check(block);
+  llvm::append_range(*code.out, values);
+  llvm::move(block, std::back_inserter(*code.out));
+}
+
+bool enterBlock(const Scope &scope, Expressions &expressions) {
+  const ScopeFacts facts = factsOf(scope);
+  const auto isFixed = [](const Symbol *symbol) {
+    const std::optional<Entity> entity = entityOf(symbol);
+    return entity && entity->descriptor == Entity::Descriptor::None && entity->obstacle.empty() &&
+           entity->sizedBy.empty() && (entity->isConstant || !entity->isSaved) &&
+           entity->bytes <= LargestBlockLocal;
+  };
+  if (&scope == &expressions.variables().scope() || facts.usesModules || facts.initialisesOnEntry ||
+      !facts.unmodelled.empty() || !facts.association.equivalences.empty() ||
+      !llvm::all_of(facts.entities, isFixed))
+    throw Unmodelled{"a BLOCK construct"};
+  expressions.variables().addBlock(scope, expressions.code().offset);
+  return llvm::any_of(facts.entities, hidesName);
+}
+
+} // namespace quern::frontend

@@ -1,0 +1,279 @@
+// Calls of the user's procedures, of elemental intrinsics and of statement functions.
+#include "frontend/fortran/expressions.h"
+#include "frontend/fortran/intrinsics.h"
+#include "frontend/fortran/linear.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::frontend {
+namespace {
+
+using ir::ExprPtr;
+using ir::TypeKind;
+using Descriptor = Entity::Descriptor;
+
+ExprPtr parenthesized(const ExprPtr &value) { return ir::unary(ir::UnaryOp::Parentheses, value); }
+
+const Syntax &positional(const Syntax &operand) {
+  if (!operand.keyword.empty())
+    throw Unmodelled{"a call with a keyword argument"};
+  return operand;
+}
+
+/// Whether the elements follow one another in memory, whatever the values of the subscripts.
+bool isContiguous(const Path &path) {
+  if (llvm::any_of(llvm::drop_end(path), [](const Step &step) { return step.rank() != 0; }))
+    return false;
+  bool isWholeSoFar = true;
+  for (const Selector &selector : path.back().subscripts) {
+    if (!selector.index && (!isWholeSoFar || selector.vector ||
+                            (selector.step && ir::constantValue(selector.step) != 1)))
+      return false;
+    isWholeSoFar = isWholeSoFar && !selector.index && !selector.lower && !selector.upper;
+  }
+  return true;
+}
+
+bool hasCall(const Path &path) {
+  return llvm::any_of(path, [](const Step &step) {
+    return llvm::any_of(step.subscripts, [](const Selector &selector) {
+      return selector.index && ir::hasCall(selector.index);
+    });
+  });
+}
+
+/// The variable itself where the view starts at its start, and otherwise the first element.
+ExprPtr addressOf(const View &view, const Path &path) {
+  const bool isWhole = llvm::all_of(path, [](const Step &step) {
+    return step.subscripts.empty() || step.entity.structureBytes == 0;
+  });
+  return isWhole && path.back().subscripts.empty() ? ir::ref(view.variable) : view.first();
+}
+
+} // namespace
+
+/// Collects what one call passes, under the keys by which the callee's Parameters ask for it.
+class Expressions::Arguments {
+public:
+  explicit Arguments(Expressions &outer) : outer_(outer) {}
+
+  Linker::Arguments collect(const Callee &callee, const Syntax &call) {
+    std::vector<Entity> dummies;
+    std::vector<std::string> names;
+    for (const Symbol *symbol : callee.dummies)
+      names.push_back(dummies.emplace_back(entityOf(symbol).value_or(Entity())).declaredName);
+    if (dummies.size() < call.operands.size()) {
+      dummies.resize(call.operands.size());
+      names.resize(call.operands.size());
+    }
+    const std::vector<const Syntax *> actuals = inOrder(call, names);
+    for (const auto &[dummy, actual] : llvm::zip(dummies, actuals)) {
+      prefix_ = std::to_string(result_.count++);
+      result_.isReshaped |= dummy.isReshaped();
+      if (actual != nullptr)
+        addPresent(dummy, *actual, callee);
+      else if (dummy.isOptional)
+        addAbsent(dummy);
+      else
+        throw Unmodelled{"a call whose arguments do not fit"};
+    }
+    return std::move(result_);
+  }
+
+private:
+  void add(const std::string &key, ExprPtr value, bool isLone = false) {
+    result_.values.push_back({prefix_ + key, std::move(value), isLone});
+  }
+
+  /// Nothing reads what stands in for an absent argument.
+  void addAbsent(const Entity &dummy) {
+    add("_present", ir::logical(false));
+    if (dummy.isStructure || outer_.code_.out == nullptr)
+      return;
+    ir::Variable &unused = outer_.variables_.temporary("q_absent", dummy.type, outer_.code_.offset);
+    if (!dummy.shape.empty())
+      unused.shape = {{ir::integer(1), ir::integer(1)}};
+    add("", ir::ref(&unused));
+    const View::Axis empty{0, nullptr, ir::integer(1), ir::integer(0)};
+    addBounds("", dummy, std::vector(dummy.shape.size(), empty));
+  }
+
+  void addPresent(const Entity &dummy, const Syntax &actual, const Callee &callee) {
+    const std::optional<Entity> passedOn = optionalNamedBy(actual);
+    const bool isSubstituted = outer_.substitutes_.count(&actual) != 0;
+    if (dummy.isOptional)
+      add("_present", passedOn ? ir::ref(outer_.objects_.presence(*passedOn)) : ir::logical(true));
+    if (actual.rank != 0 && !isSubstituted && callee.isElemental)
+      throw Unmodelled{"an elemental call on arrays"};
+    if (actual.kind == Syntax::Kind::Designator && !isSubstituted && !dummy.isValue) {
+      addDesignator(dummy, actual);
+      return;
+    }
+    ExprPtr value = outer_.value(actual);
+    if (value->type.kind == TypeKind::Other || dummy.descriptor != Descriptor::None ||
+        (dummy.isOptional && actual.kind == Syntax::Kind::Designator))
+      throw Unmodelled{"a call with an argument of a rare type"};
+    add("", value->as<ir::Ref>() != nullptr ? parenthesized(value) : value);
+  }
+
+  void addDesignator(const Entity &dummy, const Syntax &actual) {
+    const Symbol *name = actual.parts.empty() ? nullptr : actual.parts.front().symbol;
+    if (const auto passed = calleeOf(name); passed && !entityOf(name)) {
+      add("", outer_.linker_.procedureRef(passed->name, outer_.targetOf(*passed)));
+      return;
+    }
+    const auto bound = outer_.bindings_.find(name);
+    if (bound != outer_.bindings_.end() && !std::holds_alternative<Path>(bound->second)) {
+      add("", outer_.scalar(actual), true);
+      return;
+    }
+    const Path path = outer_.path(actual);
+    const Step &last = path.back();
+    const Descriptor given = last.subscripts.empty() ? last.entity.descriptor : Descriptor::None;
+    const bool mayBeNull = given == Descriptor::Allocatable || given == Descriptor::Pointer;
+    if (dummy.descriptor == Descriptor::Allocatable || dummy.descriptor == Descriptor::Pointer
+            ? given != dummy.descriptor
+            : dummy.isOptional && mayBeNull)
+      throw Unmodelled{"a call with an argument that may be absent or become a pointer"};
+    if (!isContiguous(path))
+      throw Unmodelled{"a call with a section that is not contiguous"};
+    if (last.entity.isStructure) {
+      addStructure(dummy, path);
+      return;
+    }
+    if (path.size() == 1 && last.subscripts.empty() && dummy.descriptor == Descriptor::None) {
+      const ir::Variable *variable = outer_.variables_.find(last.entity.used);
+      if (variable == nullptr)
+        throw Unmodelled{"a name that is not a variable"};
+      add("", ir::ref(variable));
+      return;
+    }
+    const View view = outer_.objects_.view(path);
+    add("", addressOf(view, path), path.size() > 1 && last.entity.shape.empty());
+    addBounds("", dummy, view.axes);
+  }
+
+  void addStructure(const Entity &dummy, const Path &path) {
+    const ir::Variable *whole = outer_.variables_.find(path.front().entity.used);
+    if (whole == nullptr || hasCall(path))
+      throw Unmodelled{"a call with a structure under a computed subscript"};
+    result_.isReshaped = true;
+    add("_whole", ir::ref(whole));
+    for (const Path &leaf : Objects::leavesOf(path)) {
+      std::optional<View> view;
+      try {
+        view = outer_.objects_.view(leaf);
+      } catch (const Unmodelled &) {
+        // The call has no target if its callee turns out to need this part.
+        continue;
+      }
+      add(Objects::keyOf(leaf, path.size()), addressOf(*view, leaf));
+      addBounds("", dummy, view->axes);
+      for (Path part = leaf; part.size() > path.size(); part.pop_back())
+        addBounds(Objects::keyOf(part, path.size()), part.back().entity, view->axes);
+    }
+  }
+
+  /// An array with a descriptor has the last of the axes.
+  void addBounds(const std::string &key, const Entity &array, llvm::ArrayRef<View::Axis> axes) {
+    if (array.descriptor == Descriptor::None)
+      return;
+    if (axes.size() < array.shape.size())
+      throw Unmodelled{"a call whose arguments do not fit"};
+    for (const auto &[i, axis] : llvm::enumerate(axes.take_back(array.shape.size()))) {
+      const std::string number = std::to_string(i + 1);
+      const auto pass = [&](const char *what, const ExprPtr &value) {
+        add(key + what + number, value->as<ir::Ref>() != nullptr ? parenthesized(value) : value);
+      };
+      if (array.descriptor == Descriptor::AssumedShape) {
+        pass("_size", axis.size());
+      } else {
+        pass("_lbound", ir::convert(axis.lower, ir::Int64));
+        pass("_ubound", minus(plus(axis.lower, axis.size()), ir::integer(1)));
+      }
+    }
+  }
+
+  Expressions &outer_;
+  Linker::Arguments result_;
+  std::string prefix_;
+};
+
+ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
+  if (syntax.kind != Syntax::Kind::Call)
+    throw Unmodelled{syntax.what};
+  const std::optional<Callee> callee = calleeOf(syntax.symbol);
+  if (!callee || callee->kind == Callee::Kind::Indirect)
+    throw Unmodelled{"an indirect call"};
+  if (callee->kind == Callee::Kind::OtherIntrinsic)
+    throw Unmodelled{"a call of the intrinsic " + callee->name};
+  if (!callee->obstacle.empty())
+    throw Unmodelled{"a call with " + callee->obstacle};
+  if (type) {
+    if (type->kind != TypeKind::Other && callee->kind == Callee::Kind::PureIntrinsic)
+      return intrinsic(callee->name, syntax, *type);
+    if (type->kind == TypeKind::Other || type->kind == TypeKind::Character)
+      throw Unmodelled{"a call of " + callee->name + " whose result is not a number"};
+    if (callee->kind == Callee::Kind::StatementFunction)
+      return expansion(*callee, syntax, *type);
+  }
+  return linker_.call(callee->name, targetOf(*callee), type,
+                      Arguments(*this).collect(*callee, syntax));
+}
+
+ExprPtr Expressions::intrinsic(const std::string &name, const Syntax &syntax, ir::Type type) {
+  if (type.kind == TypeKind::Integer || type.kind == TypeKind::Logical || isNumericInquiry(name))
+    if (ExprPtr folded = refoldedValueOf(*syntax.source, variables_.scope()))
+      return folded;
+  if (ExprPtr answer = inquiry(name, syntax, type))
+    return answer;
+  if (!isElementalIntrinsic(name))
+    return transformation(name, syntax).at({});
+
+  const std::string what = "the intrinsic " + name;
+  const auto position = kindPosition(name);
+  std::vector<ExprPtr> values;
+  bool hasKind = false;
+  for (const Syntax &operand : syntax.operands) {
+    const std::size_t required = name == "cmplx" || name == "dcmplx" ? 1 : 2;
+    if (values.size() >= required && name != "merge" && optionalNamedBy(operand))
+      throw Unmodelled{what + " with an optional argument"};
+    if (position &&
+        (operand.keyword.empty() ? values.size() == *position : operand.keyword == "kind"))
+      hasKind = true;
+    else
+      values.push_back(value(positional(operand)));
+  }
+  ExprPtr result = intrinsicCall(name, type, std::move(values), hasKind);
+  if (!result)
+    throw Unmodelled{what};
+  return result;
+}
+
+ExprPtr Expressions::expansion(const Callee &callee, const Syntax &syntax, ir::Type type) {
+  constexpr const char *What = "a statement function";
+  // In an internal procedure, local names may hide those in the body of its host's function.
+  const parser::Expr *body = callee.scope == &variables_.scope()
+                                 ? variables_.statementFunction(*callee.scope, callee.name)
+                                 : nullptr;
+  if (body == nullptr || syntax.operands.size() != callee.dummies.size())
+    throw Unmodelled{What};
+  Bindings bindings;
+  for (const auto &[dummy, operand] : llvm::zip(callee.dummies, syntax.operands)) {
+    const ExprPtr given = value(positional(operand));
+    const std::optional<Entity> entity = entityOf(dummy);
+    if (!entity || ir::hasCall(given) || entity->type.kind == TypeKind::Character ||
+        !isAssignable(entity->type, given->type))
+      throw Unmodelled{What};
+    bindings[dummy] = parenthesized(ir::convert(given, entity->type));
+  }
+  const llvm::SaveAndRestore restore(bindings_, std::move(bindings));
+  const ExprPtr result = value(*body);
+  if (!isAssignable(type, result->type))
+    throw Unmodelled{What};
+  return parenthesized(ir::convert(result, type));
+}
+
+} // namespace quern::frontend

@@ -1,0 +1,549 @@
+#include "frontend/fortran/objects.h"
+
+#include "frontend/fortran/linear.h"
+#include "ir/build.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace quern::frontend {
+
+using ir::ExprPtr;
+using ir::StorageKind;
+using ir::TypeKind;
+using Descriptor = Entity::Descriptor;
+
+/// The dimensions that one name in a path adds.
+struct Objects::Level {
+  std::vector<ir::Dimension> dimensions;
+  std::int64_t elementBytes = 0;
+  bool hasDescriptor = false;
+};
+
+/// How far a path has been followed.
+struct Objects::Route {
+  Entity rootEntity;
+  const ir::Variable *root = nullptr;
+  std::string key;
+  std::string name;
+  ir::Origin origin;
+  /// The text of the array at the latest level, without subscripts.
+  std::string array;
+  /// Outermost first.
+  std::vector<Level> levels;
+  std::size_t rank = 0;
+  bool isPointer = false;
+  bool isTarget = false;
+  std::string unmodelled;
+};
+
+namespace {
+
+constexpr std::size_t MostLeaves = 256;
+
+bool isNumberOrLogical(ir::Type type) {
+  return type.kind != TypeKind::Other && type.kind != TypeKind::Character;
+}
+
+/// Whether a prelude can evaluate the subscript, wherever the loop would have.
+bool isHarmless(const ExprPtr &expr) {
+  if (const auto *named = expr->as<ir::Ref>())
+    return !named->variable->isArray() && named->variable->unmodelled.empty();
+  if (const auto *node = expr->as<ir::Binary>(); node && node->op > ir::BinaryOp::Multiply)
+    return false;
+  return (expr->as<ir::IntLiteral>() || expr->as<ir::Unary>() || expr->as<ir::Binary>()) &&
+         llvm::all_of(ir::operands(*expr), isHarmless);
+}
+
+std::string boundOf(const std::string &what, const std::string &array, std::size_t dimension) {
+  return "$" + what + "(" + array + ", " + std::to_string(dimension + 1) + ", 8)";
+}
+
+/// "(f(0), f(1), ...)"
+std::string listOf(std::size_t count, llvm::function_ref<std::string(std::size_t)> item) {
+  std::vector<std::string> items(count);
+  for (std::size_t i = 0; i < count; ++i)
+    items[i] = item(i);
+  return "(" + llvm::join(items, ", ") + ")";
+}
+
+/// gfortran's IS_CONTIGUOUS is true of a pointer to one component in an array of structures.
+std::string isPacked(const std::string &array, std::size_t rank, std::int64_t bytes) {
+  const auto address = [&](const char *what) {
+    return "$loc(" + array + listOf(rank, [&](auto i) { return boundOf(what, array, i); }) + ")";
+  };
+  return address("ubound") + " - " + address("lbound") + " == " + std::to_string(bytes) +
+         "*($size(" + array + ", kind=8) - 1)";
+}
+
+bool isInModule(const Entity &entity, const ir::Variable &variable) {
+  return !entity.moduleSymbol.empty() && variable.storage->kind != StorageKind::Common;
+}
+
+ExprPtr extentOf(const ir::Dimension &dimension) {
+  return dimension.upper ? countOf(dimension.lower, dimension.upper, ir::integer(1)) : nullptr;
+}
+
+/// Widens a dimension so that the next one has the given stride, in bytes.
+void widen(std::vector<ir::Dimension> &shape, std::int64_t leafBytes, std::int64_t wanted) {
+  std::int64_t stride = leafBytes;
+  for (std::size_t i = 0; i + 1 < shape.size(); ++i)
+    stride *= ir::constantValue(extentOf(shape[i])).value_or(0);
+  if (stride <= 0 || wanted % stride != 0)
+    throw Unmodelled{"a component at irregular intervals"};
+  if (shape.empty())
+    shape.push_back({ir::integer(1)});
+  shape.back().upper = plus(shape.back().lower, ir::integer((wanted / stride) - 1));
+}
+
+bool needsBounds(const Step &step) {
+  return step.subscripts.empty() || llvm::any_of(step.subscripts, [](const Selector &selector) {
+           return !selector.index && !selector.vector && (!selector.lower || !selector.upper);
+         });
+}
+
+void addLeaves(Path &path, std::vector<Path> &leaves) {
+  if (!path.back().entity.isStructure) {
+    leaves.push_back(path);
+    return;
+  }
+  for (const Symbol *symbol : componentsOf(path.back().entity)) {
+    const std::optional<Entity> component = entityOf(symbol);
+    if (!component || leaves.size() > MostLeaves)
+      continue;
+    const bool isDirect = component->shape.empty() && component->descriptor == Descriptor::None;
+    if (component->isStructure ? !isDirect && component->structureBytes == 0
+                               : !isNumberOrLogical(component->type))
+      continue;
+    path.push_back({*component});
+    addLeaves(path, leaves);
+    path.pop_back();
+  }
+}
+
+} // namespace
+
+std::size_t Step::rank() const {
+  if (subscripts.empty())
+    return entity.shape.size();
+  return llvm::count_if(subscripts, [](const Selector &selector) { return !selector.index; });
+}
+
+// Views.
+
+ExprPtr View::Axis::size() const {
+  if (!extent)
+    throw Unmodelled{"the size of an assumed-size array"};
+  if (const auto known = ir::constantValue(extent))
+    return ir::integer(std::max<std::int64_t>(*known, 0));
+  return isCounted ? extent : ir::intrinsic(ir::IntrinsicOp::Max, {extent, ir::integer(0)});
+}
+
+ExprPtr View::element(llvm::ArrayRef<ExprPtr> positions) const {
+  std::vector<ExprPtr> all = subscripts;
+  for (const auto &[axis, position] : llvm::zip_equal(axes, positions))
+    all[axis.dimension] = axis.at(position);
+  return ir::ref(variable, std::move(all));
+}
+
+ExprPtr View::first() const { return element(std::vector(axes.size(), ir::integer(0))); }
+
+void View::select(std::size_t from, llvm::ArrayRef<Selector> selectors) {
+  for (const Selector &selector : selectors) {
+    Axis &axis = axes.at(from);
+    const auto at = [old = axis](const ExprPtr &index) {
+      return old.at ? old.at(minus(index, old.lower)) : index;
+    };
+    if (selector.index) {
+      subscripts[axis.dimension] = at(selector.index);
+      axes.erase(axes.begin() + static_cast<std::ptrdiff_t>(from));
+      continue;
+    }
+    if (selector.vector) {
+      axis.at = [at, pick = selector.vector](const ExprPtr &place) { return at(pick(place)); };
+      axis.extent = selector.upper;
+    } else {
+      if (!selector.upper && !axis.extent)
+        throw Unmodelled{"a section of an assumed-size array"};
+      const ExprPtr one = ir::integer(1);
+      const ExprPtr lower = selector.lower ? selector.lower : axis.lower;
+      const ExprPtr step = selector.step ? selector.step : one;
+      axis.extent = countOf(
+          lower, selector.upper ? selector.upper : minus(plus(axis.lower, axis.extent), one), step);
+      axis.at = [=](const ExprPtr &place) { return at(plus(lower, times(place, step))); };
+    }
+    axis.isCounted = axis.isCounted && !selector.lower && !selector.upper && !selector.step;
+    axis.lower = ir::integer(1);
+    ++from;
+  }
+}
+
+// Following a path.
+
+Objects::Route Objects::start(const Entity &root, const ir::Variable &variable) {
+  Route route{root, &variable, {}, root.name, {"{" + root.name + "}"}};
+  if (isInModule(root, variable) && root.isImportable) {
+    route.origin.module = root.module;
+    route.origin.imported = root.declaredName;
+  }
+  route.isTarget = root.isTarget;
+  // Callers may pass the same TARGET twice.
+  route.isPointer = root.isTarget && root.isDummy;
+  if (root.isOptional)
+    route.origin.preconditions.push_back("$present(" + route.origin.text + ")");
+  return route;
+}
+
+void Objects::enter(Route &route, const Entity &entity) {
+  ir::Origin &origin = route.origin;
+  if (!entity.obstacle.empty())
+    throw Unmodelled{entity.obstacle};
+  if (entity.descriptor == Descriptor::Allocatable)
+    origin.preconditions.push_back("$allocated(" + origin.text + ")");
+  if (entity.descriptor == Descriptor::Pointer) {
+    origin.preconditions.push_back("$associated(" + origin.text + ")");
+    route.isPointer = true;
+  }
+  route.array = origin.text;
+}
+
+std::vector<ir::Dimension> Objects::dimensionsOf(Route &route, const Entity &entity) {
+  if (entity.descriptor == Descriptor::None && route.key.empty())
+    return route.root->shape;
+  std::vector<ir::Dimension> dimensions;
+  for (const auto &[i, bounds] : llvm::enumerate(entity.shape)) {
+    if (entity.descriptor == Descriptor::None) {
+      if (!bounds.lower || !bounds.upper)
+        throw Unmodelled{"a component of variable size"};
+      dimensions.push_back({ir::integer(*bounds.lower), ir::integer(*bounds.upper)});
+    } else if (entity.descriptor == Descriptor::AssumedShape) {
+      const ExprPtr lower =
+          bounds.lower ? ir::integer(*bounds.lower) : ir::ref(inquiry(route, "lbound", i));
+      const ExprPtr size = ir::ref(inquiry(route, "size", i));
+      dimensions.push_back({lower, minus(plus(lower, size), ir::integer(1))});
+    } else {
+      dimensions.push_back(
+          {ir::ref(inquiry(route, "lbound", i)), ir::ref(inquiry(route, "ubound", i))});
+    }
+  }
+  return dimensions;
+}
+
+void Objects::addLevel(Route &route, const Entity &entity, std::vector<ir::Dimension> dimensions) {
+  const std::size_t rank = dimensions.size();
+  const std::int64_t bytes = entity.isStructure ? entity.structureBytes : entity.type.bytes;
+  const bool hasDescriptor = entity.descriptor != Descriptor::None;
+  const std::string &array = route.array;
+  std::vector<std::string> &needs = route.origin.preconditions;
+  if (hasDescriptor)
+    needs.push_back("$size(" + array + ", kind=8) > 0");
+  if (hasDescriptor && entity.descriptor != Descriptor::Allocatable)
+    needs.push_back("$is_contiguous(" + array + ")");
+  if (entity.descriptor == Descriptor::Pointer)
+    needs.push_back(isPacked(array, rank, bytes));
+  if (entity.isStructure) {
+    needs.push_back("$storage_size(" + array + ", 8) == " + std::to_string(8 * bytes) + "_8");
+    route.name += "(:)";
+  }
+  route.rank += rank;
+  route.origin.text += listOf(rank, [&](auto i) { return "@" + std::to_string(route.rank - i); });
+  route.levels.push_back({std::move(dimensions), bytes, hasDescriptor});
+}
+
+void Objects::addOperands(Route &route, const Step &step) {
+  ir::Origin &origin = route.origin;
+  if (step.rank() != 0)
+    throw Unmodelled{"a section of an array of structures that own memory"};
+  origin.text += listOf(step.subscripts.size(), [&](std::size_t i) {
+    const ExprPtr &index = step.subscripts[i].index;
+    if (!isHarmless(index))
+      throw Unmodelled{"a component under a computed subscript"};
+    // No Ref to the component names them, so their values must count as needed everywhere.
+    ir::forEachExpr(index, [](const ExprPtr &part) {
+      if (const auto *named = part->as<ir::Ref>())
+        named->variable->storage->escapes |=
+            named->variable->storage->kind != StorageKind::Constant;
+    });
+    origin.operands.push_back(index);
+    const std::string mark = "#" + std::to_string(origin.operands.size());
+    origin.preconditions.push_back(mark + " >= " + boundOf("lbound", route.array, i));
+    if (!step.entity.shape[i].isAssumedSize)
+      origin.preconditions.push_back(mark + " <= " + boundOf("ubound", route.array, i));
+    return mark;
+  });
+  route.name += "(...)";
+}
+
+void Objects::describe(const Entity &entity, ir::Variable &variable) {
+  if (!variable.unmodelled.empty() || variable.storage->kind == StorageKind::Constant)
+    return;
+  Route route = start(entity, variable);
+  const llvm::SaveAndRestore passed(makesParameters_, true);
+  enter(route, entity);
+  if (entity.descriptor != Descriptor::None && !entity.shape.empty()) {
+    variable.shape = dimensionsOf(route, entity);
+    addLevel(route, entity, variable.shape);
+  }
+  traits_[&variable] = {&variable, {}, route.isPointer, route.isTarget};
+  route.origin.isWholeBlock = entity.descriptor == Descriptor::Allocatable;
+  if (!route.origin.preconditions.empty() || !route.origin.module.empty())
+    variable.origin = route.origin;
+  offer(route, variable);
+}
+
+View Objects::view(const Path &path) {
+  const Entity &rootEntity = path.front().entity;
+  const ir::Variable *root = variables_.find(rootEntity.used);
+  if (root == nullptr)
+    throw Unmodelled{"a name that is not a variable"};
+  if (path.back().entity.isStructure)
+    throw Unmodelled{"an operation on a whole structure"};
+
+  std::vector<const Step *> ranked;
+  Route route = start(rootEntity, *root);
+  if (path.size() == 1) {
+    if (root->isArray()) {
+      route.levels.push_back({root->shape, 0, rootEntity.descriptor != Descriptor::None});
+      ranked.push_back(&path.front());
+    }
+  } else {
+    if (rootEntity.isConstant || variables_.sharesStorage(rootEntity))
+      throw Unmodelled{"a component of a constant or of a variable that shares its memory"};
+    for (const Step &step : path) {
+      const Entity &entity = step.entity;
+      if (entity.isParent)
+        continue;
+      if (&step != &path.front()) {
+        route.key += "%" + entity.qualifiedName;
+        route.name += "%" + entity.name;
+        route.origin.text += "%" + entity.name;
+        if (!entity.isImportable)
+          route.origin.module.clear();
+        if (!entity.isImportable && entity.module != variables_.module())
+          route.unmodelled = "a private component";
+      }
+      enter(route, entity);
+      if (entity.shape.empty())
+        continue;
+      if (entity.isStructure && (entity.structureBytes == 0 || entity.isPolymorphic)) {
+        addOperands(route, step);
+        continue;
+      }
+      if (route.key.empty() && entity.descriptor == Descriptor::None &&
+          !variables_.hasStableStrides(*root))
+        throw Unmodelled{"an array of structures whose bounds may change"};
+      addLevel(route, entity, dimensionsOf(route, entity));
+      ranked.push_back(&step);
+    }
+  }
+
+  View result{path.size() == 1 ? root : &leaf(route, path.back().entity)};
+  result.subscripts.assign(result.variable->shape.size(), ir::integer(1));
+  std::size_t first = result.subscripts.size();
+  for (const auto &[level, step] : llvm::zip_equal(route.levels, ranked)) {
+    first -= level.dimensions.size();
+    View inner{result.variable, std::move(result.subscripts)};
+    Level bounded = level;
+    if (step == &path.front() && !level.hasDescriptor && needsBounds(*step))
+      bounded.dimensions = variables_.boundsOnEntry(*root);
+    addAxes(inner, bounded, first);
+    if (!step->subscripts.empty() && step->subscripts.size() != inner.axes.size())
+      throw Unmodelled{"an array with too few or too many subscripts"};
+    inner.select(0, step->subscripts);
+    for (View::Axis &axis : inner.axes)
+      if (!axis.at)
+        axis.at = [lower = axis.lower](const ExprPtr &place) { return plus(place, lower); };
+    llvm::append_range(inner.axes, result.axes);
+    result = std::move(inner);
+  }
+  return result;
+}
+
+void Objects::addAxes(View &view, const Level &level, std::size_t first) {
+  for (const ir::Dimension &dimension : level.dimensions)
+    view.axes.push_back(
+        {first++, nullptr, dimension.lower, extentOf(dimension), level.hasDescriptor});
+}
+
+// Making variables.
+
+void Objects::offer(const Route &route, const ir::Variable &variable) {
+  const Entity &root = route.rootEntity;
+  if (isInModule(root, *route.root) && root.module == variables_.module())
+    linker_.addModulePart(variable, root.module, root.name);
+}
+
+ir::Variable *Objects::find(const Route &route, const std::string &suffix) {
+  for (ir::Variable *known : made_[{route.root, route.key + suffix}])
+    if (llvm::equal(known->origin->operands, route.origin.operands, ir::alike))
+      return known;
+  return nullptr;
+}
+
+ir::Variable &Objects::add(const Route &route, const std::string &suffix, ir::Variable variable) {
+  variable.bornAt = route.root->bornAt;
+  variable.unmodelled = route.unmodelled;
+  ir::Variable &added = linker_.program().variables.emplace_back(std::move(variable));
+  made_[{route.root, route.key + suffix}].push_back(&added);
+  if (route.origin.operands.empty())
+    offer(route, added);
+  return added;
+}
+
+/// `suffix` is empty for data, and otherwise names a bound or a flag.
+ir::Storage &Objects::storageOf(const Route &route, const std::string &suffix, std::int64_t bytes) {
+  const Entity &root = route.rootEntity;
+  const bool isData = suffix.empty();
+  const bool varies = !route.origin.operands.empty();
+  const ir::Storage &whole = *route.root->storage;
+  ir::Storage storage{whole.kind, route.name + suffix, bytes, whole.owner, isData};
+  if (root.isDummy && makesParameters_) {
+    storage = {StorageKind::Dummy, storage.name, bytes, variables_.ownerOf(root), isData};
+  } else if (isData && (route.isPointer || varies || root.isDummy)) {
+    storage = {StorageKind::Dummy, storage.name, 0, nullptr, true};
+  } else if (!isData && (varies || root.moduleSymbol.empty())) {
+    // No copy of the procedure may take it for a local of its own.
+    storage = {StorageKind::Static, storage.name, bytes, variables_.procedure()};
+  } else if (!root.moduleSymbol.empty()) {
+    storage = {StorageKind::Module, root.moduleSymbol, bytes, nullptr, isData};
+  }
+  if (!root.moduleSymbol.empty() && !varies)
+    return linker_.moduleStorage(root.moduleSymbol + route.key + suffix, storage);
+  return linker_.program().storages.emplace_back(storage);
+}
+
+const ir::Variable *Objects::inquiry(const Route &route, const std::string &what,
+                                     std::size_t dimension) {
+  const std::string suffix = "_" + what + std::to_string(dimension + 1);
+  if (const ir::Variable *known = find(route, suffix))
+    return known;
+  // The lower bound of an assumed shape is the callee's own.
+  const bool isOwn = what == "lbound" && route.key.empty() &&
+                     route.rootEntity.descriptor == Descriptor::AssumedShape;
+  const llvm::SaveAndRestore passed(makesParameters_,
+                                    route.key.empty() ? !isOwn : makesParameters_);
+  ir::Variable bound{route.name + suffix, ir::Int64, {}, &storageOf(route, suffix, 8)};
+  bound.origin = route.origin;
+  bound.origin->text = boundOf(what, route.array, dimension);
+  const ir::Variable &added = add(route, suffix, std::move(bound));
+  if (route.key.empty() && route.rootEntity.descriptor == Descriptor::AssumedShape)
+    variables_.markStable(added);
+  return &added;
+}
+
+const ir::Variable *Objects::presence(const Entity &dummy) {
+  const ir::Variable *root = variables_.find(dummy.used);
+  if (root == nullptr)
+    throw Unmodelled{"an optional procedure"};
+  Route route = start(dummy, *root);
+  const std::string suffix = "_present";
+  if (const ir::Variable *known = find(route, suffix))
+    return known;
+  const llvm::SaveAndRestore passed(makesParameters_, true);
+  ir::Variable flag{route.name + suffix, ir::Logical, {}, &storageOf(route, suffix, 4)};
+  flag.origin = ir::Origin{"$logical($present(" + route.origin.text + "), 4)"};
+  return &add(route, suffix, std::move(flag));
+}
+
+const ir::Variable &Objects::leaf(const Route &route, const Entity &entity) {
+  if (!isNumberOrLogical(entity.type))
+    throw Unmodelled{"a component that is not a number"};
+  if (const ir::Variable *known = find(route, ""))
+    return *known;
+  ir::Variable variable{route.name, entity.type};
+  for (const Level &level : llvm::reverse(route.levels)) {
+    if (!variable.shape.empty() || level.elementBytes != entity.type.bytes)
+      widen(variable.shape, entity.type.bytes, level.elementBytes);
+    llvm::append_range(variable.shape, level.dimensions);
+  }
+  variable.storage = &storageOf(route, "", ir::constantBytes(variable).value_or(0));
+  variable.initialUnknown = variable.storage->kind == StorageKind::Static ||
+                            variable.storage->kind == StorageKind::Module;
+  variable.origin = route.origin;
+  variable.origin->isWholeBlock =
+      entity.descriptor == Descriptor::Allocatable && route.levels.size() == 1;
+  const ir::Variable &added = add(route, "", std::move(variable));
+  traits_[&added] = {route.root, route.key, route.isPointer, route.isTarget};
+  return added;
+}
+
+// Arguments.
+
+std::vector<Path> Objects::leavesOf(const Path &path) {
+  Path growing = path;
+  std::vector<Path> leaves;
+  addLeaves(growing, leaves);
+  return leaves;
+}
+
+std::string Objects::keyOf(const Path &path, std::size_t from) {
+  std::string key;
+  for (const Step &step : llvm::drop_begin(path, from))
+    if (!step.entity.isParent)
+      key += "%" + step.entity.qualifiedName;
+  return key;
+}
+
+std::vector<Linker::Parameter> Objects::parametersOf(const Entity &dummy, std::size_t position) {
+  const std::string prefix = std::to_string(position);
+  const ir::Variable *root = variables_.find(dummy.used);
+  std::vector<Linker::Parameter> parameters;
+  if (root == nullptr)
+    return parameters;
+  if (dummy.isOptional)
+    presence(dummy);
+  if (root->storage->kind != StorageKind::Dummy) {
+    // A VALUE argument is a local variable, which starts as a copy of what is passed.
+    ir::Variable &given = variables_.temporary(root->name + "_given", root->type, 0);
+    given.bornAt.reset();
+    given.storage->kind = StorageKind::Dummy;
+    ir::Procedure &owner = *variables_.procedure();
+    owner.body.push_back({owner.location, ir::Assign{ir::ref(root), ir::ref(&given)}});
+    parameters.push_back({prefix, &given, true});
+  } else if (!dummy.isStructure) {
+    parameters.push_back({prefix, root, true});
+  } else if (dummy.shape.empty() || dummy.structureBytes != 0) {
+    const llvm::SaveAndRestore passed(makesParameters_, true);
+    for (const Path &path : leavesOf({{dummy}})) {
+      try {
+        view(path);
+      } catch (const Unmodelled &) {
+        continue;
+      }
+    }
+  }
+  for (auto entry = made_.lower_bound({root, ""});
+       entry != made_.end() && entry->first.first == root; ++entry)
+    for (const ir::Variable *part : entry->second)
+      if (part->storage->kind == StorageKind::Dummy && part->storage->owner != nullptr)
+        parameters.push_back({prefix + entry->first.second, part, false});
+  return parameters;
+}
+
+Objects::Overlap Objects::overlap(const ir::Variable &a, const ir::Variable &b) const {
+  if (&a == &b)
+    return Overlap::SameSubscripts;
+  if (!a.unmodelled.empty() || !b.unmodelled.empty())
+    return Overlap::Unknown;
+  const auto endsBefore = [](const ir::Variable &first, const ir::Variable &second) {
+    const auto bytes = ir::constantBytes(first);
+    return bytes && first.offset + *bytes <= second.offset;
+  };
+  if (a.storage == b.storage)
+    return endsBefore(a, b) || endsBefore(b, a) ? Overlap::None : Overlap::Unknown;
+  const auto first = traits_.find(&a);
+  const auto second = traits_.find(&b);
+  if (first == traits_.end() || second == traits_.end())
+    return Overlap::None;
+  const Traits &one = first->second;
+  const Traits &other = second->second;
+  if (a.type == b.type &&
+      ((one.isPointer && (other.isPointer || other.isTarget)) || (other.isPointer && one.isTarget)))
+    return Overlap::Unknown;
+  return one.root->storage == other.root->storage && one.key == other.key ? Overlap::SameSubscripts
+                                                                          : Overlap::None;
+}
+
+} // namespace quern::frontend
