@@ -10,19 +10,22 @@ using llvm::StringRef;
 constexpr std::size_t Width = 100;
 constexpr std::size_t LeastRoom = 40;
 
-/// The last blank that leaves at most `room` characters before it, or failing that the first.
+/// A late blank that leaves at most `room` characters before it, or failing that the first.
 std::size_t breakPoint(StringRef line, std::size_t room) {
   std::size_t best = StringRef::npos;
+  std::size_t afterComma = StringRef::npos;
   bool quoted = false;
   for (std::size_t i = 0; i < line.size() && (i <= room || best == StringRef::npos); ++i) {
     if (line[i] == '\\')
       ++i;
     else if (line[i] == '"')
       quoted = !quoted;
-    else if (line[i] == ' ' && !quoted)
+    else if (line[i] == ' ' && !quoted && !line.substr(i).starts_with(" */"))
       best = i;
+    if (best == i && i > room / 2 && line[i - 1] == ',')
+      afterComma = i;
   }
-  return best;
+  return std::min(best, afterComma);
 }
 
 } // namespace

@@ -28,12 +28,12 @@ ExprPtr distance(const ExprPtr &value, const ExprPtr &origin) {
                             : binary(BinaryOp::Subtract, convert(value, Int64), origin);
 }
 
-/// Adds `count * step` to a sum, which may be null.
+/// Adds `count * step` to the front of a sum, which may be null.
 void accumulate(ExprPtr &sum, const ExprPtr &count, const ExprPtr &step) {
   if (constantValue(count) == 0)
     return;
   const ExprPtr term = binary(BinaryOp::Multiply, convert(count, Int64), convert(step, Int64));
-  sum = sum ? binary(BinaryOp::Add, sum, term) : term;
+  sum = sum ? binary(BinaryOp::Add, term, sum) : term;
 }
 
 /// Null unless the way it is written shows that it is a multiple.

@@ -199,7 +199,10 @@ private:
     print(node.body);
     out_.add("if (" + isLast + ") break;");
     out_.close();
-    out_.add(assignment(index, binary(BinaryOp::Add, wide(index), wide(step))) + ";");
+    const Type wrapping{TypeKind::Unsigned, std::max<std::int64_t>(type.bytes, 4)};
+    const ExprPtr next = binary(BinaryOp::Add, convert(index, wrapping),
+                                stride ? integer(*stride, wrapping) : convert(step, wrapping));
+    out_.add(assignment(index, next) + ";");
     out_.close();
   }
 
