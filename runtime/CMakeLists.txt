@@ -1,6 +1,7 @@
 # Users' programs link this library with their own compiler, so it needs no C++ library, and is
 # optimized whatever the build type.
 add_library(quern_runtime STATIC
+  threads/blas.cpp
   threads/call.cpp
   threads/cuts.cpp
   threads/disjoint.cpp

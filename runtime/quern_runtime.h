@@ -45,6 +45,8 @@ enum LoopFlag : std::uint8_t {
   MayStop = 8,
   /// The user asked for every legal loop: cut it up even where that does not pay.
   Forced = 16,
+  /// The body calls BLAS or LAPACK, whose own threads must not nest in ours.
+  CallsBlas = 32,
 };
 
 /// What quern_inspect_ finds out about an array of integers.

@@ -1,6 +1,7 @@
 // Runs a loop: lays out its buffers and hands its chunks to the body and the merge.
 #include "../quern_runtime.h"
 
+#include "blas.h"
 #include "call.h"
 #include "cuts.h"
 #include "faults.h"
@@ -232,6 +233,8 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
   const LoopShape shape = measure(*trips, *work, *flags, arguments, *count);
   if (*count > MaxArguments || !paysForBuffers(shape))
     return 0;
+  // Also on one thread, since a library's results may depend on its number of threads.
+  const SerialBlas serial((*flags & CallsBlas) != 0);
   if (const int threads = availableThreads(); threads > 1) {
     const Cuts cuts = chooseCuts(shape, threads);
     if (cuts.chunksPerRound > 1 &&
