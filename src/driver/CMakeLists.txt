@@ -7,6 +7,8 @@ quern_library(quern_driver
     # A source as its compiler saw it.
     sources/c_text.cpp sources/line_marker.cpp sources/modules.cpp sources/snapshot.cpp
     sources/source_text.cpp
+    # Modules of which there is only gfortran's module file.
+    foreign/declarations.cpp foreign/module_file.cpp foreign/stand_ins.cpp
     # From the objects of a link to a program with some of them replaced.
     link/link_inputs.cpp link/object_file.cpp link/recompile.cpp link/relink.cpp
     link/whole_program.cpp

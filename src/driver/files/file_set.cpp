@@ -1,5 +1,6 @@
 #include "driver/files/file_set.h"
 
+#include "driver/foreign/stand_ins.h"
 #include "driver/host/flags.h"
 #include "driver/link/link_inputs.h"
 #include "driver/link/object_file.h"
@@ -143,6 +144,7 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
   for (std::size_t i : set.order)
     symbols[i] = symbolsOfFile(trial.compile(set.files[i].input));
 
+  std::vector<Snapshot> snapshots;
   for (auto [i, file] : llvm::enumerate(set.files)) {
     file.providers = providers[i];
     file.definesMain = symbols[i].defined.contains("main");
@@ -160,6 +162,12 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
         requireModelled(snapshot, folders);
         file.source = set.input.sources.size();
         set.input.sources.push_back(snapshot.source());
+        if (file.input.isFortran())
+          readModules(snapshot);
+        std::erase_if(snapshot.modules, [&](const auto &module) {
+          return !set.outsideModules.contains(module.first);
+        });
+        snapshots.push_back(std::move(snapshot));
       } catch (const Failure &failure) {
         warn(file.input.path + " stays sequential: " + failure.what());
       }
@@ -167,6 +175,7 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
     if (!file.source)
       addOutside(symbols[i]);
   }
+  addStandIns(snapshots, set.input);
   set.input.outside.open = !set.hasMain || hasFlag(command.flags, {"-shared", "-rdynamic"});
   return set;
 }

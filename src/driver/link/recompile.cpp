@@ -1,6 +1,7 @@
 #include "driver/link/recompile.h"
 
 #include "driver/host/flags.h"
+#include "driver/sources/modules.h"
 #include "driver/support/record.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -44,6 +45,20 @@ void compile(const Job &job, const Snapshot &snapshot, const Cache &cache) {
   cache.store("object", key, readFile(job.object));
 }
 
+/// A prelude may import a variable from a module that only the loop's callees use.
+Snapshot withModulesFor(const Job &job, const std::vector<Snapshot> &snapshots) {
+  Snapshot own = snapshots[job.source];
+  if (!own.input.isFortran() || job.name != own.input.path)
+    return own;
+  ir::Source source = own.source();
+  source.text = job.text;
+  for (const std::string &name : scanModules(source).used)
+    for (const Snapshot &other : snapshots)
+      if (other.modules.contains(name) && !own.madeModules.contains(name))
+        own.modules.try_emplace(name, other.modules.at(name));
+  return own;
+}
+
 std::vector<Job> jobsFor(const std::vector<compiler::Translation> &translations,
                          const std::vector<Snapshot> &snapshots) {
   std::vector<Job> jobs;
@@ -73,7 +88,7 @@ recompile(const std::vector<compiler::Translation> &translations,
   for (Job *job : largestFirst)
     pool.async([&, job] {
       try {
-        compile(*job, snapshots[job->source], cache);
+        compile(*job, withModulesFor(*job, snapshots), cache);
       } catch (const std::exception &error) {
         job->error = error.what();
       }

@@ -1,5 +1,6 @@
 #include "driver/link/whole_program.h"
 
+#include "driver/foreign/stand_ins.h"
 #include "driver/link/object_file.h"
 #include "driver/link/relink.h"
 #include "driver/options.h"
@@ -135,6 +136,7 @@ compiler::Input WholeProgram::input() const {
   compiler::Input result{.outside = outside, .options = options};
   for (const Snapshot &snapshot : snapshots)
     result.sources.push_back(snapshot.source());
+  addStandIns(snapshots, result);
   return result;
 }
 

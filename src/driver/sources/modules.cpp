@@ -115,6 +115,24 @@ ModuleFiles scanModules(const ir::Source &source) {
   return files;
 }
 
+std::set<std::string> possibleNames(const ir::Source &source) {
+  constexpr std::size_t longestName = 63;
+  std::set<std::string> words, names;
+  const Statements statements(source);
+  for (StringRef text : statements.all())
+    for (; !text.empty(); text = text.substr(1))
+      words.insert(StringRef(consumeName(text)).rtrim('_').str());
+  // Without blanks, a keyword runs into the name after it.
+  for (StringRef word : words)
+    for (word = word.take_back(longestName); !word.empty(); word = word.drop_front())
+      names.insert({word.str(), word.str() + "_"});
+  // A quote in a Hollerith constant hides the rest of its statement from the scan above.
+  const std::string lower = StringRef(source.text).lower();
+  for (StringRef text = lower; source.fixedForm && !text.empty(); text = text.substr(1))
+    names.insert(consumeName(text));
+  return names;
+}
+
 std::vector<std::set<std::size_t>> moduleProviders(const std::vector<ModuleFiles> &sources) {
   std::map<std::string, std::size_t> maker;
   for (std::size_t i = 0; i < sources.size(); ++i)

@@ -17,6 +17,9 @@ struct ModuleFiles {
 
 ModuleFiles scanModules(const ir::Source &source);
 
+/// Every name in the source, in lower case, among words that are none.
+std::set<std::string> possibleNames(const ir::Source &source);
+
 /// For each source, the others that make a module file that it uses.
 std::vector<std::set<std::size_t>> moduleProviders(const std::vector<ModuleFiles> &sources);
 

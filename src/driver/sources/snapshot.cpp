@@ -13,23 +13,6 @@ namespace {
 
 using NamedStrings = std::map<std::string, std::string>;
 
-/// A used module that is in none of the folders is intrinsic, or one of the compiler's own.
-void readModules(Snapshot &snapshot) {
-  ModuleFiles names = scanModules(snapshot.source());
-  std::vector<fs::path> folders = includeFolders(snapshot.input, snapshot.flags);
-  folders.insert(folders.begin(), ".");
-  for (const std::string &name : names.used)
-    for (const fs::path &folder : folders)
-      if (!snapshot.modules.contains(name) && isFile(folder / name))
-        snapshot.modules[name] = readFile(folder / name);
-
-  Words chosen = flagValues(snapshot.flags, "-J");
-  fs::path output = chosen.empty() ? "." : chosen.back();
-  for (const std::string &name : names.defined)
-    if (isFile(output / name))
-      snapshot.madeModules[name] = hashOf(readFile(output / name));
-}
-
 std::string encodeMap(const NamedStrings &map) {
   Words entries;
   for (const auto &[name, value] : map)
@@ -75,6 +58,23 @@ Snapshot Snapshot::decode(std::string_view bytes) {
           .modules = decodeMap(fields[6]),
           .madeModules = decodeMap(fields[7]),
           .symbols = {symbols.begin(), symbols.end()}};
+}
+
+/// A used module that is in none of the folders is intrinsic, or one of the compiler's own.
+void readModules(Snapshot &snapshot) {
+  ModuleFiles names = scanModules(snapshot.source());
+  std::vector<fs::path> folders = includeFolders(snapshot.input, snapshot.flags);
+  folders.insert(folders.begin(), ".");
+  for (const std::string &name : names.used)
+    for (const fs::path &folder : folders)
+      if (!snapshot.modules.contains(name) && isFile(folder / name))
+        snapshot.modules[name] = readFile(folder / name);
+
+  Words chosen = flagValues(snapshot.flags, "-J");
+  fs::path output = chosen.empty() ? "." : chosen.back();
+  for (const std::string &name : names.defined)
+    if (isFile(output / name))
+      snapshot.madeModules[name] = hashOf(readFile(output / name));
 }
 
 Snapshot takeSnapshot(const Command &command, const InputFile &input) {

@@ -36,6 +36,9 @@ struct Snapshot {
   static Snapshot decode(std::string_view bytes);
 };
 
+/// Fills in the module files that a Fortran source uses and makes, as they are now.
+void readModules(Snapshot &snapshot);
+
 /// Takes it just after the command has compiled the input.
 Snapshot takeSnapshot(const Command &command, const InputFile &input);
 

@@ -14,7 +14,7 @@ namespace quern::driver {
 namespace {
 
 /// Changes with the layout of any entry.
-constexpr const char *formatVersion = "v2";
+constexpr const char *formatVersion = "v1";
 
 std::vector<fs::path> candidateFolders() {
   if (std::string chosen = environment("QUERN_CACHE_DIR"); !chosen.empty())
