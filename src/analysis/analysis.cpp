@@ -45,8 +45,8 @@ void avoidEffects(const LoopContext &context) {
 }
 
 /// The memory that the trace takes to be unchanged where it reads it, but that a write may reach.
-std::vector<Extent> findDistrusted(const Trace &trace, Values &values) {
-  Sets sets(values);
+std::vector<Extent> findDistrusted(const Trace &trace, Values &values, Sets::Detail detail) {
+  Sets sets(values, detail);
   Domains domains(trace, values, sets);
   std::vector<Extent> distrusted;
   for (Root &root : findRoots(domains)) {
@@ -82,12 +82,20 @@ Analysis::Analysis(const ir::Program &program, ir::Pool &pool)
 Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms) {
   if (loop.as<ir::Loop>() == nullptr)
     return Obstacle{.kind = ObstacleKind::Uncounted, .first = loop.location};
-  return guarded<Finding>([&] { return studyOrThrow(host, loop, terms); },
-                          [](const Obstacle &obstacle) { return obstacle; });
+  for (const Sets::Detail detail : {Sets::Detail::Fine, Sets::Detail::Coarse}) {
+    auto finding = guarded<Finding>([&] { return studyOrThrow(host, loop, terms, detail); },
+                                    [](const Obstacle &obstacle) { return obstacle; });
+    // What a coarse look finds in the way may not be there.
+    const auto *obstacle = std::get_if<Obstacle>(&finding);
+    if (obstacle == nullptr ||
+        (detail == Sets::Detail::Fine && obstacle->kind != ObstacleKind::TooComplex))
+      return finding;
+  }
+  return Obstacle{};
 }
 
-Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop,
-                               const Terms &terms) {
+Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
+                               Sets::Detail detail) {
   LoopFacts facts{.values = std::make_unique<Values>()};
   Values &values = *facts.values;
   Names names(host, loop.as<ir::Loop>()->body, pool_);
@@ -97,9 +105,9 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop,
     before = distrusted.size();
     trace = traceLoop(graph_, host, loop, guesses_[&loop], distrusted, names, values);
     if (host.source->language == ir::Language::C)
-      llvm::append_range(distrusted, findDistrusted(trace, values));
+      llvm::append_range(distrusted, findDistrusted(trace, values, detail));
   }
-  Sets sets(values);
+  Sets sets(values, detail);
   Domains domains(trace, values, sets);
   const LoopContext context{graph_, liveness_, host,  loop,
                             names,  domains,   facts, terms.regroupedBytes};

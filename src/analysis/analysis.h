@@ -30,7 +30,8 @@ public:
   bool isScratch(const ir::Storage &storage);
 
 private:
-  Finding studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms);
+  Finding studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
+                       Sets::Detail detail);
   bool findScratch(const ir::Storage &storage);
 
   ir::Pool &pool_;

@@ -101,6 +101,7 @@ public:
     for (const ir::Variable *variable : contents.variables)
       arguments += static_cast<std::size_t>(variable->storage->kind != StorageKind::Common &&
                                             variable->storage->kind != StorageKind::Constant &&
+                                            !facts_.locals.contains(variable->storage) &&
                                             sharingOf(*variable, facts_) == nullptr);
     for (const analysis::Sharing &sharing : facts_.sharings)
       arguments += sharing.role != analysis::Role::Private ? 4 + 4 * sharing.assignments.size()

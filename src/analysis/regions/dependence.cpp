@@ -10,6 +10,7 @@ namespace {
 
 /// A loop that is parallel only with fewer iterations than this has a recurrence.
 constexpr std::int64_t UsefulTrips = 32;
+constexpr std::int64_t LongRun = 4096;
 constexpr int MostPairsExamined = 60;
 
 /// The c, if there is one, for which `value` is c * counter plus something that does not vary.
@@ -144,7 +145,10 @@ std::optional<Dependence> throughPermutation(const Root &root, std::size_t dimen
 } // namespace
 
 bool isAvoidable(const Set &conflicts, Domains &domains) {
-  return domains.canAvoid(conflicts, UsefulTrips);
+  // In a nest, one loop may well be only as long as the constant stride of another.
+  const bool isNest =
+      llvm::any_of(domains.trace().loop.body, [](const Step &step) { return step.counter; });
+  return domains.canAvoid(conflicts, isNest ? UsefulTrips : LongRun);
 }
 
 Dependence findDependence(const Root &root, Domains &domains, bool scan) {

@@ -8,9 +8,8 @@ namespace quern::analysis {
 namespace {
 
 /// Under a second.
-constexpr unsigned long MaxOperations = 2'500'000;
-/// The pieces of a definition multiply, so an atom more intricate than this stays an unknown.
-constexpr int MaxIntricacy = 12;
+constexpr unsigned long MaxOperations = 1'500'000;
+constexpr int FineIntricacy = 12;
 /// isl does not count its work on unions of many pieces, which grows quickly.
 constexpr unsigned MaxPieces = 100;
 
@@ -35,7 +34,9 @@ Set tidy(const Set &set) {
 
 } // namespace
 
-Sets::Sets(Values &values) : context_(isl_ctx_alloc(), isl_ctx_free), values_(values) {
+Sets::Sets(Values &values, Detail detail)
+    : context_(isl_ctx_alloc(), isl_ctx_free), values_(values),
+      maxIntricacy_(detail == Detail::Fine ? FineIntricacy : 0) {
   isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
   isl_ctx_set_max_operations(context_.get(), MaxOperations);
 }
@@ -150,7 +151,7 @@ Set Sets::expand(Set set) {
     for (int position = 0; position < parameterCount(space); ++position) {
       const Monomial &monomial = monomialAt(space, position);
       if (monomial.size() == 1 && values_[monomial[0]].isPiecewise() &&
-          values_[monomial[0]].intricacy <= MaxIntricacy)
+          values_[monomial[0]].intricacy <= maxIntricacy_)
         newest = std::max(newest.value_or(0), monomial[0]);
     }
     if (!newest)
@@ -168,6 +169,13 @@ std::vector<Poly> Sets::limits(const Monomial &monomial, Bounds more) {
   std::vector<Poly> result;
   if (!values_.isNonNegative(factor))
     return result;
+  if (newest.kind == AtomKind::Min || newest.kind == AtomKind::Max)
+    for (const Poly &operand : newest.operands)
+      result.push_back((self - factor * operand) * (newest.kind == AtomKind::Max ? 1 : -1));
+  if (newest.kind == AtomKind::Floor) {
+    const Poly rest = factor * newest.operands[0] - self * newest.operands[1];
+    llvm::append_values(result, rest, factor * (newest.operands[1] - 1) - rest);
+  }
   for (const Interval &range :
        {Interval{newest.lower, newest.upper}, more ? more(monomial.back()) : Interval{}}) {
     if (range.lower)

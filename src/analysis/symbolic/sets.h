@@ -27,7 +27,10 @@ public:
   /// Gives bounds on an atom, beyond those that it carries.
   using Bounds = llvm::function_ref<Interval(AtomId)>;
 
-  explicit Sets(Values &values);
+  /// The pieces of definitions multiply, so only the simpler atoms are replaced by theirs.
+  enum class Detail : std::uint8_t { Fine, Coarse };
+
+  explicit Sets(Values &values, Detail detail = Detail::Fine);
 
   [[nodiscard]] Set all() const;
   [[nodiscard]] Set none() const;
@@ -68,6 +71,7 @@ private:
 
   std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context_;
   Values &values_;
+  int maxIntricacy_;
   /// isl's ids point to the keys.
   std::map<Monomial, std::string> names_;
   std::map<AtomId, Set> definitions_;
