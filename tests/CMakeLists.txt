@@ -20,7 +20,7 @@ endforeach()
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 file(GLOB_RECURSE lit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     *.test *.f *.f90 *.F90)
+     *.test *.c *.f *.f90 *.F90)
 list(FILTER lit_tests EXCLUDE REGEX "(^|/)Inputs/")
 foreach(test IN LISTS lit_tests)
   add_test(NAME ${test}

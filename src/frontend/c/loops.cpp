@@ -43,19 +43,19 @@ const ir::Variable *assigned(const ir::Stmt &stmt) {
                                                              : nullptr;
 }
 
-/// Whether `expr` is made of local scalars that nothing in `code` can change.
+/// Whether `expr` reads only addresses, and local scalars that nothing in `code` can change.
 bool isInvariant(const ir::ExprPtr &expr, const ir::Block &code) {
-  bool invariant = !mayHaveEffects(expr);
-  ir::forEachExpr(expr, [&](const ir::ExprPtr &part) {
-    if (!part->as<ir::Ref>())
-      return;
-    const ir::Variable *variable = plainVariable(part);
-    invariant &= variable != nullptr && !variable->storage->escapes &&
-                 (variable->storage->kind == ir::StorageKind::Automatic ||
-                  variable->storage->kind == ir::StorageKind::Dummy);
-  });
+  const auto isFixed = [&](const ir::ExprPtr &part) { return isInvariant(part, code); };
+  if (const auto *taken = expr->as<ir::Unary>(); taken && taken->op == ir::UnaryOp::Address)
+    return llvm::all_of(ir::operands(*taken->operand), isFixed);
+  if (!expr->as<ir::Ref>())
+    return !mayHaveEffects(expr) && llvm::all_of(ir::operands(*expr), isFixed);
+  const ir::Variable *variable = plainVariable(expr);
+  bool invariant = variable != nullptr && !variable->storage->escapes &&
+                   (variable->storage->kind == ir::StorageKind::Automatic ||
+                    variable->storage->kind == ir::StorageKind::Dummy);
   const auto noteWrite = [&](const ir::ExprPtr &target) {
-    invariant &= !ir::mentions(expr, target->as<ir::Ref>()->variable);
+    invariant &= target->as<ir::Ref>()->variable != variable;
   };
   ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
     if (const auto *assign = stmt.as<ir::Assign>())

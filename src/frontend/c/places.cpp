@@ -254,7 +254,8 @@ ir::ExprPtr Translator::lengthOf(const ArrayType *array) {
     };
     const auto hides = [&](const VarDecl *other) {
       return other != variable && other->getName() == variable->getName() &&
-             symbols_.offset(other->getLocation()) > declared;
+             symbols_.offset(other->getLocation()) > declared &&
+             symbols_.offset(other->getLocation()) < builder_.position.offset;
     };
     return variable->hasLocalStorage() && variable->getDeclContext() == &function_ &&
            llvm::none_of(uses_.variables, changes) && llvm::none_of(uses_.declared, hides);

@@ -241,12 +241,36 @@ void Translator::declare(const VarDecl *declaration) {
   const ir::Variable *variable = &symbols_.variable(declaration, &procedure_);
   const Expr *initial = declaration->getInit();
   if (declaration->getType()->isVariableArrayType() &&
-      !attempt(nullptr, [&] { shapeVariableArray(declaration); }, variable))
-    return;
+      attempt(nullptr, [&] { shapeVariableArray(declaration); }, variable))
+    guardVariableArray(declaration);
   if (initial != nullptr)
     attempt(
         initial, [&] { initialize(place(declaration), declaration->getType(), initial); },
         variable);
+}
+
+void Translator::guardVariableArray(const VarDecl *declaration) {
+  const ir::Variable &array = symbols_.variable(declaration, &procedure_);
+  std::size_t lastSet = 0;
+  for (const VariableUse &use : uses_.variables) {
+    const auto isSize = [&](const ir::Dimension &dimension) {
+      return ir::mentions(dimension.upper, &symbols_.variable(use.variable, &procedure_));
+    };
+    if (llvm::none_of(array.shape, isSize))
+      continue;
+    if (!isa<ParmVarDecl>(use.variable))
+      lastSet = std::max(lastSet, symbols_.offset(use.variable->getLocation()));
+    if (use.access != Access::Read)
+      lastSet = std::max(lastSet, symbols_.offset(use.place->getLocation()));
+  }
+  if (lastSet == 0)
+    return;
+  // The loops that begin after the size is set can still be copied.
+  ir::Stmt barrier{builder_.position.location, ir::OpaqueStmt{"an array whose size is computed"}};
+  if (const auto loop = openLoops_.upper_bound(lastSet); loop != openLoops_.end())
+    loop->second.push_back(std::move(barrier));
+  else
+    builder_.append({barrier});
 }
 
 /// `a && b` becomes two tests, without a temporary, where `b` must wait for `a`.
@@ -306,7 +330,9 @@ void Translator::translateLoop(const Stmt *loop, const Stmt *start, const Expr *
       preparation = builder_.collect([&] { parts.test = fullValue(test, ir::Logical); });
     parts.advance = block(advance);
   }
+  const auto open = openLoops_.try_emplace(builder_.position.offset).first;
   parts.body = loopBody(body, end);
+  builder_.append(std::move(openLoops_.extract(open).mapped()));
   if (!preparation.empty()) {
     parts.body = builder_.collect([&] {
       builder_.append(std::move(preparation));

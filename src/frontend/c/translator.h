@@ -44,6 +44,8 @@ private:
   ir::ExprPtr fullValue(const clang::Expr *expr, ir::Type type);
   void translateExpression(const clang::Expr *expr);
   void declare(const clang::VarDecl *declaration);
+  /// Keeps a copy of the code from declaring the array on entry, before its size is known.
+  void guardVariableArray(const clang::VarDecl *declaration);
   void translateIf(const clang::Expr *test, ir::Block then);
   void translateLoop(const clang::Stmt *loop, const clang::Stmt *start, const clang::Expr *test,
                      const clang::Expr *advance, const clang::Stmt *body);
@@ -112,6 +114,8 @@ private:
   std::map<const void *, ir::LabelId> labels_;
   ir::LabelId break_ = 0;
   ir::LabelId continue_ = 0;
+  /// The `for` and `while` loops around the statement, by offset, each with the code to precede it.
+  std::map<std::size_t, ir::Block> openLoops_;
   bool inExpression_ = false;
   /// Where a postfix increment can wait for the end of its statement. Null if none can.
   ir::Block *postponed_ = nullptr;
