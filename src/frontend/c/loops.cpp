@@ -43,19 +43,11 @@ const ir::Variable *assigned(const ir::Stmt &stmt) {
                                                              : nullptr;
 }
 
-/// Whether `expr` reads only addresses, and local scalars that nothing in `code` can change.
-bool isInvariant(const ir::ExprPtr &expr, const ir::Block &code) {
-  const auto isFixed = [&](const ir::ExprPtr &part) { return isInvariant(part, code); };
-  if (const auto *taken = expr->as<ir::Unary>(); taken && taken->op == ir::UnaryOp::Address)
-    return llvm::all_of(ir::operands(*taken->operand), isFixed);
-  if (!expr->as<ir::Ref>())
-    return !mayHaveEffects(expr) && llvm::all_of(ir::operands(*expr), isFixed);
-  const ir::Variable *variable = plainVariable(expr);
-  bool invariant = variable != nullptr && !variable->storage->escapes &&
-                   (variable->storage->kind == ir::StorageKind::Automatic ||
-                    variable->storage->kind == ir::StorageKind::Dummy);
+/// Whether `code` sets, by name, a scalar that `expr` names.
+bool setsPartOf(const ir::Block &code, const ir::ExprPtr &expr) {
+  bool found = false;
   const auto noteWrite = [&](const ir::ExprPtr &target) {
-    invariant &= target->as<ir::Ref>()->variable != variable;
+    found |= plainVariable(target) != nullptr && ir::mentions(expr, plainVariable(target));
   };
   ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
     if (const auto *assign = stmt.as<ir::Assign>())
@@ -65,7 +57,21 @@ bool isInvariant(const ir::ExprPtr &expr, const ir::Block &code) {
     else if (const auto *opaque = stmt.as<ir::OpaqueStmt>())
       llvm::for_each(opaque->writes, noteWrite);
   });
-  return invariant;
+  return found;
+}
+
+/// Whether `expr` reads only addresses, and local scalars that nothing in `code` can change.
+bool isInvariant(const ir::ExprPtr &expr, const ir::Block &code) {
+  const auto isFixed = [&](const ir::ExprPtr &part) { return isInvariant(part, code); };
+  if (const auto *taken = expr->as<ir::Unary>(); taken && taken->op == ir::UnaryOp::Address)
+    return llvm::all_of(ir::operands(*taken->operand), isFixed);
+  if (!expr->as<ir::Ref>())
+    return !mayHaveEffects(expr) && llvm::all_of(ir::operands(*expr), isFixed);
+  const ir::Variable *variable = plainVariable(expr);
+  return variable != nullptr && !variable->storage->escapes &&
+         (variable->storage->kind == ir::StorageKind::Automatic ||
+          variable->storage->kind == ir::StorageKind::Dummy) &&
+         !setsPartOf(code, expr);
 }
 
 /// Whether no statement reads what it, or a later one, assigns.
@@ -226,6 +232,8 @@ bool emitCounted(LoopParts &parts, const Test &test, Builder &builder) {
   for (const auto [at, stmt] : llvm::enumerate(parts.advance))
     if (at != *advance)
       loop.body.push_back(stmt);
+  if (setsPartOf(loop.body, parts.test))
+    return false;
   const bool isPlain = !hasExit(loop.body) && isInvariant(ir::ref(test.index), loop.body);
   const ir::Stmt &increment = parts.advance[*advance];
   loop.step = stepOf(increment.as<ir::Assign>()->value, test, loop.body, isPlain);
