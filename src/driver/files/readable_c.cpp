@@ -5,6 +5,7 @@
 #include "driver/support/process.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <map>
 
@@ -93,6 +94,31 @@ std::string apply(Changes changes, StringRef file, bool keepsNumbers) {
   return text + changes.lines[number + 1].before + "\n" + changes.ending;
 }
 
+/// Lines that stop the build once a macro of the user's that stood for an integer has another
+/// value.
+std::string macroGuards(const Host &host, const InputFile &input, const Words &flags) {
+  const std::string text = capture(Words{host.path, "-E", "-dD", "-w"} + flags + input.words()).out;
+  std::map<StringRef, StringRef> values;
+  bool isUsers = false;
+  for (StringRef line : linesOf(text)) {
+    if (auto marker = parseMarker(line))
+      isUsers = !marker->isSystem && marker->file != "<built-in>";
+    if (!line.consume_front("#define ") && !line.consume_front("#undef "))
+      continue;
+    auto [name, value] = line.rtrim().split(' ');
+    values.erase(name);
+    if (std::int64_t number = 0; isUsers && !name.contains('(') && !name.starts_with("_") &&
+                                 llvm::to_integer(value.trim("()"), number))
+      values[name] = value;
+  }
+  std::string guards;
+  for (auto [name, value] : values)
+    guards += llvm::formatv("#if {0} != {1}\n#error {0} has changed: translate the original again\n"
+                            "#endif\n",
+                            name, value);
+  return guards.empty() ? "" : "\n" + guards;
+}
+
 /// The preprocessed text without markers and blanks, or nothing if there is an error.
 std::optional<std::string> essence(const Host &host, const std::string &text, const Words &flags) {
   fs::path file = scratchFolder() / "quern-text.c";
@@ -118,9 +144,10 @@ CText readableC(const Host &host, const InputFile &input, const Words &flags,
 
   if (auto changes = input.language == "c" ? findChanges(original, rewritten) : std::nullopt) {
     const auto wanted = essence(host, rewritten, {"-fpreprocessed"});
+    const std::string guards = macroGuards(host, input, flags);
     const Words search{"-iquote" + fs::absolute(input.path).parent_path().string()};
     for (bool keepsNumbers : {false, true}) {
-      std::string text = apply(*changes, readFile(input.path), keepsNumbers);
+      std::string text = apply(*changes, readFile(input.path), keepsNumbers) + guards;
       if (wanted &&
           essence(host, LineMarker{1, input.path}.text() + text, search + flags) == wanted)
         return {text};

@@ -25,7 +25,7 @@ std::string list(const Words &items) { return llvm::join(items, ", "); }
 std::string realLiteral(StringRef text, const std::string &kind) {
   const std::string sign = text.consume_front("-") ? "-" : "";
   auto [digits, exponent] = text.split('@');
-  int power = 0;
+  std::int64_t power = 0;
   llvm::APFloat value(llvm::APFloat::IEEEquad());
   if (!llvm::to_integer(exponent, power, 10) ||
       llvm::errorToBool(value
@@ -85,8 +85,8 @@ class Printer {
 public:
   Printer(const Symbol &symbol, const Importer &import) : file(*symbol.file), import(import) {}
 
-  std::string declare(Object object, const std::string &extra = "") {
-    const Node own = object.attributes;
+  std::string declare(const Object &object, const std::string &extra = "") {
+    const Node &own = object.attributes;
     for (const char *flag : {"CODIMENSION", "CRAY_POINTER", "CRAY_POINTEE", "THREADPRIVATE"})
       if (own.has(flag))
         unsupported(object.name + ", which is " + flag);

@@ -24,7 +24,7 @@ bool mentionsLoop(StringRef text) {
       line = line.drop_until(isWordPart);
       StringRef word = line.take_while(isWordPart);
       line = line.drop_front(word.size());
-      StringRef rest = StringRef(line.data(), text.end() - line.data()).ltrim();
+      StringRef rest = text.substr(line.begin() - text.begin()).ltrim();
       if ((word == "for" || word == "while") && rest.starts_with("(") && !rest.starts_with("(0)"))
         return true;
     }

@@ -36,17 +36,13 @@ std::vector<StringRef> scan(StringRef text, Outline &outline) {
       const auto [line, rest] = text.split('\n');
       if (const auto marker = parseMarker(line))
         isUsers = !marker->isSystem;
-      else
-        outline.hasOverlays |= line.starts_with("#pragma pack");
       text = rest;
     } else {
       const StringRef token = text.take_front(tokenLength(text));
       if (isIdentifier(token))
         outline.identifiers.insert(token);
-      if (isUsers) {
-        outline.hasOverlays |= token == "union" || token.trim('_') == "packed";
-        outline.hasLongLong |= token == "long" && !tokens.empty() && tokens.back() == "long";
-      }
+      outline.hasLongLong |=
+          isUsers && token == "long" && !tokens.empty() && tokens.back() == "long";
       tokens.push_back(token);
       text = text.drop_front(token.size());
     }

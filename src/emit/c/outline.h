@@ -14,9 +14,6 @@ struct Outline {
   llvm::StringSet<> identifiers;
   /// The variables, functions and typedefs at file scope.
   llvm::StringMap<Linkage> declared;
-  /// Outside system headers there is a union or a packed structure, so the type of an access tells
-  /// neither what it aliases nor how it is aligned.
-  bool hasOverlays = false;
   /// Outside system headers there is `long long`, which the IR cannot tell from `long`.
   bool hasLongLong = false;
 };

@@ -76,6 +76,9 @@ std::string Scope::fresh(llvm::StringRef wish) {
 }
 
 bool Scope::isCopied(const ir::Variable &dummy) const {
+  // A copy of a C function may get a pointer to the very variable that it carries.
+  if (procedure_ != nullptr && procedure_->takesValues && hasIndirection)
+    return false;
   const auto *const found = uses_.find(&dummy);
   return isSettled_ && binding(dummy) == Binding::Address && !dummy.isArray() &&
          dummy.type.kind != ir::TypeKind::Other && !dummy.storage->escapes &&

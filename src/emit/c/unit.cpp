@@ -103,16 +103,14 @@ std::string Unit::looseType(ir::Type type) {
     return plain;
   const std::string wish = "quern_any_" + (type.kind == TypeKind::Pointer ? "pointer" : plain);
   return declare(wish, wish, [&](const std::string &name) {
-    return "typedef " + declarator(plain, name) +
-           " __attribute__((__may_alias__, __aligned__(1)));";
+    return "typedef " + declarator(plain, name) + " __attribute__((__may_alias__));";
   });
 }
 
 std::string Unit::accessType(ir::Type type) {
   const bool isLong =
       type.bytes == 8 && (type.kind == TypeKind::Integer || type.kind == TypeKind::Unsigned);
-  return outline_.hasOverlays || (isLong && outline_.hasLongLong && callsUser_) ? looseType(type)
-                                                                                : this->type(type);
+  return isLong && outline_.hasLongLong && callsUser_ ? looseType(type) : this->type(type);
 }
 
 const ir::Procedure *Unit::added(StringRef name) const { return added_.lookup(name); }

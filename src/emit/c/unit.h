@@ -23,9 +23,10 @@ public:
   [[nodiscard]] const Outline &outline() const { return outline_; }
 
   std::string type(ir::Type type);
-  /// A type for accesses that may alias anything and need no alignment.
+  /// A type for accesses that may alias anything.
   std::string looseType(ir::Type type);
-  /// The type with which a new procedure reaches memory that it did not declare.
+  /// The type with which a new procedure reaches memory that it did not declare. The front end
+  /// refuses unions and packed members, so that memory has this type and its alignment.
   std::string accessType(ir::Type type);
 
   /// The new procedure that has this name in the IR, or null.
