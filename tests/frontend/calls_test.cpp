@@ -47,8 +47,7 @@ logical l
 call put(x)
 l = l == l
 end)");
-  EXPECT_THAT(body(),
-              testing::StartsWith("@put_real(x); opaque<a defined operator> reads(l,@same"));
+  EXPECT_EQ(body(), "@put_real(x); l=@same(l,l);");
   EXPECT_EQ(procedure("put_real").symbol, "__m_MOD_put_real");
   EXPECT_TRUE(procedure("same").escapes);
 }
@@ -68,14 +67,36 @@ TEST_F(Calls, ReachANamesakeOfAnIntrinsicOnlyIfItIsDeclared) {
 }
 
 TEST_F(Calls, ThatDoMoreThanPassAddressesAreOpaque) {
-  readFree("subroutine s(p, a)\nreal a(9)\ncall p(x)\ncall t(a(2:n))\ncall t(%val(i))\n"
+  readFree("subroutine s(p, a)\nreal a(9)\ncall p(x)\ncall t(a(2:n:2))\ncall t(%val(i))\n"
            "call t(*10)\n10 end");
   EXPECT_EQ(body("s"), "opaque<an indirect call> reads(x,?p) writes(x); "
-                       "opaque<an array section> reads(a,n,?t) writes(a); "
+                       "opaque<a call with a section that is not contiguous> reads(a,n,?t) "
+                       "writes(a); "
                        "opaque<a call with a label, %VAL or %REF> reads(i,?t) writes(i); "
                        "opaque<a call with a label, %VAL or %REF> reads(?t) writes() L10; L10:");
   EXPECT_EQ(procedure("s").unmodelled, "a procedure argument");
   EXPECT_EQ(procedure("s").dummies.size(), 1U);
+}
+
+TEST_F(Calls, PassOnlyTheComponentsAndBoundsThatAreUsed) {
+  readFree(R"(module m
+type t
+  real x, unused
+  real, allocatable :: a(:)
+end type
+contains
+subroutine outer(s)
+  type(t) s
+  call inner(s)
+end subroutine
+subroutine inner(s)
+  type(t) s
+  s%a(1) = s%x
+end subroutine
+end module)");
+  EXPECT_TRUE(procedure("inner").isReshaped);
+  EXPECT_EQ(body("outer"), "@inner(s%a,(s%a_lbound1),(s%a_ubound1),s%x);");
+  EXPECT_EQ(procedure("outer").dummies.size(), 4U);
 }
 
 TEST_F(Calls, OfAnEntryHaveNoTarget) {

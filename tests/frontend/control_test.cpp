@@ -38,8 +38,8 @@ TEST_F(Control, LabelsStandWhereJumpsArrive) {
 TEST_F(Control, SelectCaseEvaluatesItsSelectorOnce) {
   readFree("select case (k(i))\ncase (1, 3:5)\nj = 1\ncase default\nj = 2\ncase (:0)\nj = 3\n"
            "end select\nend");
-  EXPECT_EQ(body(), "quern_selector1=?k(i); if [[quern_selector1==1]|[[quern_selector1>=3]&"
-                    "[quern_selector1<=5]]] {j=1;} else {if [quern_selector1<=0] {j=3;} else "
+  EXPECT_EQ(body(), "q_value=?k(i); if [[q_value==1]|[[q_value>=3]&"
+                    "[q_value<=5]]] {j=1;} else {if [q_value<=0] {j=3;} else "
                     "{j=2;}}");
 }
 
@@ -52,7 +52,7 @@ TEST_F(Control, OldBranchesBecomeTests) {
 }
 
 TEST_F(Control, AnOpaqueConstructListsItsWaysOut) {
-  readFree("subroutine s\ndo i = 1, n\nblock\ninteger k\ndo k = 1, 2\ncycle\nend do\n"
+  readFree("subroutine s\ndo i = 1, n\nblock\ninteger, save :: k\ndo k = 1, 2\ncycle\nend do\n"
            "if (k > j) exit\ngoto 1\n1 x = k\nreturn\nend block\nend do\nend");
   EXPECT_EQ(body("s"), "do i=1,n,1 {opaque<a BLOCK construct> reads(j,x) writes(x) L100000 "
                        "returns;} L100000:");

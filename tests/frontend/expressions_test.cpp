@@ -63,14 +63,19 @@ TEST_F(Expressions, ExpandStatementFunctions) {
 }
 
 TEST_F(Expressions, WithoutEffectsAreOpaqueInPlace) {
-  readFree("character(4) s\nreal a(9)\nif (s(1:i) == 'a') x = 2 * sum(a(j:))\nend");
-  EXPECT_EQ(body(), "if [<a substring>(s,i)=='a'] {x=[2*<the intrinsic sum>(a,j)];}");
+  readFree("character(4) s\nreal a(9)\nif (s(1:i) == 'a') x = 2 * norm2(a(j:))\nend");
+  EXPECT_EQ(body(), "if [<a substring>(s,i)=='a'] {x=[2*<the intrinsic norm2>(a,j)];}");
 }
 
-TEST_F(Expressions, OfWholeArraysMakeTheStatementOpaque) {
-  readFree("real a(9), b(9)\na = b + x\nwhere (a > 0) b = 0\nend");
-  EXPECT_EQ(body(), "opaque<an operation on whole arrays> reads(a,b,x) writes(a); "
-                    "opaque<a WHERE statement> reads(a,b) writes(b);");
+TEST_F(Expressions, OfWholeArraysBecomeLoops) {
+  readFree("real a(9), b(0:8)\na = b + a(2)\nend");
+  EXPECT_EQ(body(), "q_value=a(2); do q_i1=0,8,1 {a([q_i1+1])=[b(q_i1)+q_value];}");
+}
+
+TEST_F(Expressions, ThatNeedATemporaryArrayMakeTheStatementOpaque) {
+  readFree("real a(9)\na(2:) = a(:8)\nend");
+  EXPECT_EQ(body(),
+            "opaque<an array assignment that may need a temporary array> reads(a) writes(a);");
 }
 
 TEST_F(Expressions, OfStringsAreExactOrOpaque) {

@@ -102,12 +102,14 @@ TEST_F(Storage, EscapesIfItCanBeReachedWithoutItsName) {
   EXPECT_EQ(&variable("h"), &variable("h", "inner"));
 }
 
-TEST_F(Storage, BehindADescriptorIsUnmodelled) {
+TEST_F(Storage, BehindADescriptorHasAnOrigin) {
   readFree("subroutine s(a, o)\nreal a(:)\noptional o\nreal, pointer :: p\nvolatile v\n"
            "real, allocatable :: b(:)\nb(1) = a(1) + o + p + v\nend");
-  for (const char *name : {"a", "o", "p", "v", "b"})
-    EXPECT_NE(variable(name, "s").unmodelled, "") << name;
-  EXPECT_EQ(procedure("s").unmodelled, "an assumed-shape array");
+  for (const char *name : {"a", "o", "p", "b"})
+    EXPECT_TRUE(variable(name, "s").origin.has_value()) << name;
+  EXPECT_EQ(variable("p", "s").storage->owner, nullptr);
+  EXPECT_NE(variable("v", "s").unmodelled, "");
+  EXPECT_TRUE(procedure("s").isReshaped);
   EXPECT_EQ(body("s"), "b(1)=[[[a(1)+o]+p]+v];");
 }
 

@@ -107,7 +107,7 @@ public:
     const auto isLoop = [](const ir::Stmt &stmt) { return stmt.as<ir::Loop>() != nullptr; };
     if (site && llvm::count_if(block, isLoop) == 1) {
       const auto loop = llvm::find_if(block, isLoop);
-      site->before.assign(block.begin(), loop);
+      site->before.insert(site->before.end(), block.begin(), loop);
       site->after.assign(std::next(loop), block.end());
       if (keepsShape_)
         site->before.push_back(unlessReshaped({}));
@@ -272,8 +272,8 @@ private:
     for (const auto &[axis, extent] : llvm::zip(target.axes, extents)) {
       if (distance(axis.extent, extent) == 0)
         continue;
-      const ExprPtr agrees = ir::binary(BinaryOp::Equal, axis.extent, extent);
-      keepsShape_ = keepsShape_ ? ir::binary(BinaryOp::And, keepsShape_, agrees) : agrees;
+      keepsShape_ =
+          joined(BinaryOp::And, keepsShape_, predicate(BinaryOp::Equal, axis.extent, extent));
     }
   }
 

@@ -65,7 +65,9 @@ private:
   /// The copy has the associate name, by which a prelude in the construct can read it.
   ExprPtr valueOf(const Association &association) {
     const ExprPtr value = expressions_.value(association.selector);
-    if (value->type.kind == ir::TypeKind::Other || value->type.kind == ir::TypeKind::Character)
+    if (association.selector.kind >= Syntax::Kind::Partial ||
+        value->as<ir::OpaqueExpr>() != nullptr || value->type.kind == ir::TypeKind::Other ||
+        value->type.kind == ir::TypeKind::Character)
       throw Unmodelled{What};
     ExprPtr copy = ir::ref(expressions_.temporary(nameOf(association.name), value->type));
     expressions_.code().emit(ir::Assign{copy, value});

@@ -107,6 +107,8 @@ private:
       add("_present", passedOn ? ir::ref(outer_.objects_.presence(*passedOn)) : ir::logical(true));
     if (actual.rank != 0 && !isSubstituted && callee.isElemental)
       throw Unmodelled{"an elemental call on arrays"};
+    if (actual.kind == Syntax::Kind::Partial)
+      throw Unmodelled{actual.what};
     if (actual.kind == Syntax::Kind::Designator && !isSubstituted && !dummy.isValue) {
       addDesignator(dummy, actual);
       return;

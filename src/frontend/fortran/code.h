@@ -1,7 +1,7 @@
-// The block that the statements of a procedure are being added to.
+// The block that the statements of a procedure are being added to, and conditions for them.
 #pragma once
 
-#include "ir/program.h"
+#include "ir/build.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -26,5 +26,16 @@ struct Code {
     return block;
   }
 };
+
+inline ir::ExprPtr predicate(ir::BinaryOp op, const ir::ExprPtr &left, const ir::ExprPtr &right) {
+  return ir::make(ir::Logical, ir::Binary{op, left, right});
+}
+
+/// Either may be null.
+inline ir::ExprPtr joined(ir::BinaryOp op, const ir::ExprPtr &left, const ir::ExprPtr &right) {
+  if (!left || !right)
+    return left ? left : right;
+  return predicate(op, left, right);
+}
 
 } // namespace quern::frontend

@@ -216,7 +216,7 @@ std::vector<Selector> Expressions::selectors(const Syntax::Part &part) {
 
 Path Expressions::path(const Syntax &designator) {
   if (designator.kind != Kind::Designator)
-    throw Unmodelled{designator.kind == Kind::Rare ? designator.what : "an array expression"};
+    throw Unmodelled{designator.kind >= Kind::Partial ? designator.what : "an array expression"};
   Path result;
   for (const Syntax::Part &part : designator.parts) {
     const auto bound = result.empty() ? bindings_.find(part.symbol) : bindings_.end();

@@ -17,17 +17,6 @@ using ir::BinaryOp;
 using ir::ExprPtr;
 using ir::TypeKind;
 
-ExprPtr test(BinaryOp op, const ExprPtr &left, const ExprPtr &right) {
-  return ir::make(ir::Logical, ir::Binary{op, left, right});
-}
-
-/// Either may be null.
-ExprPtr joined(BinaryOp op, const ExprPtr &left, const ExprPtr &right) {
-  if (!left || !right)
-    return left ? left : right;
-  return test(op, left, right);
-}
-
 class Statements {
 public:
   Statements(const ParsedFile &file, const Outline &outline, const Survey &whole,
@@ -213,7 +202,7 @@ private:
   void translate(const parser::Statement<parser::ActionStmt> &statement) {
     begin(statement);
     // A labelled statement may be the end of a DO loop.
-    const llvm::SaveAndRestore alone(standsAlone_, !statement.label);
+    const llvm::SaveAndRestore site(actionSite_, statement.label ? std::nullopt : siteFrom(last_));
     translate(statement.statement);
   }
 
@@ -271,7 +260,7 @@ private:
   /// Null for the default case.
   ExprPtr matches(const ExprPtr &value, const parser::CaseSelector &selector) {
     const auto compare = [&](BinaryOp op, const parser::Expr *limit) {
-      return limit != nullptr ? test(op, value, control(*limit, value->type)) : nullptr;
+      return limit != nullptr ? predicate(op, value, control(*limit, value->type)) : nullptr;
     };
     const auto *ranges = std::get_if<std::list<parser::CaseValueRange>>(&selector.u);
     if (ranges == nullptr)
@@ -449,7 +438,7 @@ private:
   void translate(const parser::ContinueStmt &) {}
 
   void assignment(const AssignmentSyntax &syntax) {
-    translateAssignment(syntax, standsAlone_ ? siteFrom(last_) : std::nullopt, expressions_);
+    translateAssignment(syntax, actionSite_, expressions_);
   }
   void translate(const parser::AssignmentStmt &node) { assignment(syntaxOf(node, file_)); }
   void translate(const parser::WhereStmt &node) { assignment(syntaxOf(node, file_)); }
@@ -460,9 +449,13 @@ private:
   }
 
   void translate(const parser::IfStmt &statement) {
-    standsAlone_ = false;
-    emit(ir::If{condition(std::get<0>(statement.t)),
-                nested([&] { translate(std::get<1>(statement.t).statement); })});
+    const std::size_t emitted = out_->size();
+    const ExprPtr guard = condition(std::get<0>(statement.t));
+    if (out_->size() != emitted)
+      actionSite_.reset();
+    if (actionSite_)
+      actionSite_->before.push_back({location_, ir::If{guard}});
+    emit(ir::If{guard, nested([&] { translate(std::get<1>(statement.t).statement); })});
   }
 
   void translate(const parser::GotoStmt &statement) { emit(ir::Goto{target(statement.v)}); }
@@ -474,8 +467,9 @@ private:
     const ExprPtr value = selector(*exprIn(std::get<1>(statement.t)));
     std::int64_t position = 0;
     for (const SourceLabel label : std::get<0>(statement.t))
-      emit(ir::If{test(BinaryOp::Equal, value, ir::integer(++position, {TypeKind::Integer, 4})),
-                  jump(label)});
+      emit(
+          ir::If{predicate(BinaryOp::Equal, value, ir::integer(++position, {TypeKind::Integer, 4})),
+                 jump(label)});
   }
 
   /// The tests are gfortran's, which decide where a NaN goes.
@@ -483,7 +477,7 @@ private:
     const auto &[expr, negative, zero, positive] = statement.t;
     const ExprPtr value = selector(expr);
     const auto choose = [&](BinaryOp op, ir::Block then, SourceLabel otherwise) -> ir::Block {
-      return {{location_, ir::If{test(op, value, ir::integer(0, {TypeKind::Integer, 4})),
+      return {{location_, ir::If{predicate(op, value, ir::integer(0, {TypeKind::Integer, 4})),
                                  std::move(then), jump(otherwise)}}};
     };
     ir::Block result = jump(negative);
@@ -576,8 +570,8 @@ private:
   ir::Location &location_ = code_.location;
   /// No prelude can go here: the names that it needs may be hidden, or it may not call anything.
   bool isSealed_ = false;
-  /// Code can be put around the current action statement.
-  bool standsAlone_ = false;
+  /// Around the current action statement. An empty If in `before` is a condition for running it.
+  std::optional<ir::LoopSite> actionSite_;
   /// The cooked text of the latest statement.
   std::string_view last_;
   std::vector<Enclosing> enclosing_;

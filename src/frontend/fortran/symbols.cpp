@@ -158,6 +158,10 @@ void addBounds(const semantics::ObjectEntityDetails &object, Entity &entity) {
   for (const semantics::ShapeSpec &dimension : object.shape())
     entity.shape.push_back(
         {valueOf(dimension.lbound()), valueOf(dimension.ubound()), dimension.ubound().isStar()});
+  if (object.IsAssumedShape())
+    for (const auto &[bounds, dimension] : llvm::zip(entity.shape, object.shape()))
+      if (!dimension.lbound().isExplicit())
+        bounds.lower = 1;
   const semantics::DeclTypeSpec *type = object.type();
   if (type != nullptr && type->category() == semantics::DeclTypeSpec::Character)
     if (const auto &length = type->characterTypeSpec().length().GetExplicit())

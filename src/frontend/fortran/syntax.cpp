@@ -39,6 +39,21 @@ Syntax literal(ir::ExprPtr value, const char *otherwise) {
   return result;
 }
 
+/// Whether the operands have types and ranks that the language's own operator takes.
+bool isIntrinsic(const Syntax &operation) {
+  const bool isLogical = operation.kind == Kind::Binary ? operation.binary >= BinaryOp::And
+                                                        : operation.unary == ir::UnaryOp::Not;
+  const Syntax &left = operation.operands.front();
+  const Syntax &right = operation.operands.back();
+  const auto fits = [&](const Syntax &operand) {
+    const TypeKind kind = operand.type.value_or(ir::Type()).kind;
+    return isLogical
+               ? kind == TypeKind::Logical
+               : kind == TypeKind::Integer || kind == TypeKind::Real || kind == TypeKind::Complex;
+  };
+  return fits(left) && fits(right) && (left.rank == right.rank || left.rank * right.rank == 0);
+}
+
 class Reader {
 public:
   explicit Reader(const ParsedFile &file) : file_(file) {}
@@ -50,7 +65,9 @@ public:
     Syntax result = std::visit([&](const auto &node) { return read(node, *expr); }, expr->u);
     const bool isOperator =
         result.kind == Kind::Unary || result.kind == Kind::Binary || result.kind == Kind::Plus;
-    if (isOperator && !std::holds_alternative<Tree::Parentheses>(expr->u))
+    // Flang folds `1 * f(x)` to the call, so the operands must show that the operator is the
+    // user's.
+    if (isOperator && !std::holds_alternative<Tree::Parentheses>(expr->u) && !isIntrinsic(result))
       if (result.symbol = procedureOf(*expr); result.symbol != nullptr)
         result.kind = Kind::Call;
     result.source = expr;
@@ -60,7 +77,7 @@ public:
 
   Syntax designator(const parser::Designator &designator) {
     const auto *data = std::get_if<parser::DataRef>(&designator.u);
-    return data != nullptr ? reference(*data) : rare("a substring");
+    return data != nullptr ? reference(*data) : Syntax{Kind::Partial, "a substring"};
   }
 
   /// `resolved` is the procedure that Flang found for it.
@@ -117,7 +134,7 @@ private:
         for (const parser::SectionSubscript &item : element->subscripts)
           result.parts.back().subscripts.push_back(subscript(item));
     } else {
-      return rare("a coarray");
+      return {Kind::Partial, "a coarray"};
     }
     return result;
   }

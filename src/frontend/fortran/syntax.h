@@ -35,6 +35,7 @@ struct Syntax {
     ImpliedDo, ///< Over `symbol`. The operands are its two bounds, its step and its items.
     Triplet,   ///< A subscript with three operands.
     Absent,    ///< An operand that was left out.
+    Partial,   ///< A designator that has no `parts`: a substring, or one with a cosubscript.
     Rare,      ///< Anything else; `what` describes it.
   };
   /// One name in a designator.
