@@ -84,6 +84,11 @@ __attribute__((noinline)) void changing(int n) {
   // CHECK: :[[@LINE+1]]: sequential
   for (int i = 0; i < n; i++)
     i += a[i] & 1, a[i]++;
+  for (int i = 0, kept; i < n; i++) {
+    if (i % 7 == 0)
+      kept = i;
+    a[i] += kept;
+  }
   a[50] = 100;
   for (int i = 0; i < a[50]; i++)
     a[i] = 60;

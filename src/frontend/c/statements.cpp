@@ -325,7 +325,13 @@ void Translator::translateLoop(const Stmt *loop, const Stmt *start, const Expr *
     // Compilers disagree on which loop a jump in a header belongs to.
     const llvm::SaveAndRestore outerBreak(break_, 0);
     const llvm::SaveAndRestore outerContinue(continue_, 0);
-    parts.start = block(start);
+    parts.start = builder_.collect([&] {
+      // A value marks these as living from one iteration to the next, unlike the body's locals.
+      for (const VarDecl *local : findUses(start).declared)
+        if (!local->hasInit() && local->hasLocalStorage())
+          attempt(nullptr, [&] { initialize(place(local), local->getType(), nullptr); });
+      translate(start);
+    });
     if (test != nullptr)
       preparation = builder_.collect([&] { parts.test = fullValue(test, ir::Logical); });
     parts.advance = block(advance);
