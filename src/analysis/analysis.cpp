@@ -166,6 +166,7 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, 
   facts.pointees = names.pointees();
   facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
   facts.callsLibrary = trace.callsLibrary;
+  facts.callsBlas = trace.callsBlas;
   return facts;
 }
 

@@ -22,7 +22,7 @@ enum class ObstacleKind : std::uint8_t {
   Effect,
   /// `first` leaves the loop.
   Exit,
-  /// `first` calls `what`, whose source is not available.
+  /// `first` calls `what`, which the IR does not define.
   UnknownCall,
   /// `first` calls `what`, which is already running.
   Recursion,

@@ -1,5 +1,6 @@
 #include "compiler/compiler.h"
 
+#include "compiler/library_models.h"
 #include "emit/c/emit.h"
 #include "emit/fortran/emit.h"
 #include "frontend/c/frontend.h"
@@ -20,10 +21,16 @@ std::set<std::string> sharedByLanguages(const std::vector<ir::Source> &sources,
   std::map<ir::Language, std::set<std::string>> symbols;
   for (const ir::Source &source : sources) {
     symbols[source.language].insert(source.symbols.begin(), source.symbols.end());
-    program.outside.open |= source.symbols.empty();
+    program.outside.open |= source.symbols.empty() && !source.isModel;
   }
   llvm::set_intersect(symbols[ir::Language::C], symbols[ir::Language::Fortran]);
   return symbols[ir::Language::C];
+}
+
+Input withModels(Input input) {
+  if (auto models = libraryModels(input.sources))
+    input.sources.push_back(std::move(*models));
+  return input;
 }
 
 /// Returns a warning for each source that cannot be read.
@@ -46,7 +53,8 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
 
 } // namespace
 
-Translations translate(const Input &input) {
+Translations translate(const Input &given) {
+  const Input input = withModels(given);
   ir::Program program;
   Translations result{.warnings = read(input, program)};
   ir::Pool generated;
@@ -63,7 +71,8 @@ Translations translate(const Input &input) {
   return result;
 }
 
-Explanation explain(const Input &input, ReportFormat format) {
+Explanation explain(const Input &given, ReportFormat format) {
+  const Input input = withModels(given);
   ir::Program program;
   std::vector<std::string> warnings = read(input, program);
   ir::Pool generated;

@@ -37,6 +37,10 @@ struct Source {
   /// The flags that shape machine code. Code is copied only between files that agree on them.
   std::string codeFlags;
   Language language = Language::Fortran;
+  /// It only says what a library's routines read and write, and is never compiled. A dummy of its
+  /// that is a 1-byte integer holds the first letter of a string, in upper case, or else is 0 for
+  /// a number that is 0, where those are constants.
+  bool isModel = false;
   /// For C, the flags that change what the preprocessed text means: -std=, -funsigned-char,
   /// -fwrapv.
   std::vector<std::string> dialect;

@@ -83,7 +83,10 @@ public:
     if (!host_.frozen.empty())
       refuse(host_.frozen, *plan_.loop);
     if (!loop.site)
-      refuse("a form around which no code can be inserted", *plan_.loop);
+      refuse(loop.index->bornAt && host_.source->language == ir::Language::Fortran
+                 ? "an array expression inside a larger statement"
+                 : "a form around which no code can be inserted",
+             *plan_.loop);
     Contents contents;
     contents.add(loop.index);
     contents.add(loop.body, facts_);
@@ -149,7 +152,7 @@ private:
   bool mustClone(const ir::Procedure &procedure) {
     const auto [entry, added] = callees_.try_emplace(&procedure);
     Callee &callee = entry->second;
-    if (!added)
+    if (!added || procedure.source->isModel)
       return callee.required;
     Contents &contents = callee.contents;
     for (const ir::Variable *dummy : procedure.dummies)

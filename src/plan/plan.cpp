@@ -67,6 +67,8 @@ public:
 
   Plan run() {
     for (const ir::Procedure *procedure : analysis_.graph().topDown()) {
+      if (procedure->source->isModel)
+        continue;
       host_ = procedure;
       visit(procedure->body, procedure->kind != ir::ProcedureKind::Main &&
                                  !analysis_.graph().hasUnknownCallers(*procedure) &&

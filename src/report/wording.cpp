@@ -58,8 +58,7 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
   case ObstacleKind::Overlap:
     return {formatv("{0}, written at {1}, may share memory with {2}, used at {3}", name, first,
                     quoted(obstacle.other), second),
-            "keep them in separate arrays outside one COMMON block, or bound their subscripts with "
-            "MIN and MAX"};
+            "bound their subscripts with MIN and MAX, or keep them in separate blocks of memory"};
   case ObstacleKind::OrderedReduction:
     return {formatv("{0} is accumulated at {1}, and another order would round differently", name,
                     first),
@@ -77,8 +76,9 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
         formatv("{0} can leave the loop early", first),
         "find the last iteration first, or run all and record the first that meets the condition"};
   case ObstacleKind::UnknownCall:
-    return {formatv("{0} calls '{1}', whose source Quern has not read", first, obstacle.what),
-            "build its file through Quern too, or move the call out of the loop"};
+    return {formatv("{0} calls '{1}', whose effects Quern does not know", first, obstacle.what),
+            "make it a plain procedure in a file that is built through Quern, or move the call out "
+            "of the loop"};
   case ObstacleKind::Recursion:
     return {formatv("{0} calls '{1}' recursively", first, obstacle.what),
             "write the recursion as a loop"};

@@ -2,6 +2,7 @@
 #include "analysis/execution/machine.h"
 #include "ir/walk.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace quern::analysis {
@@ -11,6 +12,19 @@ constexpr double CallCost = 5;
 constexpr double RecursionCost = 100;
 /// In a search for constants, a callee of more statements than this is only summarized.
 constexpr std::int64_t LargestHelper = 300;
+
+/// What a model takes a constant argument for. See Source::isModel.
+std::optional<std::int64_t> optionCode(const ir::ExprPtr &argument) {
+  if (const auto *text = argument->as<ir::StringLiteral>(); text != nullptr && !text->value.empty())
+    return llvm::toUpper(text->value.front()) & INT8_MAX;
+  if (const auto *number = argument->as<ir::RealLiteral>())
+    return std::strtod(number->digits.c_str(), nullptr) == 0 ? 0 : 1;
+  const auto *ref = argument->as<ir::Ref>();
+  if (ref != nullptr && ref->variable->storage->kind == ir::StorageKind::Constant &&
+      ref->variable->initial.size() == 1)
+    return optionCode(ref->variable->initial.front());
+  return std::nullopt;
+}
 
 } // namespace
 
@@ -279,9 +293,16 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
   if (!callee.source->reentrant)
     effect(ObstacleKind::Unsupported,
            "'" + callee.name + "', which is compiled with checks or counters that threads share");
-  Frame frame{&callee};
+  trace_.callsBlas |= callee.source->isModel;
+  Frame frame{&callee, stmt_};
   std::vector<std::tuple<const ir::Variable *, ir::Type, Poly>> temporaries;
   for (const auto [dummy, argument] : llvm::zip(callee.dummies, call.arguments)) {
+    if (callee.source->isModel && dummy->type.bytes == 1) {
+      evaluate(argument);
+      const auto code = optionCode(argument);
+      temporaries.emplace_back(dummy, dummy->type, code ? Poly(*code) : unknown(dummy->type));
+      continue;
+    }
     if (const auto *ref = argument->as<ir::Ref>(); ref != nullptr && !call.byValue) {
       frame.arguments.emplace(dummy->storage, placeOf(*ref));
       continue;

@@ -4,6 +4,8 @@
 #include "analysis/execution/machine.h"
 #include "ir/walk.h"
 
+#include <llvm/ADT/StringRef.h>
+
 namespace quern::analysis {
 namespace {
 
@@ -98,10 +100,17 @@ Poly Machine::exact(const Poly &value, const ir::ExprPtr &expr) {
   }
   // A product of sizes, which does not vary, is no hash.
   const bool tame = llvm::all_of(value.terms(), [&](const Poly::Term &term) {
-    return term.monomial.empty() || (std::abs(term.coefficient) <= LargestTameCoefficient &&
-                                     (term.monomial.size() == 1 || values_.depth(value) == 0));
+    if (term.monomial.empty())
+      return type.bytes > 4 || llvm::isInt<30>(term.coefficient);
+    return std::abs(term.coefficient) <= LargestTameCoefficient &&
+           (term.monomial.size() == 1 || values_.depth(value) == 0);
   });
-  return tame || isWithin(value, -INT32_MAX, INT32_MAX) ? value : unknown(expr);
+  const bool wraps =
+      llvm::StringRef(frames_.back().procedure->source->codeFlags).contains("-fwrapv");
+  return value.constant() || value.atom() || (tame && !wraps) ||
+                 isWithin(value, -INT32_MAX, INT32_MAX)
+             ? value
+             : unknown(expr);
 }
 
 Poly Machine::fitted(const Poly &value, const ir::ExprPtr &expr) {

@@ -43,6 +43,7 @@ private:
   using Shape = llvm::SmallVector<Subscript, 2>;
   struct Frame {
     const ir::Procedure *procedure = nullptr;
+    const ir::Stmt *callSite = nullptr;
     std::map<const ir::Storage *, Place> arguments;
     std::map<const ir::Variable *, Shape> shapes;
     std::map<ir::LabelId, Path> waiting;

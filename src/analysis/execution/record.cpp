@@ -79,8 +79,10 @@ Access *Machine::record(const Place &place, ir::Type type, bool writes) {
   if (!isRecording() || depth_ == 0 || storage.kind == ir::StorageKind::Constant ||
       belongsToCall(storage))
     return nullptr;
+  const Frame &frame = frames_.back();
+  const ir::Stmt *stmt = frame.procedure->source->isModel ? frame.callSite : stmt_;
   return &currentStep().accesses.emplace_back(
-      Access{place, type, writes, stmt_, frames_.size() == 1});
+      Access{place, type, writes, stmt, frames_.size() == 1});
 }
 
 void Machine::charge(double operations) {

@@ -110,6 +110,7 @@ struct Trace {
   /// For a jump out of the loop to code that prints and stops, that code.
   std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
   bool callsLibrary = false;
+  bool callsBlas = false;
   std::deque<Update> updates;
 };
 

@@ -101,6 +101,7 @@ struct LoopFacts {
   std::map<const ir::Variable *, std::int64_t> constants;
   Cost cost;
   bool callsLibrary = false;
+  bool callsBlas = false;
 };
 
 } // namespace quern::analysis

@@ -204,12 +204,35 @@ private:
     return accept(Role::Companion);
   }
 
+  /// A chunk takes an update's branch in iterations where the whole loop does not, so computing the
+  /// companions must be safe in any iteration.
+  bool mayFault(const Update &update, const Step &step) const {
+    bool faults = false;
+    for (const ir::Stmt *companion : update.companions)
+      ir::forEachOwnExpr(*companion, [&](const ir::ExprPtr &expr) {
+        const auto *binary = expr->as<ir::Binary>();
+        const auto *intrinsic = expr->as<ir::Intrinsic>();
+        faults |= (binary != nullptr &&
+                   (binary->op == ir::BinaryOp::Divide || binary->op == ir::BinaryOp::Power)) ||
+                  (intrinsic != nullptr && intrinsic->op > ir::IntrinsicOp::Abs);
+      });
+    const Values &values = domains_.values();
+    const auto isData = [&](AtomId id) {
+      return values[id].depth > 0 && values[id].kind != AtomKind::Counter;
+    };
+    return faults || llvm::any_of(step.accesses, [&](const Access &access) {
+             return llvm::is_contained(update.companions, access.stmt) &&
+                    values.anyAtom(access.place.offset(), isData);
+           });
+  }
+
   bool isUniformUpdate() const {
     const Update *first = root_.uses.front().access->update;
     return first != nullptr && llvm::all_of(root_.uses, [&](const Use &use) {
              const Update *update = use.access->update;
-             if (update == nullptr || use.access->isCompanion || update->op != first->op ||
-                 update->comparison != first->comparison || update->passesNaN != first->passesNaN ||
+             if (update == nullptr || use.access->isCompanion || mayFault(*update, *use.step) ||
+                 update->op != first->op || update->comparison != first->comparison ||
+                 update->passesNaN != first->passesNaN ||
                  (update->passesNaN && update->branch != first->branch) ||
                  use.access->type != root_.variable->type)
                return false;

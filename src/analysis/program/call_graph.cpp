@@ -1,5 +1,6 @@
 #include "analysis/program/call_graph.h"
 
+#include "ir/build.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -257,6 +258,9 @@ void CallGraph::findHandedOut() {
         handedOut_.insert(target.storage);
   };
   for (const ir::Procedure *procedure : order_) {
+    for (const ir::Variable *dummy : procedure->dummies)
+      if (dummy->storage->escapes && ir::isBorrowed(*dummy->storage))
+        handOut(ir::ref(dummy));
     for (const ir::Call *call : calls_.at(procedure))
       if (!isKnown(*call))
         llvm::for_each(call->arguments, handOut);

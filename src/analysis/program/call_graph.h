@@ -41,7 +41,7 @@ public:
     return handedOut_.contains(&storage);
   }
   [[nodiscard]] bool isEverWritten(const ir::Storage &storage) const {
-    return written_.contains(&storage) || storage.escapes;
+    return written_.contains(&storage) || storage.escapes || isHandedOut(storage);
   }
 
   /// Whether stopping the program runs some of its code, which could see a half-finished loop.

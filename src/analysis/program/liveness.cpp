@@ -148,7 +148,7 @@ bool Liveness::isLiveAfter(const ir::Procedure &host, const ir::Stmt &loop,
                            const ir::Variable &variable, bool readsOwn) {
   const ir::Storage &storage = *variable.storage;
   if (storage.owner != &host || ir::isBorrowed(storage) || storage.escapes ||
-      (variable.isArray() && graph_.isHandedOut(storage)))
+      graph_.isHandedOut(storage))
     return true;
   const FlowGraph &flow = flowGraph(host);
   const Reach reach = search(flow, flow.after.at(&loop), variable, readsOwn ? nullptr : &loop);

@@ -218,11 +218,11 @@ void Launcher::finish(const Chunked &chunked) {
   const analysis::LoopFacts &facts = job_.facts;
   // Only a loop without inner loops is itself vectorized.
   const bool vectorized = facts.callsLibrary && facts.cost.isInnermost;
-  const int flags = (facts.cost.uneven ? runtime::Uneven : 0) |
-                    (chunked.regroups ? runtime::FixedCuts : 0) |
-                    (vectorized ? runtime::VectorCuts : 0) |
-                    (facts.reports.empty() && facts.distantReports.empty() ? 0 : runtime::MayStop) |
-                    (job_.plan.minWork > 0 ? 0 : runtime::Forced);
+  const int flags =
+      (facts.cost.uneven ? runtime::Uneven : 0) | (chunked.regroups ? runtime::FixedCuts : 0) |
+      (vectorized ? runtime::VectorCuts : 0) | (facts.callsBlas ? runtime::CallsBlas : 0) |
+      (facts.reports.empty() && facts.distantReports.empty() ? 0 : runtime::MayStop) |
+      (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
   };
