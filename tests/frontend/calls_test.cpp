@@ -58,6 +58,11 @@ TEST_F(Calls, OfImpureIntrinsicsAreNeverPure) {
                     "opaque<a call of the intrinsic cpu_time> reads(t,?cpu_time) writes(t);");
 }
 
+TEST_F(Calls, OfGnuIntrinsicsNeedNoDeclaration) {
+  readFree("implicit none\ninteger n\nn = iargc()\nn = 2\nend");
+  EXPECT_THAT(body(), testing::EndsWith("writes(n); n=2;"));
+}
+
 TEST_F(Calls, ReachANamesakeOfAnIntrinsicOnlyIfItIsDeclared) {
   readFree("subroutine hidden\nx = dsind(1d0)\nend\n"
            "subroutine declared\nexternal dsind\nx = dsind(1d0)\ncall scale(x)\nend\n"

@@ -77,6 +77,7 @@ Elements Expressions::elements(const Syntax &syntax) {
     for (ExprPtr &subscript : section.subscripts)
       subscript = invariant(subscript);
     std::vector<ExprPtr> extents;
+    extents.reserve(section.axes.size());
     for (const View::Axis &axis : section.axes)
       extents.push_back(axis.extent ? axis.extent : axis.size());
     return {extents, [section](Positions positions) { return section.element(positions); }};

@@ -134,15 +134,14 @@ private:
   }
 
   void any(const AssignmentSyntax &syntax) {
+    const bool isPlain = syntax.kind == Form::Plain;
     if (syntax.kind == Form::Forall) {
       forall(syntax);
-    } else if (syntax.kind == Form::Where) {
-      arrays(syntax);
-    } else if (syntax.procedure != nullptr) {
+    } else if (isPlain && syntax.procedure != nullptr) {
       defined(syntax);
-    } else if (syntax.value.type && syntax.value.type->kind == TypeKind::Other) {
+    } else if (isPlain && syntax.value.type && syntax.value.type->kind == TypeKind::Other) {
       structure(syntax);
-    } else if (isArray(syntax.target)) {
+    } else if (!isPlain || isArray(syntax.target)) {
       arrays(syntax);
     } else {
       const ExprPtr target = expressions_.scalar(syntax.target);

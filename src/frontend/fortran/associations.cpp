@@ -34,7 +34,7 @@ public:
     const Syntax &selector = association.selector;
     if (selector.kind != Syntax::Kind::Designator)
       return valueOf(association);
-    const Path path = expressions_.path(selector);
+    Path path = expressions_.path(selector);
     bool isSection = false;
     for (const Step &step : path) {
       hasPointer_ |= step.entity.descriptor == Entity::Descriptor::Pointer;

@@ -6,6 +6,7 @@
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Twine.h>
 
 namespace quern::frontend {
 namespace {
@@ -16,10 +17,9 @@ using Descriptor = Entity::Descriptor;
 
 ExprPtr parenthesized(const ExprPtr &value) { return ir::unary(ir::UnaryOp::Parentheses, value); }
 
-const Syntax &positional(const Syntax &operand) {
+void requirePositional(const Syntax &operand) {
   if (!operand.keyword.empty())
     throw Unmodelled{"a call with a keyword argument"};
-  return operand;
 }
 
 /// Whether the elements follow one another in memory, whatever the values of the subscripts.
@@ -62,6 +62,7 @@ public:
   Linker::Arguments collect(const Callee &callee, const Syntax &call) {
     std::vector<Entity> dummies;
     std::vector<std::string> names;
+    names.reserve(callee.dummies.size());
     for (const Symbol *symbol : callee.dummies)
       names.push_back(dummies.emplace_back(entityOf(symbol).value_or(Entity())).declaredName);
     if (dummies.size() < call.operands.size()) {
@@ -187,7 +188,8 @@ private:
     for (const auto &[i, axis] : llvm::enumerate(axes.take_back(array.shape.size()))) {
       const std::string number = std::to_string(i + 1);
       const auto pass = [&](const char *what, const ExprPtr &value) {
-        add(key + what + number, value->as<ir::Ref>() != nullptr ? parenthesized(value) : value);
+        add((llvm::Twine(key) + what + number).str(),
+            value->as<ir::Ref>() != nullptr ? parenthesized(value) : value);
       };
       if (array.descriptor == Descriptor::AssumedShape) {
         pass("_size", axis.size());
@@ -243,10 +245,12 @@ ExprPtr Expressions::intrinsic(const std::string &name, const Syntax &syntax, ir
     if (values.size() >= required && name != "merge" && optionalNamedBy(operand))
       throw Unmodelled{what + " with an optional argument"};
     if (position &&
-        (operand.keyword.empty() ? values.size() == *position : operand.keyword == "kind"))
+        (operand.keyword.empty() ? values.size() == *position : operand.keyword == "kind")) {
       hasKind = true;
-    else
-      values.push_back(value(positional(operand)));
+      continue;
+    }
+    requirePositional(operand);
+    values.push_back(value(operand));
   }
   ExprPtr result = intrinsicCall(name, type, std::move(values), hasKind);
   if (!result)
@@ -264,7 +268,8 @@ ExprPtr Expressions::expansion(const Callee &callee, const Syntax &syntax, ir::T
     throw Unmodelled{What};
   Bindings bindings;
   for (const auto &[dummy, operand] : llvm::zip(callee.dummies, syntax.operands)) {
-    const ExprPtr given = value(positional(operand));
+    requirePositional(operand);
+    const ExprPtr given = value(operand);
     const std::optional<Entity> entity = entityOf(dummy);
     if (!entity || ir::hasCall(given) || entity->type.kind == TypeKind::Character ||
         !isAssignable(entity->type, given->type))

@@ -146,7 +146,7 @@ ExprPtr Expressions::exact(const Syntax &syntax) {
 }
 
 ExprPtr Expressions::operation(const Syntax &syntax) {
-  const ExprPtr left = value(syntax.operands.front());
+  ExprPtr left = value(syntax.operands.front());
   if (syntax.kind == Kind::Binary) {
     const ExprPtr right = value(syntax.operands.back());
     const ir::Type logical{TypeKind::Logical, file_.text().source().kinds.integer};

@@ -104,7 +104,8 @@ ExprPtr times(const ExprPtr &a, const ExprPtr &b) {
 }
 
 ExprPtr countOf(const ExprPtr &lower, const ExprPtr &upper, const ExprPtr &step) {
-  const ExprPtr span = plus(minus(upper, lower), step);
+  // The analyses tell the sign of an extent by which of its bounds they met first.
+  const ExprPtr span = Sum().add(lower, -1).add(upper, 1).add(step, 1).expression();
   const auto knownSpan = smallValue(span);
   const std::int64_t knownStep = smallValue(step).value_or(0);
   if (knownSpan && knownStep != 0)

@@ -217,6 +217,7 @@ bool Linker::addUsedParameters() {
 }
 
 /// A procedure cannot import from its own module, but it can name what its callees there use.
+/// What it cannot name must not count as importable.
 void Linker::offerModuleParts(ir::Procedure &procedure) const {
   const Interface &interface = interfaces_.at(&procedure);
   if (interface.module.empty())
@@ -233,10 +234,13 @@ void Linker::offerModuleParts(ir::Procedure &procedure) const {
   for (const ir::Procedure *callee : llvm::drop_begin(reached))
     for (const ir::Variable *variable : callee->variables) {
       const auto part = moduleParts_.find(variable);
-      if (part != moduleParts_.end() && part->second.first == interface.module &&
-          interface.hidden.count(part->second.second) == 0 &&
-          !llvm::is_contained(procedure.variables, variable))
+      if (part == moduleParts_.end() || part->second.first != interface.module ||
+          llvm::is_contained(procedure.variables, variable))
+        continue;
+      if (interface.hidden.count(part->second.second) == 0)
         procedure.variables.push_back(variable);
+      else if (variable->origin)
+        const_cast<ir::Variable *>(variable)->origin->module.clear();
     }
 }
 

@@ -1,5 +1,7 @@
 #include "frontend/fortran/parsed_file.h"
 
+#include "frontend/fortran/intrinsics.h"
+
 #include <flang/Parser/parsing.h>
 #include <flang/Semantics/semantics.h>
 #include <flang/Support/default-kinds.h>
@@ -41,6 +43,9 @@ constexpr std::array ToleratedErrors{
 };
 
 bool isTolerated(llvm::StringRef message) {
+  // Under IMPLICIT NONE, Flang wants a type for each GNU intrinsic that it lacks.
+  if (message.consume_front("No explicit type declared for '"))
+    return isGnuIntrinsic(message.split('\'').first, false);
   return llvm::any_of(ToleratedErrors, [&](const char *part) { return message.contains(part); });
 }
 

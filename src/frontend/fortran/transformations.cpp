@@ -233,14 +233,14 @@ private:
     const std::vector<const Syntax *> operands = inOrder(call_, {"vector_a", "vector_b"});
     const Elements a = array(operands[0]);
     const Elements b = array(operands[1]);
-    const Terms terms{{a.extents, [a, b, type = type_](Positions positions) {
-                         ExprPtr left = a.at(positions);
-                         if (left->type.kind == TypeKind::Complex)
-                           left = ir::make(left->type,
-                                           ir::Intrinsic{IntrinsicOp::Other, "conjg", {left}});
-                         return product(left, b.at(positions), type);
-                       }}};
-    return reduce({}, [terms](Positions) { return terms; });
+    Terms terms{{a.extents, [a, b, type = type_](Positions positions) {
+                   ExprPtr left = a.at(positions);
+                   if (left->type.kind == TypeKind::Complex)
+                     left =
+                         ir::make(left->type, ir::Intrinsic{IntrinsicOp::Other, "conjg", {left}});
+                   return product(left, b.at(positions), type);
+                 }}};
+    return reduce({}, [terms = std::move(terms)](Positions) { return Terms(terms); });
   }
 
   Elements matrixProduct() {
