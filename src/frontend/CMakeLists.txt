@@ -8,10 +8,9 @@ endforeach()
 
 quern_library(quern_frontend
   SOURCES ${flang_sources} fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
-          fortran/calls.cpp fortran/expressions.cpp fortran/linear.cpp fortran/objects.cpp
-          fortran/transformations.cpp
-          fortran/frontend.cpp fortran/intrinsics.cpp fortran/jumps.cpp
-          fortran/layout.cpp fortran/linker.cpp fortran/source_text.cpp fortran/units.cpp
+          fortran/calls.cpp fortran/expressions.cpp fortran/frontend.cpp fortran/intrinsics.cpp
+          fortran/jumps.cpp fortran/layout.cpp fortran/linear.cpp fortran/linker.cpp
+          fortran/objects.cpp fortran/source_text.cpp fortran/transformations.cpp fortran/units.cpp
           fortran/variables.cpp
   USES quern_ir ${flang_libraries} quadmath)
 

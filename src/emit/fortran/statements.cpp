@@ -88,6 +88,9 @@ private:
             [&](const Return &) -> Text { return leave.str(); },
             [&](const Output &node) -> Text { return write(node); },
             [&](const Stop &node) -> Text {
+              if (!node.routine.empty())
+                return "call " + scope.intrinsic(node.routine) + "(" +
+                       (node.code ? value(node.code) : "") + ")";
               return (node.isError ? "error stop" : "stop") +
                      (node.code ? " " + value(node.code) : "");
             },

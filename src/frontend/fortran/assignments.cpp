@@ -170,7 +170,7 @@ private:
       throw Unmodelled{"an assignment through a procedure"};
     Syntax right{Syntax::Kind::Unary, "an assignment through a procedure", {syntax.value}};
     const Syntax call{Syntax::Kind::Call, {}, {syntax.target, std::move(right)}, syntax.procedure};
-    code_.emit(ir::CallStmt{expressions_.call(call, std::nullopt)});
+    expressions_.callSubroutine(call);
   }
 
   // Arrays.

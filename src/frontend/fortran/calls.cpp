@@ -205,6 +205,17 @@ private:
   std::string prefix_;
 };
 
+void Expressions::callSubroutine(const Syntax &syntax) {
+  const std::optional<Callee> callee = calleeOf(syntax.symbol);
+  const bool stops = callee && callee->kind == Callee::Kind::OtherIntrinsic &&
+                     (callee->name == "exit" || callee->name == "abort");
+  if (stops)
+    code_.emit(ir::Stop{syntax.operands.empty() ? nullptr : bound(syntax.operands.front()), false,
+                        callee->name});
+  else
+    code_.emit(ir::CallStmt{call(syntax, std::nullopt)});
+}
+
 ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
   if (syntax.kind != Syntax::Kind::Call)
     throw Unmodelled{syntax.what};

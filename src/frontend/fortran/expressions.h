@@ -53,8 +53,8 @@ public:
 
   // calls.cpp
 
-  /// A subroutine call has no `type`.
-  ir::ExprPtr call(const Syntax &syntax, std::optional<ir::Type> type);
+  /// Emits a CallStmt, or a Stop for the intrinsics that end the program.
+  void callSubroutine(const Syntax &syntax);
 
   // arrays.cpp
 
@@ -83,6 +83,8 @@ private:
   void addName(const Symbol *symbol, bool isDefined, Effects &effects);
 
   // calls.cpp
+  /// A subroutine call has no `type`.
+  ir::ExprPtr call(const Syntax &syntax, std::optional<ir::Type> type);
   ir::ExprPtr intrinsic(const std::string &name, const Syntax &syntax, ir::Type type);
   ir::ExprPtr expansion(const Callee &callee, const Syntax &syntax, ir::Type type);
 

@@ -445,7 +445,7 @@ private:
   void translate(const parser::ForallStmt &node) { assignment(syntaxOf(node, file_)); }
 
   void translate(const parser::CallStmt &statement) {
-    emit(ir::CallStmt{expressions_.call(syntaxOf(statement, file_), std::nullopt)});
+    expressions_.callSubroutine(syntaxOf(statement, file_));
   }
 
   void translate(const parser::IfStmt &statement) {
