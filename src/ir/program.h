@@ -95,6 +95,25 @@ struct Stop {
   std::string routine;
 };
 
+/// A clause of an OpenMP directive, named as OpenMP names it, in lower case.
+struct Clause {
+  std::string name;
+  /// What it holds besides variables and expressions: a reduction's operator, a kind of schedule.
+  std::string modifier;
+  std::vector<const Variable *> variables;
+  std::vector<ExprPtr> arguments;
+};
+
+/// One of the user's OpenMP constructs.
+struct Construct {
+  /// In lower case, with `do` for C's `for` too: "parallel do", "critical".
+  std::string directive;
+  /// Variables that OpenMP makes private by rule, such as loop indices, are in a `private` clause.
+  std::vector<Clause> clauses;
+  /// Its loops have sites only to say which variables are born in them.
+  Block body;
+};
+
 /// A statement that the IR does not model, which may also act on the world outside the program.
 /// It cannot be printed.
 struct OpaqueStmt {
@@ -106,6 +125,9 @@ struct OpaqueStmt {
   std::vector<ExprPtr> writes;
   std::vector<LabelId> jumps;
   bool mayReturn = false;
+  /// If it is an OpenMP construct, what is in it. The members above cover all of that, so walks
+  /// over the IR do not enter it.
+  std::optional<Construct> construct;
 };
 
 /// A line of explanation in code that Quern made.

@@ -21,6 +21,12 @@ constexpr std::int64_t FewTrips = 8;
 /// An iteration must do this much for each term that is added in order afterwards.
 constexpr double WorkPerOrderedTerm = 30;
 
+bool reducesArray(const LoopFacts &facts) {
+  return llvm::any_of(facts.sharings, [](const analysis::Sharing &sharing) {
+    return sharing.role == Role::Reduction && !sharing.isScalar;
+  });
+}
+
 /// Whether it may well run sequentially although it has the work, so that the loops inside it
 /// should be ready to run in parallel.
 bool isDoubtful(const LoopFacts &facts) {
@@ -29,9 +35,7 @@ bool isDoubtful(const LoopFacts &facts) {
                       [](const analysis::Test &test) {
                         return test.kind == TestKind::Independent || test.kind == TestKind::Avoided;
                       }) ||
-         llvm::any_of(facts.sharings, [](const analysis::Sharing &sharing) {
-           return sharing.role == Role::Reduction && !sharing.isScalar;
-         });
+         reducesArray(facts);
 }
 
 bool isMostlyOrdered(const LoopFacts &facts) {
@@ -95,14 +99,18 @@ private:
     return chosen;
   }
 
-  /// The inner loops of an array statement are not loops to the user.
+  /// The inner loops of an array statement, and those that stand for C's initializers, are not
+  /// loops to the user.
   [[nodiscard]] bool isUsersLoop(const ir::Stmt &stmt) const {
     const auto *loop = stmt.as<ir::Loop>();
     const auto isSameStatement = [&](const ir::Stmt *outer) {
       return outer->as<ir::Loop>() != nullptr && outer->location.line == stmt.location.line;
     };
-    return loop != nullptr ? loop->site || llvm::none_of(enclosing_, isSameStatement)
-                           : stmt.as<ir::While>() != nullptr;
+    if (loop == nullptr)
+      return stmt.as<ir::While>() != nullptr;
+    return loop->site || (host_->source->language == ir::Language::C
+                              ? loop->retests
+                              : llvm::none_of(enclosing_, isSameStatement));
   }
 
   bool visitInside(const ir::Stmt &stmt, bool covered) {
@@ -124,7 +132,15 @@ private:
     const LoopFacts &facts = plan.facts.value(); // NOLINT(bugprone-unchecked-optional-access)
     const bool few = minWork_ > 0 && facts.trips.constant().value_or(FewTrips) < FewTrips;
     plan.scansHoldIn = findScanScope(facts);
-    if (visitInside(stmt, !few && !isDoubtful(facts)) && few)
+    const auto firstInner = std::ssize(plan_);
+    const bool hasInner = visitInside(stmt, !few && !isDoubtful(facts));
+    // A nest of independent iterations needs no copies, and keeps the order of sums.
+    const auto isPlainNest = [](const LoopPlan &inner) {
+      return inner.action == Action::Parallelized && inner.facts &&
+             !inner.facts->cost.isInnermost && !isDoubtful(*inner.facts);
+    };
+    if (few ? hasInner
+            : reducesArray(facts) && llvm::any_of(llvm::drop_begin(plan_, firstInner), isPlainNest))
       plan.action = Action::InnerPreferred;
     return true;
   }

@@ -13,7 +13,7 @@ enum class Action : std::uint8_t {
   Refused,
   // The rest could run in parallel.
   TooSmall,
-  /// It has few iterations, and loops inside it run in parallel.
+  /// It has few iterations or needs copies of an array, and loops inside it run in parallel.
   InnerPreferred,
   /// A loop around it, here or in every caller, runs in parallel.
   OuterPreferred,

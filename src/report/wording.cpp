@@ -143,7 +143,7 @@ const char *reasonFor(plan::Action action) {
   case plan::Action::TooSmall:
     return "it has too little work to pay for threads";
   case plan::Action::InnerPreferred:
-    return "it has few iterations, so the loops inside it run in parallel";
+    return "the loops inside it divide better, and run in parallel";
   case plan::Action::OuterPreferred:
     return "it runs inside a parallel loop";
   case plan::Action::MostlyOrdered:

@@ -7,7 +7,7 @@ program cost
   do i = 1, 10
     v(i) = i
   end do
-  ! CHECK: :[[@LINE+1]]: parallel, but left as it is: it has few iterations
+  ! CHECK: :[[@LINE+1]]: parallel, but left as it is: the loops inside it divide better
   do k = 1, 2
     ! CHECK: :[[@LINE+1]]: parallelized
     do j = 1, 300

@@ -23,8 +23,10 @@ Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses,
   steps_ = &steps;
   modified_ = distrusted;
   iterationLocals_ = iterationLocals(*frames_.front().procedure, *loop.as<ir::Loop>());
+  // Which members of a structure are written is found out as it is for pointers.
   for (const ir::Variable *variable : graph_.summarize(loop).written)
-    modified_.push_back(Extent::of(*variable));
+    if (variable->type.kind != ir::TypeKind::Other)
+      modified_.push_back(Extent::of(*variable));
   execute(loop);
   trace_.loop = std::move(*llvm::find_if(steps, [](const Step &step) { return step.counter; }));
   return std::move(trace_);

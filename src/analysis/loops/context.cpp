@@ -87,7 +87,10 @@ Interval LoopContext::hull(Root &root) const {
   if (startsHeapBlock(starts) && nameOf(root) != nullptr)
     limits = {0,
               values.intern({.kind = AtomKind::Capacity, .variable = &variable, .lower = 0}) - 1};
-  return {range.lower ? range.lower : limits.lower, range.upper ? range.upper : limits.upper};
+  const bool startsBefore =
+      range.lower && limits.lower && values.isNonNegative(*limits.lower - *range.lower);
+  return {range.lower && !startsBefore ? range.lower : limits.lower,
+          range.upper ? range.upper : limits.upper};
 }
 
 } // namespace quern::analysis

@@ -18,6 +18,12 @@ void noteWrite(const ir::ExprPtr &expr, Summary &into) {
   const auto *ref = expr->as<ir::Ref>();
   if (ref != nullptr && ref->variable->storage->kind != ir::StorageKind::Constant)
     into.written.insert(ref->variable);
+  // A member of a named structure is reached from the structure's address.
+  if (ref != nullptr && ref->base)
+    ir::forEachExpr(ref->base, [&](const ir::ExprPtr &part) {
+      if (const auto *unary = part->as<ir::Unary>(); unary && unary->op == ir::UnaryOp::Address)
+        noteWrite(unary->operand, into);
+    });
 }
 
 /// The byte offset of an element in its variable, if it is a constant.
@@ -282,9 +288,11 @@ bool CallGraph::mayShareBlock(const ir::Variable &a, const ir::Variable &b,
     const ir::Storage &storage = *to.storage;
     if (ir::isBorrowed(storage) || storage.escapes || !to.unmodelled.empty())
       return false;
-    return from.storage->kind == ir::StorageKind::Pointee
-               ? !isVisibleOutside(storage)
-               : storage.owner == &host && storage.kind != ir::StorageKind::Static;
+    if (from.storage->kind == ir::StorageKind::Pointee)
+      return !isVisibleOutside(storage);
+    return storage.owner == &host &&
+           (storage.kind != ir::StorageKind::Static ||
+            (host.kind == ir::ProcedureKind::Main && !isHandedOut(storage)));
   };
   if (cannotReach(a, b) || cannotReach(b, a))
     return false;

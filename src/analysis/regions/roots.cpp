@@ -16,6 +16,10 @@ std::int64_t content(const Poly &value) {
   return divisor;
 }
 
+bool hasPositiveTerm(const Poly &value) {
+  return llvm::any_of(value.terms(), [](const Poly::Term &term) { return term.coefficient > 0; });
+}
+
 /// The largest size that every access is a whole number of, at a whole number from the start.
 std::int64_t unitOf(const Root &root) {
   std::int64_t unit = 0;
@@ -52,11 +56,11 @@ std::vector<Poly> candidateStrides(const Root &root, const Values &values) {
       for (const auto &[varying, factor] : factors(subscript.index, values))
         if (!factor.constant())
           strides.insert(subscript.stride * factor *
-                         (factor.terms().back().coefficient < 0 ? -1 : 1));
+                         (hasPositiveTerm(variablePart(factor)) ? 1 : -1));
     }
   std::vector<Poly> sorted(strides.begin(), strides.end());
   std::ranges::sort(sorted, std::less(), [](const Poly &stride) {
-    return std::tuple(stride.degree(), stride.terms().back().coefficient, stride);
+    return std::tuple(stride.degree(), std::abs(stride.terms().back().coefficient), stride);
   });
   return sorted;
 }
@@ -73,9 +77,7 @@ void carry(Poly &index, Poly &next, const Poly &extent, bool linearized, const V
   if (const auto size = extent.constant()) {
     const std::int64_t slack = llvm::any_of(others.terms(), isFixed) ? *size / 2 : 0;
     borrowed = llvm::divideFloorSigned(rest.constantTerm() + slack, *size);
-  } else if (rest.constantTerm() < 0 && llvm::none_of(others.terms(), [](const Poly::Term &term) {
-               return term.coefficient > 0;
-             })) {
+  } else if (rest.constantTerm() < 0 && !hasPositiveTerm(others)) {
     borrowed = -1;
   }
   index = rest - extent * borrowed;
@@ -109,7 +111,7 @@ void place(Use &use, const std::vector<Poly> &strides, Values &values) {
 void shape(Root &root, const std::vector<Poly> &candidates, Values &values) {
   root.strides = {unitOf(root)};
   for (const Poly &stride : candidates)
-    if (stride != root.strides.back() && stride.terms().back().coefficient > 0 &&
+    if (stride != root.strides.back() && hasPositiveTerm(stride) &&
         divide(stride, root.strides.back()).remainder == 0)
       root.strides.push_back(stride);
   for (Use &use : root.uses)
