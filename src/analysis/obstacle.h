@@ -42,6 +42,8 @@ struct Obstacle {
   const ir::Variable *other = nullptr;
   ir::Location first;
   ir::Location second;
+  /// For a Dependence or an Overwrite, it exists whatever the data.
+  bool isCertain = false;
 };
 
 } // namespace quern::analysis

@@ -8,6 +8,7 @@
 #include "lower/lower.h"
 #include "plan/plan.h"
 #include "report/report.h"
+#include "report/wording.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetOperations.h>
@@ -78,6 +79,8 @@ Explanation explain(const Input &given, ReportFormat format) {
   ir::Pool generated;
   const plan::Plan plan =
       plan::makePlan(program, input.options, plan::Coverage::EveryLoop, generated);
+  for (const plan::Race &race : plan::findRaces(program, generated))
+    warnings.push_back(report::describe(race));
   return {format == ReportFormat::Json ? report::asJson(plan) : report::asText(plan),
           std::move(warnings)};
 }

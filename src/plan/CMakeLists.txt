@@ -1,1 +1,1 @@
-quern_library(quern_plan SOURCES plan.cpp outlining.cpp USES quern_analysis)
+quern_library(quern_plan SOURCES plan.cpp outlining.cpp races.cpp USES quern_analysis)

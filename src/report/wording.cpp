@@ -155,6 +155,16 @@ const char *reasonFor(plan::Action action) {
 
 } // namespace
 
+std::string describe(const plan::Race &race) {
+  const ir::Location &where = race.directive;
+  const std::string head = formatv("{0}:{1}: the threads of this directive race on {2}",
+                                   *where.file, where.line, quoted(race.variable));
+  if (!race.clause.empty())
+    return head + "; it lacks " + race.clause;
+  return formatv("{0}, which one iteration writes at {1} and another uses at {2}", head,
+                 place(race.first, where), place(race.second, where));
+}
+
 Wording describe(const plan::LoopPlan &loop) {
   Wording words{.verdict = loop.obstacle ? "sequential" : "parallel",
                 .action =

@@ -1,7 +1,8 @@
-// Puts the plan for one loop into words.
+// Puts the plan for one loop, or a race, into words.
 #pragma once
 
 #include "plan/plan.h"
+#include "plan/races.h"
 
 namespace quern::report {
 
@@ -20,5 +21,6 @@ struct Wording {
 };
 
 Wording describe(const plan::LoopPlan &loop);
+std::string describe(const plan::Race &race);
 
 } // namespace quern::report

@@ -35,6 +35,8 @@ struct Sharing {
   bool readsInitial = false;
   /// Its final value is needed.
   bool isLive = false;
+  /// Sharing it would be a race whatever the data: iterations write one and the same part of it.
+  bool isContended = false;
   /// For an array, the byte offsets that the loop stays within.
   Poly firstByte;
   Poly lastByte;

@@ -71,7 +71,35 @@ private:
     if (reason_)
       throw Obstacle(*reason_);
     const auto [write, other] = findConflict(root_, domains_);
-    throw conflict(root_, *write, *other);
+    Obstacle obstacle = conflict(root_, *write, *other);
+    const Root pair{root_.variable, root_.extent, {*write, *other}, root_.strides};
+    obstacle.isCertain = isExact(*write) && isExact(*other) &&
+                         !isAvoidable(findDependence(pair, domains_, false).where, domains_);
+    throw Obstacle(obstacle);
+  }
+
+  /// Whether the elements that a use touches follow from the loops' counters alone.
+  bool isExact(const Use &use) const {
+    const Values &values = domains_.values();
+    const auto isPlain = [&](const Poly &value) {
+      return llvm::all_of(value.terms(), [&](const Poly::Term &term) {
+        return values.depth(term.monomial) == 0 ||
+               (term.monomial.size() == 1 &&
+                values[term.monomial.front()].kind == AtomKind::Counter);
+      });
+    };
+    return use.step->guard.empty() && llvm::all_of(use.index, isPlain) &&
+           llvm::all_of(use.step->counters,
+                        [&](AtomId counter) { return isPlain(values[counter].upper.value_or(0)); });
+  }
+
+  bool isContended() const {
+    const auto moves = [&](const Poly &index) {
+      return divide(index, Poly::of(domains_.counter())).quotient != 0;
+    };
+    return llvm::any_of(root_.uses, [&](const Use &use) {
+      return use.access->writes && isExact(use) && llvm::none_of(use.index, moves);
+    });
   }
 
   /// The trace follows an integer by its own name alone, and would miss a write through another.
@@ -150,6 +178,7 @@ private:
 
   bool accept(Role role) {
     sharing_.role = role;
+    sharing_.isContended = isContended();
     if (const ir::Variable *redirected = pointer())
       context_.facts.sharings.push_back({.role = Role::Redirected,
                                          .variable = redirected,
@@ -312,8 +341,10 @@ private:
       });
     const Set carried = whereCarried(flow_->exposed);
     if (!carried.is_empty() && (!tested || !isAvoidable(carried, domains_))) {
-      if (sharing_.isScalar && !reason_)
+      if (sharing_.isScalar && !reason_) {
         reason_ = conflict(root_, lastWrite(), *flow_->firstExposed);
+        reason_->isCertain = isContended();
+      }
       return false;
     }
     if (!canCopy())

@@ -24,6 +24,14 @@ std::size_t Liveness::FlowGraph::label(ir::LabelId id) {
   return entry->second;
 }
 
+void Liveness::FlowGraph::follow(const ir::Block &construct, std::size_t next) {
+  ir::forEachStmt(construct, [&](const ir::Stmt &stmt) {
+    after[&stmt] = next;
+    if (const auto *opaque = stmt.as<ir::OpaqueStmt>(); opaque != nullptr && opaque->construct)
+      follow(opaque->construct->body, next);
+  });
+}
+
 std::size_t Liveness::FlowGraph::add(const ir::Block &block, std::size_t next) {
   for (const ir::Stmt &stmt : llvm::reverse(block)) {
     after[&stmt] = next;
@@ -47,6 +55,8 @@ std::size_t Liveness::FlowGraph::add(const ir::Block &block, std::size_t next) {
                        [&](const ir::Return &) { successors = {0}; }, [&](const ir::Stop &) {},
                        [&](const ir::OpaqueStmt &node) {
                          successors = {next};
+                         if (node.construct)
+                           follow(node.construct->body, next);
                          for (const ir::LabelId target : node.jumps)
                            successors.push_back(label(target));
                          if (node.mayReturn)

@@ -36,6 +36,8 @@ private:
     std::map<const ir::Stmt *, std::size_t> after;
 
     std::size_t add(const ir::Block &block, std::size_t next);
+    /// Takes what follows an OpenMP construct to follow each statement in it.
+    void follow(const ir::Block &construct, std::size_t next);
     std::size_t label(ir::LabelId id);
   };
   struct Reach {

@@ -1,0 +1,131 @@
+#include "plan/races.h"
+
+#include "analysis/analysis.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace quern::plan {
+namespace {
+
+using analysis::Role;
+using analysis::UpdateOp;
+
+const char *operatorOf(const analysis::Update &update, bool isC) {
+  switch (update.op) {
+  case UpdateOp::Sum:
+    return "+";
+  case UpdateOp::Product:
+    return "*";
+  case UpdateOp::Min:
+    return "min";
+  case UpdateOp::Max:
+    return "max";
+  case UpdateOp::And:
+    return isC ? "&&" : ".and.";
+  case UpdateOp::Or:
+    return isC ? "||" : ".or.";
+  case UpdateOp::BitAnd:
+    return isC ? "&" : "iand";
+  case UpdateOp::BitOr:
+    return isC ? "|" : "ior";
+  case UpdateOp::BitXor:
+    return isC ? "^" : "ieor";
+  case UpdateOp::Compare:
+    break;
+  }
+  return update.comparison == ir::BinaryOp::Less || update.comparison == ir::BinaryOp::LessEqual
+             ? "min"
+             : "max";
+}
+
+std::string missingClause(const analysis::Sharing &sharing, bool isC) {
+  const std::string &name = sharing.variable->name;
+  const std::string reduction =
+      "reduction(" + std::string(operatorOf(sharing.update, isC)) + ":" + name + ")";
+  if (sharing.role == Role::Reduction || sharing.role == Role::Ordered)
+    return reduction;
+  if (sharing.role == Role::Induction)
+    return "linear(" + name + ") or " + reduction;
+  return (sharing.readsInitial ? "firstprivate("
+          : sharing.isLive     ? "lastprivate("
+                               : "private(") +
+         name + ")";
+}
+
+class Finder {
+public:
+  Finder(const ir::Program &program, ir::Pool &pool) : program_(program), pool_(pool) {}
+
+  /// `outer` holds the clauses of the parallel construct around `code`, if there is one.
+  void visit(const ir::Procedure &host, const ir::Block &code,
+             const std::vector<ir::Clause> *outer) {
+    ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+      const auto *opaque = stmt.as<ir::OpaqueStmt>();
+      if (opaque == nullptr || !opaque->construct)
+        return;
+      const ir::Construct &construct = *opaque->construct;
+      const llvm::StringRef directive = construct.directive;
+      // In C, what a parallel block declares before its loop is private without a clause.
+      const bool inherits = outer != nullptr && host.source->language == ir::Language::Fortran;
+      std::vector<ir::Clause> clauses = construct.clauses;
+      if (outer != nullptr)
+        llvm::append_range(clauses, *outer);
+      if (directive.starts_with("parallel do") || (directive == "do" && inherits))
+        for (const ir::Stmt &inner : construct.body)
+          if (inner.as<ir::Loop>() != nullptr)
+            check(host, stmt, inner, clauses);
+      visit(host, construct.body, directive == "parallel" ? &clauses : nullptr);
+    });
+  }
+
+  std::vector<Race> races;
+
+private:
+  void check(const ir::Procedure &host, const ir::Stmt &directive, const ir::Stmt &loop,
+             const std::vector<ir::Clause> &clauses) {
+    const auto isShared = [&](const ir::Variable *variable) {
+      return variable != loop.as<ir::Loop>()->index &&
+             llvm::none_of(clauses, [&](const ir::Clause &clause) {
+               // By name, since a private pointer may lead to private memory.
+               const auto isIt = [&](const ir::Variable *listed) {
+                 return listed->name == variable->name;
+               };
+               return clause.name == "if" || clause.name == "ordered" ||
+                      (clause.name == "default" &&
+                       llvm::StringRef(clause.modifier).contains("private")) ||
+                      (clause.name != "shared" && llvm::any_of(clause.variables, isIt));
+             });
+    };
+    if (!analysis_)
+      analysis_.emplace(program_, pool_);
+    const analysis::Finding finding = analysis_->study(host, loop, {.regroupedBytes = 1});
+    if (const auto *obstacle = std::get_if<analysis::Obstacle>(&finding);
+        obstacle != nullptr && obstacle->isCertain && isShared(obstacle->variable))
+      races.push_back(
+          {directive.location, obstacle->variable, {}, obstacle->first, obstacle->second});
+    const auto *facts = std::get_if<analysis::LoopFacts>(&finding);
+    if (facts == nullptr || facts->trips.constant().value_or(2) < 2)
+      return;
+    for (const analysis::Sharing &sharing : facts->sharings)
+      if (sharing.isContended && isShared(sharing.variable))
+        races.push_back({directive.location, sharing.variable,
+                         missingClause(sharing, host.source->language == ir::Language::C)});
+  }
+
+  const ir::Program &program_;
+  ir::Pool &pool_;
+  std::optional<analysis::Analysis> analysis_;
+};
+
+} // namespace
+
+std::vector<Race> findRaces(const ir::Program &program, ir::Pool &pool) {
+  Finder finder(program, pool);
+  for (const ir::Procedure &procedure : program.procedures)
+    finder.visit(procedure, procedure.body, nullptr);
+  return std::move(finder.races);
+}
+
+} // namespace quern::plan
