@@ -1,5 +1,5 @@
-set(flang_sources fortran/parsed_file.cpp fortran/statements.cpp fortran/survey.cpp
-                  fortran/symbols.cpp fortran/syntax.cpp fortran/typed.cpp)
+set(flang_sources fortran/openmp.cpp fortran/parsed_file.cpp fortran/statements.cpp
+                  fortran/survey.cpp fortran/symbols.cpp fortran/syntax.cpp fortran/typed.cpp)
 
 foreach(part Semantics Evaluate Parser Support Decimal)
   find_library(FLANG_${part} libFortran${part}.a HINTS ${LLVM_LIBRARY_DIRS} REQUIRED)

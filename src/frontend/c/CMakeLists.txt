@@ -1,4 +1,5 @@
-set(clang_sources expressions.cpp parsed_file.cpp places.cpp statements.cpp symbols.cpp uses.cpp)
+set(clang_sources expressions.cpp openmp.cpp parsed_file.cpp places.cpp statements.cpp symbols.cpp
+                  uses.cpp)
 find_library(CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED)
 
 quern_library(quern_frontend_c

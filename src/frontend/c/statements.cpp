@@ -107,6 +107,8 @@ void Translator::emitOpaque(const Stmt *stmt, std::string what, const ir::Variab
     opaque.jumps.push_back(break_);
   if (uses.continues && continue_ != 0)
     opaque.jumps.push_back(continue_);
+  if (stmt != nullptr && isOpenMP(stmt))
+    opaque.construct = construct(stmt);
   builder_.emit(std::move(opaque));
 }
 

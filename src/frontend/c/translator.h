@@ -7,6 +7,10 @@
 #include "frontend/c/builder.h"
 #include "frontend/c/symbols.h"
 
+namespace clang {
+class OMPClause;
+} // namespace clang
+
 namespace quern::frontend::c {
 
 /// Where an object lies: in a named variable, or at base + offset + the sum of subscript * stride.
@@ -55,6 +59,12 @@ private:
   void translateSwitch(const clang::SwitchStmt *choice);
   ir::LabelId labelOf(const void *node);
   ir::ExprPtr statementValue(const clang::StmtExpr *expr, bool isUsed);
+
+  // openmp.cpp
+  /// Absent if a jump leaves it.
+  std::optional<ir::Construct> construct(const clang::Stmt *stmt);
+  ir::Clause clause(const clang::OMPClause *source);
+  ir::ExprPtr clauseArgument(const clang::Expr *expr);
 
   // expressions.cpp
   ir::Type scalarType(clang::QualType type);

@@ -9,6 +9,9 @@ struct AssignmentStmt;
 struct ExecutableConstruct;
 struct ExecutionPart;
 struct Expr;
+struct Name;
+struct OmpClause;
+struct OpenMPConstruct;
 struct Program;
 struct SpecificationPart;
 } // namespace Fortran::parser

@@ -1,5 +1,6 @@
 #include "frontend/fortran/frontend.h"
 
+#include "frontend/fortran/openmp.h"
 #include "frontend/fortran/units.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -43,6 +44,8 @@ private:
       cause = checkModules(found);
       if (cause.empty())
         cause = file.analyse();
+      if (cause.empty() && source.openmp && usesLockKind(found.units))
+        cause = "the OMP_LOCK_KIND of the module 'omp_lib' is not analysed";
       if (cause.empty())
         translateUnits(file, found, linker_);
     }

@@ -45,18 +45,16 @@ void removeLabels(ir::Block &block, const std::set<ir::LabelId> &used) {
       removeLabels(const_cast<ir::Block &>(*inner), used);
 }
 
-} // namespace
-
-void settleJumps(ir::Procedure &procedure) {
+void settle(ir::Block &body) {
   Path path;
   std::map<ir::LabelId, Path> labels;
-  forEachPlace(procedure.body, path, [&](ir::Stmt &stmt) {
+  forEachPlace(body, path, [&](ir::Stmt &stmt) {
     if (const auto *label = stmt.as<ir::Label>())
       labels[label->id] = path;
   });
 
   std::set<ir::LabelId> used;
-  forEachPlace(procedure.body, path, [&](ir::Stmt &stmt) {
+  forEachPlace(body, path, [&](ir::Stmt &stmt) {
     for (const ir::LabelId target : targetsOf(stmt)) {
       used.insert(target);
       const Path &destination = labels.at(target);
@@ -68,7 +66,26 @@ void settleJumps(ir::Procedure &procedure) {
         stmt.node = ir::OpaqueStmt{"a jump into a construct", {}, {}, {target}};
     }
   });
-  removeLabels(procedure.body, used);
+  removeLabels(body, used);
+}
+
+} // namespace
+
+void settleJumps(ir::Procedure &procedure) { settle(procedure.body); }
+
+bool settleInnerJumps(ir::Block &body) {
+  std::set<ir::LabelId> labels;
+  std::set<ir::LabelId> targets;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+    if (const auto *label = stmt.as<ir::Label>())
+      labels.insert(label->id);
+    for (const ir::LabelId target : targetsOf(stmt))
+      targets.insert(target);
+  });
+  if (!std::includes(labels.begin(), labels.end(), targets.begin(), targets.end()))
+    return false;
+  settle(body);
+  return true;
 }
 
 } // namespace quern::frontend

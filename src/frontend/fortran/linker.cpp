@@ -256,6 +256,9 @@ void Linker::finish() {
     for (const Reference &reference : references_)
       resolve(reference);
   } while (addUsedParameters());
+  for (ir::Variable &variable : program_.variables)
+    if (threadPrivate_.count(variable.storage) != 0)
+      variable.unmodelled = "a THREADPRIVATE variable";
   shareInitialValues(program_.variables);
   for (ir::Procedure *procedure : procedures_)
     offerModuleParts(*procedure);

@@ -50,6 +50,8 @@ public:
 
   ir::Program &program() { return program_; }
   ir::Storage &commonBlock(const std::string &name);
+  /// Holds for all the variables in the block, whatever their own scopes say.
+  void markThreadPrivate(const ir::Storage &block) { threadPrivate_.insert(&block); }
   /// A module's entity as the module itself declares it, or null. Its users take copies.
   [[nodiscard]] const ir::Variable *moduleVariable(const std::string &symbol) const;
   void defineModuleVariable(const std::string &symbol, const ir::Variable &variable,
@@ -96,6 +98,7 @@ private:
 
   ir::Program &program_;
   std::map<std::string, ir::Storage *> commonBlocks_;
+  std::set<const ir::Storage *> threadPrivate_;
   std::map<std::string, const ir::Variable *> moduleVariables_;
   std::map<std::string, std::vector<Definition>> definitions_;
   std::vector<ir::Procedure *> procedures_;

@@ -20,6 +20,8 @@ namespace semantics = Fortran::semantics;
 /// Flang looks for modules in the working folder first, where `.mod` files are gfortran's.
 constexpr const char *ModuleSuffix = ".quern-module";
 constexpr const char *IntrinsicFolder = "/intrinsic";
+/// Later versions forbid forms that gfortran accepts, such as a reduction with `-`.
+constexpr unsigned OpenMpVersion = 50;
 
 /// Parts of the messages for errors that gfortran accepts, and that leave every name resolved.
 /// Where one leaves an expression without a type, its statement becomes opaque.
@@ -55,6 +57,7 @@ common::LanguageFeatureControl featuresOf(const ir::Source &source) {
   features.Enable(Feature::BackslashEscapes, source.backslashEscapes);
   features.Enable(Feature::XOROperator);
   features.Enable(Feature::ClassicCComments, false);
+  features.Enable(Feature::OpenMP, source.openmp);
   features.DisableAllWarnings();
   return features;
 }
@@ -119,7 +122,9 @@ bool Workspace::hasModule(const std::string &name) const {
 }
 
 struct ParsedFile::Flang {
-  explicit Flang(const ir::Source &source) : features(featuresOf(source)), kinds(kindsOf(source)) {}
+  explicit Flang(const ir::Source &source) : features(featuresOf(source)), kinds(kindsOf(source)) {
+    language.OpenMPVersion = OpenMpVersion;
+  }
 
   [[nodiscard]] std::optional<std::size_t>
   offsetOf(const std::optional<parser::ProvenanceRange> &range) const {

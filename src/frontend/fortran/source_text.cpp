@@ -44,12 +44,16 @@ std::optional<llvm::StringRef> commentOf(llvm::StringRef line, bool fixedForm) {
   return line.drop_front(start + 1);
 }
 
-bool isOpenMp(llvm::StringRef comment) {
-  if (!comment.consume_front("$"))
+/// Whether gfortran takes a comment for code under OpenMP, given what follows its `!$`.
+bool isConditionalCode(llvm::StringRef rest, bool fixedForm, bool isContinued) {
+  if (rest.trim().empty())
     return false;
-  return comment.starts_with_insensitive("omp") ||
-         (!comment.trim().empty() &&
-          (llvm::isSpace(comment[0]) || llvm::isDigit(comment[0]) || comment[0] == '&'));
+  if (!fixedForm)
+    return isContinued || llvm::isSpace(rest.front()) || rest.front() == '&';
+  const llvm::StringRef label = rest.take_front(3).split('\t').first;
+  if (label.find_first_not_of(" 0123456789") != llvm::StringRef::npos)
+    return false;
+  return label.size() < 3 || label.trim().empty() || rest.substr(3).find_first_of(" \t0") == 0;
 }
 
 /// How many bytes of a fixed-form line lie within the margin. A tab in the label field leads to
@@ -83,9 +87,10 @@ SourceText::SourceText(const ir::Source &source, std::set<std::string> &fileName
 void SourceText::scanLine(std::size_t offset, std::string_view line) {
   if (line.empty())
     return;
-  const auto comment = commentOf(line, source_.fixedForm);
-  if (obstacle_.empty() && comment && source_.openmp && isOpenMp(*comment))
-    obstacle_ = describe(offset, "OpenMP input is not analysed yet");
+  auto comment = commentOf(line, source_.fixedForm);
+  if (comment && source_.openmp &&
+      keepForOpenMp(offset, line.size() - comment->size() - 1, *comment))
+    comment.reset();
   if (obstacle_.empty() && source_.fixedForm && llvm::toLower(line.front()) == 'd')
     obstacle_ = describe(offset, "a debug line is not analysed");
 
@@ -98,6 +103,28 @@ void SourceText::scanLine(std::size_t offset, std::string_view line) {
   }
   if (line.front() == '\f')
     blank(offset, 1);
+}
+
+bool SourceText::keepForOpenMp(std::size_t offset, std::size_t column, std::string_view comment) {
+  llvm::StringRef rest = comment;
+  if (!rest.consume_front("$") || (source_.fixedForm && column != 0))
+    return false;
+  if (rest.starts_with_insensitive("omp")) {
+    // Flang does not tie it to the loop that it governs.
+    if (obstacle_.empty() && rest.contains_insensitive("metadirective"))
+      obstacle_ = describe(offset, "a metadirective is not analysed");
+    return true;
+  }
+  const bool isContinued = llvm::StringRef(code_).take_front(offset).rtrim().ends_with("&");
+  if (!isConditionalCode(rest, source_.fixedForm, isContinued))
+    return false;
+  blank(offset + column, 2);
+  conditionalLines_.insert(offset);
+  return true;
+}
+
+bool SourceText::isConditional(std::size_t offset) const {
+  return conditionalLines_.count(std::prev(lines_.upper_bound(offset))->first) != 0;
 }
 
 void SourceText::blank(std::size_t offset, std::size_t count) {

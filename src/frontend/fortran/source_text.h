@@ -24,9 +24,13 @@ public:
   /// Whether both compilers find the same characters in a literal between these offsets. They pad
   /// a continued line differently if it has a tab or no margin.
   [[nodiscard]] bool padsAlike(std::size_t first, std::size_t last) const;
+  /// Whether the line starts with OpenMP's `!$`, which `code` has blanks for.
+  [[nodiscard]] bool isConditional(std::size_t offset) const;
 
 private:
   void scanLine(std::size_t offset, std::string_view line);
+  /// Returns whether the comment that starts in `column` is a directive or conditional code.
+  bool keepForOpenMp(std::size_t offset, std::size_t column, std::string_view comment);
   void blank(std::size_t offset, std::size_t count);
 
   const ir::Source &source_;
@@ -34,6 +38,7 @@ private:
   std::string obstacle_;
   /// By the offset at which each line starts.
   std::map<std::size_t, ir::Location> lines_;
+  std::set<std::size_t> conditionalLines_;
 };
 
 } // namespace quern::frontend

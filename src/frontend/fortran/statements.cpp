@@ -2,7 +2,7 @@
 
 #include "frontend/fortran/assignments.h"
 #include "frontend/fortran/associations.h"
-#include "frontend/fortran/parse_tree.h"
+#include "frontend/fortran/openmp.h"
 #include "frontend/fortran/phrases.h"
 #include "ir/build.h"
 #include "ir/walk.h"
@@ -54,7 +54,8 @@ private:
   [[nodiscard]] std::optional<ir::LoopSite> siteFrom(std::string_view statement) const {
     const auto first = file_.offsetOf(splitLabel(statement).second);
     const auto last = file_.offsetOf(llvm::StringRef(last_).rtrim().take_back());
-    if (!first || !last || isSealed_)
+    if (!first || !last || isSealed_ || file_.text().isConditional(*first) ||
+        file_.text().isConditional(*last))
       return std::nullopt;
     return ir::LoopSite{*first, *last + 1};
   }
@@ -318,6 +319,15 @@ private:
   void translate(const parser::WhereConstruct &node) { translateArrayConstruct(node); }
   void translate(const parser::ForallConstruct &node) { translateArrayConstruct(node); }
 
+  void translate(const parser::OpenMPConstruct &construct) {
+    begin(directiveOf(construct));
+    ir::OpaqueStmt whole = opaque("an OpenMP construct", survey(construct));
+    const llvm::SaveAndRestore placed(placed_);
+    const llvm::SaveAndRestore wanted(wanted_);
+    const auto translatePart = [this](const auto &part) { this->translate(part); };
+    emitConstruct(construct, std::move(whole), expressions_, translatePart, translatePart);
+  }
+
   // Loops.
 
   void translate(const parser::DoConstruct &construct) {
@@ -353,16 +363,10 @@ private:
                                ? std::get_if<parser::Statement<parser::ActionStmt>>(&terminal->u)
                                : nullptr;
       if (action != nullptr && action->source.empty())
-        last_ = endDoAfter(view(std::get<0>(construct.t).source), action->label.value_or(0));
+        last_ =
+            outline_.endDoAfter(view(std::get<0>(construct.t).source), action->label.value_or(0));
       emit(ir::Label{*enclosing_.back().cycle});
     });
-  }
-
-  [[nodiscard]] std::string_view endDoAfter(std::string_view start, SourceLabel label) const {
-    for (const auto &[number, text] : llvm::make_range(outline_.endDos.equal_range(label)))
-      if (text.data() > start.data())
-        return text;
-    return {};
   }
 
   void whileLoop(const parser::DoConstruct &construct, const parser::ScalarLogicalExpr &guard) {

@@ -14,7 +14,8 @@ constexpr bool IsOneOf = (std::is_same_v<Node, Kinds> || ...);
 template <typename Node>
 constexpr bool IsDeclarationValue =
     IsOneOf<Node, parser::SpecificationExpr, parser::TypeParamValue, parser::Initialization,
-            parser::DataStmtValue, parser::ProcPointerInit>;
+            parser::DataStmtValue, parser::ProcPointerInit,
+            parser::OpenMPDeclareReductionConstruct>;
 
 template <typename Node>
 constexpr bool IsJump = IsOneOf<Node, parser::GotoStmt, parser::ErrLabel, parser::EndLabel,
@@ -136,6 +137,7 @@ private:
     if (name.symbol == nullptr)
       return;
     found.named.push_back(name.symbol);
+    found.names.push_back(&name);
     if (declarationDepth_ > 0)
       found.evaluated.push_back(name.symbol);
   }
@@ -295,6 +297,8 @@ template <typename Union> void addUnits(const std::list<Union> &nodes, std::vect
 Survey survey(const parser::Expr &expr) { return surveyOf(expr); }
 Survey survey(const parser::ActionStmt &statement) { return surveyOf(statement); }
 Survey survey(const parser::ExecutableConstruct &construct) { return surveyOf(construct); }
+Survey survey(const parser::OpenMPConstruct &construct) { return surveyOf(construct); }
+Survey survey(const parser::OmpClause &clause) { return surveyOf(clause); }
 
 Survey survey(const Unit &unit) {
   Surveyor surveyor;
@@ -309,6 +313,13 @@ Outline outline(const parser::Program &program) {
   parser::Walk(program, surveyor);
   addUnits(program.v, surveyor.outline.units);
   return std::move(surveyor.outline);
+}
+
+std::string_view Outline::endDoAfter(std::string_view start, SourceLabel label) const {
+  for (const auto &[number, text] : llvm::make_range(endDos.equal_range(label)))
+    if (text.data() > start.data())
+      return text;
+  return {};
 }
 
 std::pair<SourceLabel, std::string_view> splitLabel(std::string_view statement) {

@@ -26,6 +26,8 @@ struct Mentions {
   };
 
   std::vector<const Symbol *> named;
+  /// Where each of them is written.
+  std::vector<const parser::Name *> names;
   /// Those that may be defined, other than as arguments.
   std::set<const Symbol *> defined;
   std::vector<Argument> arguments;
@@ -74,6 +76,8 @@ struct Survey : Mentions, Declarations {};
 Survey survey(const parser::Expr &expr);
 Survey survey(const parser::ActionStmt &statement);
 Survey survey(const parser::ExecutableConstruct &construct);
+Survey survey(const parser::OpenMPConstruct &construct);
+Survey survey(const parser::OmpClause &clause);
 
 /// A program unit or a procedure inside one.
 struct Unit {
@@ -97,6 +101,9 @@ struct Outline {
   std::set<std::string> modulesUsed;
   /// The END DO statements of labelled DO loops, in order. Semantic analysis drops their text.
   std::multimap<SourceLabel, std::string_view> endDos;
+
+  /// The one that ends the loop whose DO statement is `start`.
+  [[nodiscard]] std::string_view endDoAfter(std::string_view start, SourceLabel label) const;
 };
 
 Outline outline(const parser::Program &program);

@@ -90,6 +90,12 @@ bool isBindC(const Symbol &symbol) {
          (block != nullptr && block->attrs().test(Attr::BIND_C));
 }
 
+bool isThreadPrivate(const Symbol &symbol) {
+  const Symbol *block = commonBlockOf(symbol);
+  return symbol.test(Flag::OmpThreadprivate) ||
+         (block != nullptr && block->test(Flag::OmpThreadprivate));
+}
+
 const semantics::DerivedTypeSpec *structureOf(const Symbol &symbol) {
   const semantics::DeclTypeSpec *declared = symbol.GetType();
   const semantics::DerivedTypeSpec *derived = declared != nullptr ? declared->AsDerived() : nullptr;
@@ -131,6 +137,8 @@ std::string obstacleOf(const Symbol &used, ir::Type type) {
     return "a volatile variable";
   if ((used.attrs() | symbol.attrs()).test(Attr::ASYNCHRONOUS))
     return "an asynchronous variable";
+  if (isThreadPrivate(symbol))
+    return "a THREADPRIVATE variable";
   if (symbol.test(Flag::CrayPointee))
     return "a Cray pointee";
   if (isBindC(symbol))
@@ -360,6 +368,7 @@ std::optional<Entity> entityOf(const Symbol *symbol) {
       entity.isInitialised || declared.attrs().test(Attr::SAVE) || entity.owner->hasSAVE();
   entity.escapes = declared.attrs().test(Attr::TARGET) || declared.test(Flag::InNamelist) ||
                    declared.test(Flag::CrayPointer) || isBindC(declared);
+  entity.isThreadPrivate = isThreadPrivate(declared);
   addAttributes(declared, entity);
   entity.unmodelled = entity.obstacle = obstacleOf(*symbol, entity.type);
   if (entity.isStructure && entity.obstacle.empty())
@@ -403,6 +412,9 @@ std::vector<const Symbol *> membersOf(const Symbol *symbol) {
     add(group->objects());
   if (const auto *generic = symbol->GetUltimate().detailsIf<semantics::GenericDetails>())
     add(generic->specificProcs());
+  if (const auto *block = symbol->GetUltimate().detailsIf<semantics::CommonBlockDetails>())
+    for (const auto &object : block->objects())
+      members.push_back(&*object);
   return members;
 }
 

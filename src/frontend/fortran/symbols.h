@@ -41,6 +41,7 @@ struct Entity {
   bool isSaved = false;
   bool isInitialised = false;
   bool escapes = false;
+  bool isThreadPrivate = false;
   /// Why no part of it can be analysed, and why it cannot as a whole, as noun phrases.
   std::string obstacle;
   std::string unmodelled;
@@ -81,7 +82,7 @@ bool hidesName(const Symbol *symbol);
 /// Flang's value for each element of a constant or an initialised variable. Empty if it has none
 /// that is a literal of the IR.
 std::vector<ir::ExprPtr> foldedValuesOf(const Entity &entity);
-/// The members of a namelist group, or the specific procedures of a generic name.
+/// The members of a namelist group or a COMMON block, or the specific procedures of a generic name.
 std::vector<const Symbol *> membersOf(const Symbol *symbol);
 
 /// A procedure, as a reference to it sees it.

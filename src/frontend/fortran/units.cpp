@@ -1,6 +1,7 @@
 #include "frontend/fortran/units.h"
 
 #include "frontend/fortran/jumps.h"
+#include "frontend/fortran/openmp.h"
 #include "frontend/fortran/statements.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -57,6 +58,8 @@ private:
     else
       interface.hidden.insert(facts.names.begin(), facts.names.end());
     expressions_.variables().setModule(interface.module);
+    if (file_.text().source().openmp)
+      useOriginalVariables(unit);
     const Survey whole = survey(unit);
     expressions_.variables().enter(*scope, facts, whole, procedure);
     for (const Symbol *symbol : facts.boundProcedures)

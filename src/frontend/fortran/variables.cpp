@@ -117,11 +117,15 @@ void Variables::place(const SharedBlock &block) {
   if (!entity)
     return;
   for (const StorageAssociation::Position &item : block.members)
-    if (const std::optional<Entity> other = entityOf(item.member.symbol); other && other->isSaved)
-      entity->isSaved = true;
+    if (const std::optional<Entity> other = entityOf(item.member.symbol)) {
+      entity->isSaved |= other->isSaved;
+      entity->isThreadPrivate |= other->isThreadPrivate;
+    }
   ir::Storage &storage = block.commonName ? linker_.commonBlock(*block.commonName)
                                           : newStorage(*entity, block.bytes, true);
   storage.bytes = std::max(storage.bytes, block.bytes);
+  if (entity->isThreadPrivate)
+    linker_.markThreadPrivate(storage);
   for (const StorageAssociation::Position &item : block.members)
     placements_[item.member.symbol] = {&storage, item.offset, block.isExact};
 }
