@@ -143,4 +143,18 @@ string describe(const ir::Variable &variable) {
   return variable.unmodelled.empty() ? text : text + " <" + variable.unmodelled + ">";
 }
 
+std::string describe(const ir::Construct &construct) {
+  std::string text = construct.directive;
+  for (const ir::Clause &clause : construct.clauses) {
+    std::string items;
+    for (const ir::Variable *variable : clause.variables)
+      items += (items.empty() ? "" : ",") + variable->name;
+    for (const ir::ExprPtr &argument : clause.arguments)
+      items += (items.empty() ? "" : ",") + describe(argument);
+    const char *colon = clause.modifier.empty() || items.empty() ? "" : ":";
+    text += " " + clause.name + "(" + clause.modifier + colon + items + ")";
+  }
+  return text;
+}
+
 } // namespace quern::test

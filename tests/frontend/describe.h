@@ -11,4 +11,7 @@ std::string describe(const ir::Block &block);
 /// "r8(1:n) common c+16", then the initial value and any doubts.
 std::string describe(const ir::Variable &variable);
 
+/// The directive and its clauses: "parallel do reduction(+:s) private(i)".
+std::string describe(const ir::Construct &construct);
+
 } // namespace quern::test

@@ -49,16 +49,6 @@ TEST_F(Files, MayBreakRulesThatGfortranDoesNotEnforce) {
   EXPECT_EQ(declaration("k"), "i4 module");
 }
 
-TEST_F(Files, HoldOpenMpOnlyIfItIsEnabled) {
-  add("off.f90", "!$omp parallel\n!$ x = 1\n!$omp end parallel\nend");
-  add("directive.f", "      subroutine a\nC$OMP BARRIER\n      end").openmp = true;
-  add("conditional.f90", "subroutine b\n  !$ x = 1\nend").openmp = true;
-  add("hint.f90", "subroutine c\n!$quern independent\nend").openmp = true;
-  EXPECT_THAT(read(), ElementsAre("directive.f:2: OpenMP input is not analysed yet",
-                                  "conditional.f90:2: OpenMP input is not analysed yet"));
-  EXPECT_EQ(body(), "");
-}
-
 TEST_F(Files, AreReadInTheOrderOfTheirModules) {
   add("a.f90", "use b\nuse ieee_arithmetic\nuse iso_fortran_env\nx = c + output_unit\nend");
   add("s.f90", "submodule (c0) body\ncontains\nmodule subroutine s\nend subroutine\nend submodule");

@@ -164,5 +164,28 @@ TEST_F(FrontendC, OpenMPCountsOnlyWhenItIsOn) {
   EXPECT_FALSE(variable("own").unmodelled.empty());
 }
 
+TEST_F(FrontendC, OpenMPConstructsTellWhatIsInThem) {
+  add("int a[9], n, s; void f(void) { int i, t;\n"
+      "#pragma omp parallel num_threads(n) default(shared)\n{\n"
+      "#pragma omp for private(t) reduction(+:s) schedule(dynamic, n) nowait\n"
+      "for (i = 0; i < 9; i++) { t = a[i]; s += t; }\n"
+      "#pragma omp barrier\n"
+      "#pragma omp critical(one)\nn = 1;\n} }")
+      .openmp = true;
+  readAdded();
+  const auto constructOf = [](const ir::Stmt &stmt) {
+    return stmt.as<ir::OpaqueStmt>()->construct.value();
+  };
+  const ir::Construct region = constructOf(procedure().body.front());
+  EXPECT_EQ(describe(region), "parallel num_threads(n) default(shared)");
+  ASSERT_EQ(region.body.size(), 3);
+  const ir::Construct loop = constructOf(region.body[0]);
+  EXPECT_EQ(region.body[0].location.line, 4);
+  EXPECT_EQ(describe(loop), "do private(t) reduction(+:s) schedule(dynamic:n) nowait() private(i)");
+  EXPECT_EQ(describe(loop.body), "do i=0,8,1 {t=a(i); s=[s+t];}");
+  EXPECT_EQ(describe(constructOf(region.body[1])), "barrier");
+  EXPECT_EQ(describe(constructOf(region.body[2])), "critical name(one)");
+}
+
 } // namespace
 } // namespace quern::test
