@@ -16,6 +16,7 @@ program forms
   do i = 1, 100
     if (a(i) == 4) then
       print *, 'second', i
+      call flush(6)
       call exit(2)
     end if
     a(i) = 2*a(i)

@@ -115,6 +115,9 @@ private:
   }
 
   std::string write(const Output &node) {
+    if (!node.routine.empty())
+      return "call " + scope.intrinsic(node.routine) + "(" + (node.unit ? value(node.unit) : "") +
+             ")";
     std::string text = "write (" + (node.unit ? value(node.unit) : "*");
     text += ", " + (node.format ? value(node.format) : "*") + ")";
     if (!node.items.empty())

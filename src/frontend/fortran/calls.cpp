@@ -207,11 +207,15 @@ private:
 
 void Expressions::callSubroutine(const Syntax &syntax) {
   const std::optional<Callee> callee = calleeOf(syntax.symbol);
-  const bool stops = callee && callee->kind == Callee::Kind::OtherIntrinsic &&
-                     (callee->name == "exit" || callee->name == "abort");
-  if (stops)
-    code_.emit(ir::Stop{syntax.operands.empty() ? nullptr : bound(syntax.operands.front()), false,
-                        callee->name});
+  const std::string intrinsic =
+      callee && callee->kind == Callee::Kind::OtherIntrinsic ? callee->name : "";
+  const auto argument = [&] {
+    return syntax.operands.empty() ? nullptr : bound(syntax.operands.front());
+  };
+  if (intrinsic == "exit" || intrinsic == "abort")
+    code_.emit(ir::Stop{argument(), false, intrinsic});
+  else if (intrinsic == "flush")
+    code_.emit(ir::Output{argument(), nullptr, {}, intrinsic});
   else
     code_.emit(ir::CallStmt{call(syntax, std::nullopt)});
 }

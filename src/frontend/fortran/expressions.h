@@ -53,7 +53,7 @@ public:
 
   // calls.cpp
 
-  /// Emits a CallStmt, or a Stop for the intrinsics that end the program.
+  /// Emits a CallStmt, a Stop for the intrinsics that end the program, or an Output for FLUSH.
   void callSubroutine(const Syntax &syntax);
 
   // arrays.cpp
