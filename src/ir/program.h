@@ -83,7 +83,7 @@ struct Output {
   /// A StringLiteral; null for list-directed output.
   ExprPtr format;
   std::vector<ExprPtr> items;
-  /// In C, the library function that prints. `items` are then all its arguments.
+  /// The library routine that does it, if any. `items` are then all its arguments.
   std::string routine;
 };
 
@@ -91,7 +91,7 @@ struct Stop {
   /// May be null.
   ExprPtr code;
   bool isError = false;
-  /// In C, the library function that ends the program, and takes `code` if there is one.
+  /// The library routine that does it, if any. It takes `code` if there is one.
   std::string routine;
 };
 

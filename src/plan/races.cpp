@@ -48,10 +48,10 @@ std::string missingClause(const analysis::Sharing &sharing, bool isC) {
     return reduction;
   if (sharing.role == Role::Induction)
     return "linear(" + name + ") or " + reduction;
-  return (sharing.readsInitial ? "firstprivate("
-          : sharing.isLive     ? "lastprivate("
-                               : "private(") +
-         name + ")";
+  if (sharing.readsInitial)
+    return "firstprivate(" + name + ")";
+  return "private(" + name + ")" +
+         (sharing.isLive ? ", or lastprivate if its last value is used" : "");
 }
 
 class Finder {
