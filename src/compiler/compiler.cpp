@@ -6,6 +6,7 @@
 #include "frontend/c/frontend.h"
 #include "frontend/fortran/frontend.h"
 #include "lower/lower.h"
+#include "normalize/skips.h"
 #include "plan/plan.h"
 #include "report/report.h"
 #include "report/wording.h"
@@ -49,6 +50,7 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
   const auto isC = [](const ir::Source &source) { return source.language == ir::Language::C; };
   if (llvm::any_of(input.sources, isC) && !llvm::all_of(input.sources, isC))
     program.outside.symbols.merge(sharedByLanguages(input.sources, program));
+  normalize::structureSkips(program);
   return warnings;
 }
 
