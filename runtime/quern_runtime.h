@@ -71,8 +71,8 @@ enum InspectFlag : std::uint8_t {
   Unchanged = 8,
 };
 
-/// Some intervals of memory: bytes `first` to `last` from each of the `count` pointers that start at
-/// `address`. If `count` is -1 there is one, from `address` itself.
+/// Some intervals of memory: bytes `first` to `last` from each of the `count` pointers that start
+/// at `address`. If `count` is -1 there is one, from `address` itself.
 struct Rows {
   std::int64_t address;
   std::int64_t count;

@@ -42,7 +42,7 @@ const char *operatorOf(const analysis::Update &update, bool isC) {
 
 std::string missingClause(const analysis::Sharing &sharing, bool isC) {
   const std::string &name = sharing.variable->name;
-  const std::string reduction =
+  std::string reduction =
       "reduction(" + std::string(operatorOf(sharing.update, isC)) + ":" + name + ")";
   if (sharing.role == Role::Reduction || sharing.role == Role::Ordered)
     return reduction;

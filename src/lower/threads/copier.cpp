@@ -88,7 +88,7 @@ const Copier::Clone &Copier::cloneOf(const ir::Procedure &original) {
 }
 
 ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
-  const ir::ExprPtr result =
+  ir::ExprPtr result =
       ir::mapOperands(expr, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });
   if (result->as<ir::Ref>() != nullptr)
     return renameHead(result,
