@@ -17,16 +17,16 @@
 namespace quern::compiler {
 namespace {
 
-/// The symbols that both a C file and a Fortran file define or refer to.
-std::set<std::string> sharedByLanguages(const std::vector<ir::Source> &sources,
-                                        ir::Program &program) {
+/// A call from one language to the other is one that the IR does not show, so the symbols that both
+/// name count as outside.
+void addSharedSymbols(const std::vector<ir::Source> &sources, ir::Outside &outside) {
   std::map<ir::Language, std::set<std::string>> symbols;
   for (const ir::Source &source : sources) {
     symbols[source.language].insert(source.symbols.begin(), source.symbols.end());
-    program.outside.open |= source.symbols.empty() && !source.isModel;
+    outside.open |= source.symbols.empty() && !source.isModel;
   }
   llvm::set_intersect(symbols[ir::Language::C], symbols[ir::Language::Fortran]);
-  return symbols[ir::Language::C];
+  outside.symbols.merge(symbols[ir::Language::C]);
 }
 
 Input withModels(Input input) {
@@ -46,10 +46,9 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
     program.outside.symbols.insert(file.source->symbols.begin(), file.source->symbols.end());
     program.outside.open |= file.source->symbols.empty();
   }
-  // A call from one language to the other is one that the IR does not show.
   const auto isC = [](const ir::Source &source) { return source.language == ir::Language::C; };
   if (llvm::any_of(input.sources, isC) && !llvm::all_of(input.sources, isC))
-    program.outside.symbols.merge(sharedByLanguages(input.sources, program));
+    addSharedSymbols(input.sources, program.outside);
   normalize::structureSkips(program);
   return warnings;
 }

@@ -129,7 +129,7 @@ private:
     if (plan.action != Action::Parallelized)
       return visitInside(stmt, covered);
 
-    const LoopFacts &facts = plan.facts.value(); // NOLINT(bugprone-unchecked-optional-access)
+    const LoopFacts &facts = *plan.facts;
     const bool few = minWork_ > 0 && facts.trips.constant().value_or(FewTrips) < FewTrips;
     plan.scansHoldIn = findScanScope(facts);
     const auto firstInner = std::ssize(plan_);

@@ -2,10 +2,10 @@
 
 #include "frontend/c/library.h"
 #include "ir/build.h"
+#include "ir/variables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SetVector.h>
 
 namespace quern::frontend::c {
 namespace {
@@ -29,27 +29,6 @@ void reconcile(const std::vector<ir::Variable *> &views) {
     view->initial = known ? definitions.front()->initial : std::vector<ir::ExprPtr>();
     view->initialUnknown = !known;
   }
-}
-
-void listVariables(ir::Procedure &procedure) {
-  llvm::SetVector<const ir::Variable *> variables;
-  const auto addNamed = [&](const ir::ExprPtr &expr) {
-    if (const auto *named = expr->as<ir::Ref>())
-      variables.insert(named->variable);
-  };
-  variables.insert_range(procedure.dummies);
-  if (procedure.result != nullptr)
-    variables.insert(procedure.result);
-  ir::forEachStmt(procedure.body, [&](const ir::Stmt &stmt) {
-    if (const auto *loop = stmt.as<ir::Loop>())
-      variables.insert(loop->index);
-    ir::forEachOwnExpr(stmt, addNamed);
-  });
-  for (std::size_t done = 0; done < variables.size();)
-    for (const ir::Dimension &dimension : variables[done++]->shape)
-      if (dimension.upper)
-        ir::forEachExpr(dimension.upper, addNamed);
-  procedure.variables.assign(variables.begin(), variables.end());
 }
 
 /// A call of type `ir::Type()` ignores the result.
@@ -159,7 +138,7 @@ void Linker::finish() {
   settleEscapes();
   settleOrder();
   for (ir::Procedure *procedure : procedures_)
-    listVariables(*procedure);
+    ir::listVariables(*procedure);
 }
 
 } // namespace quern::frontend::c

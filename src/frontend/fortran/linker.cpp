@@ -1,5 +1,6 @@
 #include "frontend/fortran/linker.h"
 
+#include "ir/variables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -47,35 +48,6 @@ void shareInitialValues(std::deque<ir::Variable> &variables) {
       variable.initialUnknown = !known;
     }
   }
-}
-
-void listVariables(ir::Procedure &procedure) {
-  llvm::SetVector<const ir::Variable *> variables;
-  const auto addNamed = [&](const ir::ExprPtr &expr) {
-    if (const auto *named = expr->as<ir::Ref>())
-      variables.insert(named->variable);
-  };
-  const auto addAllNamed = [&](const ir::ExprPtr &expr) {
-    if (expr)
-      ir::forEachExpr(expr, addNamed);
-  };
-  variables.insert_range(procedure.dummies);
-  if (procedure.result != nullptr)
-    variables.insert(procedure.result);
-  ir::forEachStmt(procedure.body, [&](const ir::Stmt &stmt) {
-    if (const auto *loop = stmt.as<ir::Loop>())
-      variables.insert(loop->index);
-    ir::forEachOwnExpr(stmt, addNamed);
-  });
-  for (std::size_t done = 0; done < variables.size();) {
-    const ir::Variable &variable = *variables[done++];
-    for (const ir::Dimension &dimension : variable.shape) {
-      addAllNamed(dimension.lower);
-      addAllNamed(dimension.upper);
-    }
-    llvm::for_each(variable.initial, addAllNamed);
-  }
-  procedure.variables.assign(variables.begin(), variables.end());
 }
 
 } // namespace
@@ -201,7 +173,7 @@ bool Linker::addUsedParameters() {
   // An internal procedure may be the only one to use a dummy of its host's.
   std::set<const ir::Variable *> used;
   for (ir::Procedure *procedure : procedures_) {
-    listVariables(*procedure);
+    ir::listVariables(*procedure);
     used.insert(procedure->variables.begin(), procedure->variables.end());
   }
   bool grew = false;

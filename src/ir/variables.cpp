@@ -1,0 +1,39 @@
+#include "ir/variables.h"
+
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace quern::ir {
+
+void listVariables(Procedure &procedure) {
+  llvm::SetVector<const Variable *> variables;
+  const auto addNamed = [&](const ExprPtr &expr) {
+    if (const auto *named = expr->as<Ref>())
+      variables.insert(named->variable);
+  };
+  const auto addAllNamed = [&](const ExprPtr &expr) {
+    if (expr)
+      forEachExpr(expr, addNamed);
+  };
+  variables.insert_range(procedure.dummies);
+  if (procedure.result != nullptr)
+    variables.insert(procedure.result);
+  forEachStmt(procedure.body, [&](const Stmt &stmt) {
+    if (const auto *loop = stmt.as<Loop>())
+      variables.insert(loop->index);
+    forEachOwnExpr(stmt, addNamed);
+  });
+  for (std::size_t done = 0; done < variables.size();) {
+    const Variable &variable = *variables[done++];
+    for (const Dimension &dimension : variable.shape) {
+      addAllNamed(dimension.lower);
+      addAllNamed(dimension.upper);
+    }
+    llvm::for_each(variable.initial, addAllNamed);
+  }
+  procedure.variables.assign(variables.begin(), variables.end());
+}
+
+} // namespace quern::ir

@@ -1,0 +1,11 @@
+// The variables that a procedure names.
+#pragma once
+
+#include "ir/program.h"
+
+namespace quern::ir {
+
+/// Sets Procedure::variables from the dummies, the result and the body.
+void listVariables(Procedure &procedure);
+
+} // namespace quern::ir
