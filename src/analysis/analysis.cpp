@@ -142,12 +142,9 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, 
     if (!domains.isDead(step))
       facts.executed.insert(step.statements.begin(), step.statements.end());
   });
+  static_cast<LoopTraits &>(facts) = trace;
   facts.counter = domains.counter();
   facts.trips = trace.loop.trips;
-  facts.lower = trace.lower;
-  facts.step = trace.step;
-  facts.reports = trace.reports;
-  facts.distantReports = trace.distantReports;
   for (const Root &root : roots) {
     if (root.isWritten())
       facts.written.insert(root.extent.storage);
@@ -165,8 +162,6 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, 
     });
   facts.pointees = names.pointees();
   facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
-  facts.callsLibrary = trace.callsLibrary;
-  facts.callsBlas = trace.callsBlas;
   return facts;
 }
 

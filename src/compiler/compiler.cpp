@@ -60,8 +60,8 @@ Translations translate(const Input &given) {
   ir::Program program;
   Translations result{.warnings = read(input, program)};
   ir::Pool generated;
-  const plan::Plan plan =
-      plan::makePlan(program, input.options, plan::Coverage::Candidates, generated);
+  analysis::Analysis analysis(program, generated);
+  const plan::Plan plan = plan::makePlan(analysis, input.options, plan::Coverage::Candidates);
   for (const auto &[source, edits] : lower::lowerToThreads(plan, generated)) {
     const auto position = static_cast<std::size_t>(source - input.sources.data());
     if (source->language == ir::Language::C)
@@ -78,9 +78,9 @@ Explanation explain(const Input &given, ReportFormat format) {
   ir::Program program;
   std::vector<std::string> warnings = read(input, program);
   ir::Pool generated;
-  const plan::Plan plan =
-      plan::makePlan(program, input.options, plan::Coverage::EveryLoop, generated);
-  for (const plan::Race &race : plan::findRaces(program, generated))
+  analysis::Analysis analysis(program, generated);
+  const plan::Plan plan = plan::makePlan(analysis, input.options, plan::Coverage::EveryLoop);
+  for (const plan::Race &race : plan::findRaces(program, analysis))
     warnings.push_back(report::describe(race));
   return {format == ReportFormat::Json ? report::asJson(plan) : report::asText(plan),
           std::move(warnings)};

@@ -76,15 +76,29 @@ struct Goto {
 
 struct Return {};
 
+enum class OutputKind : std::uint8_t {
+  Write,
+  /// A statement whose list has loops is a Head, which has the unit and the format, then Items,
+  /// and Loops that hold only such Items and Loops, and then a Tail, all in one block.
+  Head,
+  Items,
+  Tail,
+  Flush,
+  Close,
+};
+
 /// Formatted output of scalars to a file.
 struct Output {
   /// An integer; null for standard output.
   ExprPtr unit;
-  /// A StringLiteral; null for list-directed output.
+  /// A string; null for list-directed output.
   ExprPtr format;
   std::vector<ExprPtr> items;
   /// The library routine that does it, if any. `items` are then all its arguments.
   std::string routine;
+  OutputKind kind = OutputKind::Write;
+  /// It ends the line.
+  bool advances = true;
 };
 
 struct Stop {
@@ -128,6 +142,8 @@ struct OpaqueStmt {
   /// If it is an OpenMP construct, what is in it. The members above cover all of that, so walks
   /// over the IR do not enter it.
   std::optional<Construct> construct;
+  /// It only writes to a file or to a string, and runs no procedure that `reads` does not name.
+  bool isOutput = false;
 };
 
 /// A line of explanation in code that Quern made.

@@ -32,6 +32,8 @@ struct Source {
   bool openmp = false;
   bool fastMath = false;
   bool backslashEscapes = false;
+  /// Signed arithmetic wraps round (`-fwrapv`).
+  bool wrapsIntegers = false;
   /// False when the host compiler adds static state to each procedure (`-fcheck=recursion`).
   bool reentrant = true;
   /// The flags that shape machine code. Code is copied only between files that agree on them.

@@ -65,8 +65,8 @@ std::set<const ir::Variable *> scannedVariables(const LoopFacts &facts) {
 
 class Planner {
 public:
-  Planner(const ir::Program &program, const Options &options, Coverage coverage, ir::Pool &pool)
-      : analysis_(program, pool), options_(options), everyLoop_(coverage == Coverage::EveryLoop),
+  Planner(analysis::Analysis &analysis, const Options &options, Coverage coverage)
+      : analysis_(analysis), options_(options), everyLoop_(coverage == Coverage::EveryLoop),
         minWork_(options.minWork ? static_cast<double>(*options.minWork) : DefaultMinWork) {}
 
   Plan run() {
@@ -193,7 +193,7 @@ private:
     return nullptr;
   }
 
-  analysis::Analysis analysis_;
+  analysis::Analysis &analysis_;
   const Options &options_;
   bool everyLoop_;
   double minWork_;
@@ -206,9 +206,8 @@ private:
 
 } // namespace
 
-Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage,
-              ir::Pool &pool) {
-  return Planner(program, options, coverage, pool).run();
+Plan makePlan(analysis::Analysis &analysis, const Options &options, Coverage coverage) {
+  return Planner(analysis, options, coverage).run();
 }
 
 } // namespace quern::plan

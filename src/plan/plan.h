@@ -48,8 +48,6 @@ enum class Coverage : std::uint8_t {
   EveryLoop,
 };
 
-/// The plan may name variables that this adds to `pool`.
-Plan makePlan(const ir::Program &program, const Options &options, Coverage coverage,
-              ir::Pool &pool);
+Plan makePlan(analysis::Analysis &analysis, const Options &options, Coverage coverage);
 
 } // namespace quern::plan

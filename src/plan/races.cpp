@@ -1,6 +1,5 @@
 #include "plan/races.h"
 
-#include "analysis/analysis.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -56,7 +55,7 @@ std::string missingClause(const analysis::Sharing &sharing, bool isC) {
 
 class Finder {
 public:
-  Finder(const ir::Program &program, ir::Pool &pool) : program_(program), pool_(pool) {}
+  explicit Finder(analysis::Analysis &analysis) : analysis_(analysis) {}
 
   /// `outer` holds the clauses of the parallel construct around `code`, if there is one.
   void visit(const ir::Procedure &host, const ir::Block &code,
@@ -98,9 +97,7 @@ private:
                       (clause.name != "shared" && llvm::any_of(clause.variables, isIt));
              });
     };
-    if (!analysis_)
-      analysis_.emplace(program_, pool_);
-    const analysis::Finding finding = analysis_->study(host, loop, {.regroupedBytes = 1});
+    const analysis::Finding finding = analysis_.study(host, loop, {.regroupedBytes = 1});
     if (const auto *obstacle = std::get_if<analysis::Obstacle>(&finding);
         obstacle != nullptr && obstacle->isCertain && isShared(obstacle->variable))
       races.push_back(
@@ -114,15 +111,13 @@ private:
                          missingClause(sharing, host.source->language == ir::Language::C)});
   }
 
-  const ir::Program &program_;
-  ir::Pool &pool_;
-  std::optional<analysis::Analysis> analysis_;
+  analysis::Analysis &analysis_;
 };
 
 } // namespace
 
-std::vector<Race> findRaces(const ir::Program &program, ir::Pool &pool) {
-  Finder finder(program, pool);
+std::vector<Race> findRaces(const ir::Program &program, analysis::Analysis &analysis) {
+  Finder finder(analysis);
   for (const ir::Procedure &procedure : program.procedures)
     finder.visit(procedure, procedure.body, nullptr);
   return std::move(finder.races);

@@ -7,7 +7,7 @@
 //   end do
 #pragma once
 
-#include "analysis/obstacle.h"
+#include "analysis/analysis.h"
 
 namespace quern::plan {
 
@@ -21,7 +21,6 @@ struct Race {
   ir::Location second;
 };
 
-/// Races may name variables that this adds to `pool`.
-std::vector<Race> findRaces(const ir::Program &program, ir::Pool &pool);
+std::vector<Race> findRaces(const ir::Program &program, analysis::Analysis &analysis);
 
 } // namespace quern::plan

@@ -105,8 +105,7 @@ Poly Machine::exact(const Poly &value, const ir::ExprPtr &expr) {
     return std::abs(term.coefficient) <= LargestTameCoefficient &&
            (term.monomial.size() == 1 || values_.depth(value) == 0);
   });
-  const bool wraps =
-      llvm::StringRef(frames_.back().procedure->source->codeFlags).contains("-fwrapv");
+  const bool wraps = frames_.back().procedure->source->wrapsIntegers;
   return value.constant() || value.atom() || (tame && !wraps) ||
                  isWithin(value, -INT32_MAX, INT32_MAX)
              ? value

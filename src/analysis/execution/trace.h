@@ -91,11 +91,21 @@ struct Induction {
 /// Constants that integer and logical scalars are expected to hold, by block and byte offset.
 using Guesses = std::map<std::pair<const ir::Storage *, std::int64_t>, std::int64_t>;
 
-struct Trace {
-  Step loop;
+/// What a trace finds out about its loop, and that outlives the trace.
+struct LoopTraits {
   /// The loop's index is `lower + step * counter`.
   Poly lower;
   Poly step;
+  /// The branches that print and stop.
+  std::set<const ir::Block *> reports;
+  /// For a jump out of the loop to code that prints and stops, that code.
+  std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
+  bool callsLibrary = false;
+  bool callsBlas = false;
+};
+
+struct Trace : LoopTraits {
+  Step loop;
   std::vector<Induction> inductions;
   /// The guesses that it relies on: a Load atom and its value.
   std::map<AtomId, std::int64_t> guessed;
@@ -105,12 +115,6 @@ struct Trace {
   std::map<const ir::Storage *, Poly> sizes;
   /// The pointers whose values matter, and not just the memory that they lead to.
   std::set<AtomId> observedPointers;
-  /// The branches that print and stop.
-  std::set<const ir::Block *> reports;
-  /// For a jump out of the loop to code that prints and stops, that code.
-  std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
-  bool callsLibrary = false;
-  bool callsBlas = false;
   std::deque<Update> updates;
 };
 

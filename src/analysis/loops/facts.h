@@ -73,14 +73,12 @@ struct Test {
   ir::Location where;
 };
 
-struct LoopFacts {
+struct LoopFacts : LoopTraits {
   /// Gives meaning to every Poly here.
   std::unique_ptr<Values> values;
-  /// The index is `lower + step * counter`, for a counter from 0 to below `trips`.
+  /// It runs from 0 to below `trips`.
   AtomId counter = 0;
   Poly trips;
-  Poly lower;
-  Poly step;
   /// A test may be evaluated only if the loop has iterations and those before it have passed.
   std::vector<Test> tests;
   std::vector<Sharing> sharings;
@@ -95,15 +93,9 @@ struct LoopFacts {
   Pointees pointees;
   /// The statements, of callees too, that can execute once the tests have passed. Labels aside.
   std::set<const ir::Stmt *> executed;
-  /// The branches that print and stop.
-  std::set<const ir::Block *> reports;
-  /// For a jump out of the loop to code that prints and stops, that code.
-  std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
   /// Scalars that the Guess tests show to be constant.
   std::map<const ir::Variable *, std::int64_t> constants;
   Cost cost;
-  bool callsLibrary = false;
-  bool callsBlas = false;
 };
 
 } // namespace quern::analysis

@@ -130,6 +130,12 @@ std::int64_t stackVariableLimit(const Words &flags) {
   return isOn(flags, "openmp") ? unlimited : ir::Source{}.stackVariableLimit;
 }
 
+bool wrapsIntegers(const Words &flags) {
+  return matches(
+      lastOf(flags, {"-fwrapv", "-fno-wrapv", "-fstrict-overflow", "-fno-strict-overflow"}),
+      {"-fwrapv", "-fno-strict-overflow"});
+}
+
 bool checksRecursion(const Words &flags) {
   bool checks = false;
   for (const std::string &list : flagValues(flags, "-fcheck="))
@@ -221,6 +227,7 @@ ir::Source describeSource(const InputFile &input, const Words &flags) {
       .openmp = isOn(flags, "openmp"),
       .fastMath = isOn(flags, "fast-math", lastOf(flags, {"-O*"}) == "-Ofast"),
       .backslashEscapes = isOn(flags, "backslash"),
+      .wrapsIntegers = wrapsIntegers(flags),
       .reentrant = !checksRecursion(flags) && !hasFlag(flags, {"-p", "-pg", "-finstrument-func*"}),
       .codeFlags = llvm::join(code, " "),
       .language = input.isC() ? ir::Language::C : ir::Language::Fortran,
