@@ -104,7 +104,7 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, 
   for (std::optional<std::size_t> before; before != distrusted.size();) {
     before = distrusted.size();
     trace = traceLoop(graph_, host, loop, guesses_[&loop], distrusted, names, values);
-    if (host.source->language == ir::Language::C)
+    if (host.source->language == ir::Language::C || trace.callsC)
       llvm::append_range(distrusted, findDistrusted(trace, values, detail));
   }
   Sets sets(values, detail);

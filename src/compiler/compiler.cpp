@@ -6,6 +6,8 @@
 #include "frontend/c/frontend.h"
 #include "frontend/fortran/frontend.h"
 #include "lower/lower.h"
+#include "normalize/dispatch.h"
+#include "normalize/languages.h"
 #include "normalize/skips.h"
 #include "plan/plan.h"
 #include "report/report.h"
@@ -17,8 +19,8 @@
 namespace quern::compiler {
 namespace {
 
-/// A call from one language to the other is one that the IR does not show, so the symbols that both
-/// name count as outside.
+/// The IR may not show a call from one language to the other, so the symbols that both name count
+/// as outside.
 void addSharedSymbols(const std::vector<ir::Source> &sources, ir::Outside &outside) {
   std::map<ir::Language, std::set<std::string>> symbols;
   for (const ir::Source &source : sources) {
@@ -39,16 +41,22 @@ Input withModels(Input input) {
 std::vector<std::string> read(const Input &input, ir::Program &program) {
   program.outside = input.outside;
   std::vector<std::string> warnings;
-  std::vector<frontend::Unreadable> unreadable = frontend::readFortran(input.sources, program);
-  llvm::append_range(unreadable, frontend::readC(input.sources, program));
-  for (const frontend::Unreadable &file : unreadable) {
+  const auto leaveOut = [&](const frontend::Unreadable &file) {
     warnings.push_back(file.source->path + " stays sequential: " + file.cause);
     program.outside.symbols.insert(file.source->symbols.begin(), file.source->symbols.end());
     program.outside.open |= file.source->symbols.empty();
-  }
+  };
   const auto isC = [](const ir::Source &source) { return source.language == ir::Language::C; };
-  if (llvm::any_of(input.sources, isC) && !llvm::all_of(input.sources, isC))
+  const bool isMixed = llvm::any_of(input.sources, isC) && !llvm::all_of(input.sources, isC);
+  if (isMixed)
     addSharedSymbols(input.sources, program.outside);
+  llvm::for_each(frontend::readFortran(input.sources, program), leaveOut);
+  frontend::readC(input.sources, program, [&](const std::vector<frontend::Unreadable> &unreadable) {
+    llvm::for_each(unreadable, leaveOut);
+    normalize::narrowDispatchers(program);
+    if (isMixed)
+      normalize::joinLanguages(program);
+  });
   normalize::structureSkips(program);
   return warnings;
 }

@@ -1,5 +1,6 @@
 #include "plan/outlining.h"
 
+#include "ir/relays.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -23,6 +24,7 @@ constexpr std::size_t MostArguments = 240;
 struct Contents {
   llvm::SetVector<const ir::Variable *> variables;
   llvm::SetVector<const ir::Procedure *> callees;
+  std::vector<const ir::ProcedureRef *> addresses;
   bool hasReport = false;
   /// Something that cannot be printed, if there is any.
   std::string unprintable;
@@ -41,6 +43,8 @@ struct Contents {
   void add(const ir::Expr &expr) {
     if (const auto *ref = expr.as<ir::Ref>(); ref != nullptr && !ref->base)
       add(ref->variable);
+    else if (const auto *named = expr.as<ir::ProcedureRef>())
+      addresses.push_back(named);
     else if (const auto *opaque = expr.as<ir::OpaqueExpr>())
       unprintable = opaque->what;
     else if (const auto *call = expr.as<ir::Call>(); call && analysis::isKnown(*call))
@@ -62,6 +66,12 @@ struct Contents {
           report != facts.distantReports.end())
         add(report->second, facts);
     });
+  }
+
+  void rejectAddresses(const ir::Source &destination) {
+    for (const ir::ProcedureRef *named : addresses)
+      if (!ir::isAddressable(*named, destination))
+        unprintable = "the address of '" + named->name + "', which cannot be named elsewhere";
   }
 
   /// As separate declarations, two such names would be taken not to overlap.
@@ -91,13 +101,15 @@ public:
     contents.add(loop.index);
     contents.add(loop.body, facts_);
     contents.rejectOverlaps();
+    contents.rejectAddresses(*host_.source);
     for (const ir::Variable *variable : contents.variables)
       if (variable->type.bytes == 0)
         contents.unprintable = "'" + variable->name + "', a string of varying length";
     if (!contents.unprintable.empty())
       refuse(contents.unprintable, *plan_.loop);
     for (const ir::Procedure *callee : contents.callees)
-      mustClone(*callee);
+      if (const std::string &why = study(*callee).obstacle; mustClone(*callee) && !why.empty())
+        refuse(why, *plan_.loop);
     keepReachable(contents);
 
     std::size_t arguments = plan_.largeScratch.size() + carried_;
@@ -117,8 +129,10 @@ public:
 private:
   struct Callee {
     Contents contents;
-    bool required = false;
-    bool cloned = false;
+    /// It, or one of its callees, names private memory or reports an error.
+    bool needsCopy = false;
+    /// Why it cannot be copied, together with those of its callees that would have to be.
+    std::string obstacle;
   };
 
   [[noreturn]] static void refuse(std::string what, const ir::Stmt &where) {
@@ -149,44 +163,68 @@ private:
                : "'" + variable.name + "', which keeps its value between calls";
   }
 
+  /// Whether generated code can call the procedure itself.
+  [[nodiscard]] bool isCallable(const ir::Procedure &procedure) const {
+    const ir::Source &source = *procedure.source;
+    if (source.isModel || source.language != host_.source->language)
+      return true;
+    if (procedure.isReshaped || ir::isDispatcher(&procedure))
+      return !procedure.isReshaped;
+    return procedure.kind == ir::ProcedureKind::External &&
+           (source.language == ir::Language::C ? !procedure.isLocalToFile || &source == host_.source
+                                               : procedure.symbol == procedure.name + "_");
+  }
+
   bool mustClone(const ir::Procedure &procedure) {
+    return study(procedure).needsCopy || !isCallable(procedure);
+  }
+
+  /// A copy lets the host compiler inline what it would have inlined in the plain build.
+  bool isWorthCloning(const ir::Procedure &procedure) {
+    const bool isNear = procedure.source == host_.source &&
+                        host_.source->language == ir::Language::Fortran &&
+                        graph_.summary(procedure).size <= LargestInlined;
+    return (isNear || ir::isDispatcher(&procedure)) && study(procedure).obstacle.empty();
+  }
+
+  const Callee &study(const ir::Procedure &procedure) {
     const auto [entry, added] = callees_.try_emplace(&procedure);
     Callee &callee = entry->second;
     if (!added || procedure.source->isModel)
-      return callee.required;
+      return callee;
     Contents &contents = callee.contents;
     for (const ir::Variable *dummy : procedure.dummies)
       contents.add(dummy);
     contents.add(procedure.body, facts_);
     contents.rejectOverlaps();
-    const bool isC = procedure.source->language == ir::Language::C;
-    const bool sameFile = procedure.source == host_.source;
-    callee.required = procedure.kind != ir::ProcedureKind::External || contents.hasReport ||
-                      procedure.isReshaped || (procedure.isLocalToFile && !sameFile) ||
-                      (!isC && procedure.symbol != procedure.name + "_");
-    for (const ir::Procedure *next : contents.callees)
-      callee.required |= mustClone(*next);
+    contents.rejectAddresses(*host_.source);
+    callee.needsCopy = contents.hasReport;
+    for (const ir::Procedure *next : contents.callees) {
+      callee.needsCopy |= study(*next).needsCopy;
+      if (mustClone(*next) && callee.obstacle.empty())
+        callee.obstacle = study(*next).obstacle;
+    }
     for (const ir::Variable *variable : contents.variables) {
-      callee.required |=
+      callee.needsCopy |=
           sharingOf(*variable, facts_) != nullptr || facts_.scratch.contains(variable->storage);
       if (std::string why = whyUnreachable(*variable, procedure); !why.empty())
         contents.unprintable = std::move(why);
     }
-    if (procedure.source->codeFlags != host_.source->codeFlags)
+    if (procedure.source->language != host_.source->language)
+      contents.unprintable = "its source in another language";
+    else if (procedure.source->codeFlags != host_.source->codeFlags)
       contents.unprintable = "other compiler flags";
-    if (callee.required && !contents.unprintable.empty())
-      refuse("'" + procedure.name + "', which must be copied for the threads but has " +
-                 contents.unprintable,
-             *plan_.loop);
-    callee.cloned = callee.required || (contents.unprintable.empty() && sameFile && !isC &&
-                                        graph_.summary(procedure).size <= LargestInlined);
-    return callee.required;
+    if (!contents.unprintable.empty() && callee.obstacle.empty())
+      callee.obstacle = "'" + procedure.name + "', which must be copied for the threads but has " +
+                        contents.unprintable;
+    return callee;
   }
 
   void keepReachable(const Contents &caller) {
     for (const ir::Procedure *procedure : caller.callees) {
       const Callee &callee = callees_.at(procedure);
-      if (!callee.cloned || !plan_.clones.insert(procedure))
+      if ((!mustClone(*procedure) && !isWorthCloning(*procedure)) ||
+          !plan_.clones.insert(procedure))
         continue;
       for (const ir::Variable *variable : callee.contents.variables)
         if (facts_.scratch.contains(variable->storage) &&

@@ -51,6 +51,8 @@ Poly Machine::evaluate(const ir::ExprPtr &expr) {
                      [&](const ir::Intrinsic &node) { return evaluate(expr, node); },
                      [&](const ir::Call &node) { return call(node, expr->type); },
                      [&](const ir::ProcedureRef &node) {
+                       if (isTracked(expr->type))
+                         return addressOf(expr);
                        effect(ObstacleKind::UnknownCall, node.name);
                        return Poly();
                      },
@@ -133,6 +135,8 @@ Poly Machine::evaluate(const ir::ExprPtr &expr, const ir::Unary &node) {
 }
 
 Poly Machine::compare(BinaryOp op, const Poly &left, const Poly &right) {
+  if (op == BinaryOp::Equal && isProcedure(left) && isProcedure(right))
+    return left == right ? 1 : 0;
   switch (op) {
   case BinaryOp::Less:
     return values_.atLeast(right, left + 1);

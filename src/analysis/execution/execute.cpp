@@ -294,6 +294,7 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
     effect(ObstacleKind::Unsupported,
            "'" + callee.name + "', which is compiled with checks or counters that threads share");
   trace_.callsBlas |= callee.source->isModel;
+  trace_.callsC |= callee.takesValues;
   Frame frame{&callee, stmt_};
   std::vector<std::tuple<const ir::Variable *, ir::Type, Poly>> temporaries;
   for (const auto [dummy, argument] : llvm::zip(callee.dummies, call.arguments)) {
@@ -303,7 +304,7 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
       temporaries.emplace_back(dummy, dummy->type, code ? Poly(*code) : unknown(dummy->type));
       continue;
     }
-    if (const auto *ref = argument->as<ir::Ref>(); ref != nullptr && !call.byValue) {
+    if (const auto *ref = argument->as<ir::Ref>(); ref != nullptr && !callee.takesValues) {
       frame.arguments.emplace(dummy->storage, placeOf(*ref));
       continue;
     }

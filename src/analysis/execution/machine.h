@@ -142,6 +142,8 @@ private:
   Poly addressOf(const ir::Ref &ref);
   Place pointedTo(const ir::Ref &ref);
   void observeAddress(const Poly &value);
+  Poly addressOf(const ir::ExprPtr &procedure);
+  [[nodiscard]] bool isProcedure(const Poly &value) const;
 
   // execute.cpp
   void execute(Code code);
@@ -209,6 +211,10 @@ private:
   /// The variables of which the loop is sure to read some part near the start.
   std::set<const ir::Variable *> present_;
   std::vector<std::pair<ir::ExprPtr, Poly>> given_;
+  /// The address of each procedure that has been named.
+  std::map<std::pair<const ir::Procedure *, std::string>, Poly> procedures_;
+  /// Fortran's blocks that a C function has been given to write.
+  std::set<const ir::Storage *> lent_;
   /// The latest read gave what was there when the loop began.
   bool readInitial_ = false;
 };

@@ -56,8 +56,11 @@ Place Machine::placeOf(const ir::Ref &ref) {
       evaluate(subscript);
     place.subscripts.push_back({variable.type.bytes, values_.unknown(std::max(depth_, 1))});
   } else if (!ref.base && !ref.subscripts.empty()) {
+    // The position of a row in its table stays the last subscript.
+    const int behind = names_ != nullptr && names_->isRows(*place.variable) ? 1 : 0;
     for (const auto [subscript, dimension] : llvm::zip(ref.subscripts, shapeOf(variable)))
-      place.subscripts.push_back({dimension.stride, evaluate(subscript) - dimension.index});
+      place.subscripts.insert(place.subscripts.end() - behind,
+                              {dimension.stride, evaluate(subscript) - dimension.index});
   }
   return place;
 }
@@ -150,6 +153,9 @@ Poly Machine::initialContents(const Place &place, ir::Type type) {
   // A structure or a pointer's target holds values of any type, at any offset.
   constexpr std::int64_t LargestStructure = 4096;
   const ir::Variable *named = names_->find(*place.variable);
+  if (named == nullptr)
+    if (const ir::Variable *member = names_->member(*place.variable, place.offset(), type))
+      return initialContents({member, {}}, type);
   if (named == nullptr || !named->unmodelled.empty())
     return unknown(type);
   const bool isPointee = named->storage->kind == ir::StorageKind::Pointee;
@@ -229,9 +235,10 @@ void Machine::forget(const Summary &summary) {
   for (const ir::Variable *variable : summary.written) {
     forget(extentOf(*variable));
     if (variable->storage->kind == ir::StorageKind::Pointee)
-      std::erase_if(path_->cells, [](const auto &cell) {
+      std::erase_if(path_->cells, [&](const auto &cell) {
         const ir::Storage &storage = *cell.first.first;
-        return storage.escapes || storage.kind == ir::StorageKind::Pointee;
+        return storage.escapes || storage.kind == ir::StorageKind::Pointee ||
+               lent_.contains(&storage);
       });
   }
 }

@@ -18,6 +18,13 @@ void forEachVariable(const ir::Block &code, llvm::function_ref<void(const ir::Va
   });
 }
 
+/// Whether it is C's name for a COMMON block.
+bool isViewFromC(const ir::Variable &variable) {
+  const ir::Storage &storage = *variable.storage;
+  return storage.kind == ir::StorageKind::Common && storage.source == nullptr &&
+         variable.name == storage.name + "_";
+}
+
 } // namespace
 
 std::vector<const ir::Variable *> namesInText(const ir::Variable &variable,
@@ -44,7 +51,10 @@ const ir::Variable *Names::find(const ir::Variable &variable) {
            other->type == variable.type && other->isArray() == variable.isArray() &&
            other->unmodelled.empty();
   };
+  const bool isC = host_.source->language == ir::Language::C;
   if (storage.kind == ir::StorageKind::Common) {
+    if (!isC && (storage.source != nullptr || isViewFromC(variable)))
+      return nullptr;
     if (storage.isLocalToFile && storage.source != host_.source)
       return nullptr;
   } else {
@@ -52,7 +62,7 @@ const ir::Variable *Names::find(const ir::Variable &variable) {
       return &variable;
     if (const auto own = llvm::find_if(host_.variables, serves); own != host_.variables.end())
       return *own;
-    if (!isImportable(variable))
+    if (isC || !isImportable(variable))
       return nullptr;
   }
   const Extent extent = Extent::of(variable);
@@ -60,6 +70,15 @@ const ir::Variable *Names::find(const ir::Variable &variable) {
     if (Extent::of(*known).overlaps(extent))
       return serves(known) ? known : nullptr;
   return chosen_.emplace_back(&variable);
+}
+
+const ir::Variable *Names::member(const ir::Variable &view, const Poly &offset, ir::Type type) {
+  const std::int64_t start = offset.constant().value_or(-1);
+  if (!isViewFromC(view) || type.kind != ir::TypeKind::Integer || start < 0 ||
+      start % type.bytes != 0 || start + type.bytes > view.storage->bytes)
+    return nullptr;
+  return find(pool_.variables.emplace_back(
+      ir::Variable{view.name + std::to_string(start), type, {}, view.storage, start}));
 }
 
 const ir::Variable *Names::variableFor(const Pointee &target, const ir::Variable &label) {

@@ -35,6 +35,9 @@ public:
   /// `variable`; null if there is none. Two members of COMMON that this returns never overlap.
   const ir::Variable *find(const ir::Variable &variable);
 
+  /// A Fortran name for an integer in C's view of a COMMON block; null if there can be none.
+  const ir::Variable *member(const ir::Variable &view, const Poly &offset, ir::Type type);
+
   /// The array that stands for `target`. The first `label` lends it a name and a type.
   const ir::Variable *variableFor(const Pointee &target, const ir::Variable &label);
   [[nodiscard]] const Pointees &pointees() const { return pointees_; }

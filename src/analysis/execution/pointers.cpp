@@ -1,5 +1,7 @@
 // Pointers. The value of one is an atom that says which memory it leads to, plus an offset.
 #include "analysis/execution/machine.h"
+#include "ir/relays.h"
+#include "ir/walk.h"
 
 #include <numeric>
 
@@ -31,6 +33,9 @@ Poly Machine::addressOf(const ir::Ref &ref) {
   const ir::Type pointer{ir::TypeKind::Pointer, 8};
   if (variable->storage->kind == ir::StorageKind::Pointee)
     return unknown(pointer);
+  if (ir::isBorrowed(*ref.variable->storage) &&
+      graph_.summary(*frames_.back().procedure).written.contains(ref.variable))
+    lent_.insert(variable->storage);
   // An address that cannot be taken before the loop starts counts as one that varies.
   const bool named = names_ != nullptr && !belongsToCall(*variable->storage) &&
                      names_->find(*variable) == variable;
@@ -39,6 +44,27 @@ Poly Machine::addressOf(const ir::Ref &ref) {
                                           .type = pointer,
                                           .depth = named ? 0 : 1,
                                           .lower = 1});
+}
+
+Poly Machine::addressOf(const ir::ExprPtr &procedure) {
+  const ir::ProcedureRef &named = *procedure->as<ir::ProcedureRef>();
+  const auto [entry, added] =
+      procedures_.try_emplace({named.target, named.target != nullptr ? "" : named.name});
+  const ir::Source &source = *frames_.front().procedure->source;
+  const bool isC = procedure->type.kind == ir::TypeKind::Pointer;
+  // One that no test can name counts as one that varies.
+  if (added && isC == (source.language == ir::Language::C) && ir::isAddressable(named, source))
+    entry->second = values_.fresh(
+        {.kind = AtomKind::Given, .expr = procedure, .type = procedure->type, .lower = 1});
+  else if (added)
+    entry->second = values_.fresh({.type = procedure->type, .depth = 1, .lower = 1});
+  return entry->second;
+}
+
+bool Machine::isProcedure(const Poly &value) const {
+  return llvm::any_of(procedures_, [&](const auto &entry) {
+    return entry.first.first != nullptr && entry.second == value;
+  });
 }
 
 Place Machine::pointedTo(const ir::Ref &ref) {
@@ -55,11 +81,14 @@ Place Machine::pointedTo(const ir::Ref &ref) {
     place.subscripts.insert(place.subscripts.begin(), {unit, divide(offset, unit).quotient});
   }
 
+  // Tests that are written in Fortran cannot follow a pointer.
+  const bool canTest = atom != nullptr && names_ != nullptr &&
+                       frames_.front().procedure->source->language == ir::Language::C;
   if (atom != nullptr && atom->kind == AtomKind::Address) {
     place.variable = atom->variable;
-  } else if (atom != nullptr && names_ != nullptr && atom->depth == 0) {
+  } else if (canTest && atom->depth == 0) {
     place.variable = names_->variableFor({.address = base}, *ref.variable);
-  } else if (atom != nullptr && atom->kind == AtomKind::Load &&
+  } else if (canTest && atom->kind == AtomKind::Load &&
              divide(atom->operands.front(), 8).remainder == 0) {
     place.variable = names_->variableFor({.table = atom->variable}, *ref.variable);
     place.subscripts.push_back({RowStride, divide(atom->operands.front(), 8).quotient});

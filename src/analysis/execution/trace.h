@@ -115,6 +115,7 @@ struct Trace : LoopTraits {
   std::map<const ir::Storage *, Poly> sizes;
   /// The pointers whose values matter, and not just the memory that they lead to.
   std::set<AtomId> observedPointers;
+  bool callsC = false;
   std::deque<Update> updates;
 };
 

@@ -289,7 +289,7 @@ bool CallGraph::mayShareBlock(const ir::Variable &a, const ir::Variable &b,
     if (ir::isBorrowed(storage) || storage.escapes || !to.unmodelled.empty())
       return false;
     if (from.storage->kind == ir::StorageKind::Pointee)
-      return !isVisibleOutside(storage);
+      return !isVisibleOutside(storage) && !isHandedOut(storage);
     return storage.owner == &host &&
            (storage.kind != ir::StorageKind::Static ||
             (host.kind == ir::ProcedureKind::Main && !isHandedOut(storage)));

@@ -192,6 +192,11 @@ private:
   }
 
   Places resultOf(const ir::Call &call) {
+    if (call.target != nullptr && !call.target->takesValues) {
+      // What Fortran does with an address is not followed.
+      llvm::for_each(call.arguments, [&](const ir::ExprPtr &argument) { expose(argument); });
+      return {Outside};
+    }
     std::vector<Places> arguments;
     arguments.reserve(call.arguments.size() + 2);
     for (const ir::ExprPtr &argument : call.arguments)

@@ -2,6 +2,7 @@
 
 #include "emit/c/places.h"
 #include "ir/build.h"
+#include "ir/relays.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -71,6 +72,12 @@ std::string calleeName(const Call &call, Type result, Scope &scope) {
   }
   if (isAggregate(result))
     unit.refuse("a call of " + call.name + ", which returns a structure");
+  if (isDispatcher(call.target)) {
+    parameters.erase(parameters.begin());
+    const std::string type = (result.bytes == 0 ? "void" : unit.type(result)) + " (*)(" +
+                             (parameters.empty() ? "void" : llvm::join(parameters, ", ")) + ")";
+    return "(" + cast(type, printPointer(call.arguments.front(), scope)).text + ")";
+  }
   if (call.byValue)
     if (const auto name = knownName(call.name, call.target, scope))
       return *name;
@@ -98,6 +105,9 @@ Code printCall(const Call &call, Type result, Scope &scope) {
     else
       arguments.push_back(printValueArgument(argument, scope));
   }
+  // The pointer is the callee.
+  if (isDispatcher(call.target))
+    arguments.erase(arguments.begin());
   return {(added != nullptr ? scope.unit.nameOf(*added) : calleeName(call, result, scope)) + "(" +
           llvm::join(arguments, ", ") + ")"};
 }

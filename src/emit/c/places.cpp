@@ -50,6 +50,12 @@ ExprPtr exactQuotient(const ExprPtr &bytes, std::int64_t divisor) {
   return nullptr;
 }
 
+std::string symbolOf(const Storage &storage) {
+  if (storage.source != nullptr || storage.kind == StorageKind::Module)
+    return storage.name;
+  return storage.name.empty() ? "__BLNK__" : storage.name + "_";
+}
+
 class Locator {
 public:
   explicit Locator(Scope &scope) : scope_(scope), unit_(scope.unit) {}
@@ -76,25 +82,24 @@ public:
     const Storage &storage = *variable.storage;
     if (storage.kind != StorageKind::Common && storage.kind != StorageKind::Module)
       return variable.origin ? "(" + variable.origin->text + ")" : variable.name;
-    if (variable.name != storage.name || variable.offset != 0)
+    if (variable.name != symbolOf(storage) || variable.offset != 0)
       return std::nullopt;
     return blockName(storage);
   }
 
 private:
   std::optional<std::string> blockName(const Storage &storage) {
-    if (storage.source == nullptr)
+    if (storage.kind == StorageKind::Module)
       return std::nullopt;
-    const auto name = unit_.ownName(storage.name, storage.isLocalToFile ? storage.source : nullptr);
+    const auto name =
+        unit_.ownName(symbolOf(storage), storage.isLocalToFile ? storage.source : nullptr);
     return name ? std::optional(scope_.global(*name)) : std::nullopt;
   }
 
   Code blockAddress(const Storage &storage) {
     if (const auto name = blockName(storage))
       return {"&" + *name, Precedence::Prefix};
-    if (storage.source != nullptr || storage.kind == StorageKind::Module)
-      return {unit_.bytes(storage.name)};
-    return {unit_.bytes(storage.name.empty() ? "__BLNK__" : storage.name + "_")};
+    return {unit_.bytes(symbolOf(storage))};
   }
 
   Place users(const Ref &ref) {

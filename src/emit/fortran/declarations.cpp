@@ -80,6 +80,24 @@ std::string printInitial(const Variable &variable, Scope &scope) {
          " :: " + printList(extents, Need::Value, scope) + "])";
 }
 
+void declareForeign(const std::string &name, const Scope::Foreign &procedure, LineWriter &out) {
+  std::vector<std::string> dummies;
+  while (dummies.size() < procedure.arguments.size())
+    dummies.push_back("a" + std::to_string(dummies.size() + 1));
+  out.statement("interface");
+  out.indent();
+  out.statement((procedure.result ? printType(*procedure.result) + " function " : "subroutine ") +
+                name + "(" + llvm::join(dummies, ", ") + ") bind(c, name='" + procedure.symbol +
+                "')");
+  out.indent();
+  for (const auto &[dummy, type] : llvm::zip(dummies, procedure.arguments))
+    out.statement(printType(type) + ", value :: " + dummy);
+  out.outdent();
+  out.statement(procedure.result ? "end function" : "end subroutine");
+  out.outdent();
+  out.statement("end interface");
+}
+
 } // namespace
 
 void declareProcedures(
@@ -94,6 +112,11 @@ void declareProcedures(
       byType[external.result ? printType(*external.result) + ", " : ""].push_back(name);
   for (const auto &[type, names] : byType)
     out.statement(type + "external :: " + llvm::join(names, ", "));
+  for (const auto &[name, procedure] : scope.foreigns())
+    declareForeign(name, procedure, out);
+  for (const auto &[name, pointer] : scope.pointers())
+    out.statement("procedure(" + (pointer.second ? printType(*pointer.second) : "") +
+                  "), pointer :: " + name);
 }
 
 std::vector<const Variable *> inDependencyOrder(llvm::ArrayRef<const Variable *> variables) {

@@ -2,6 +2,7 @@
 
 #include "emit/fortran/emit.h"
 #include "ir/build.h"
+#include "ir/relays.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -180,7 +181,9 @@ public:
             [&](const Binary &node) { return binary(node, type, need); },
             [&](const Intrinsic &node) { return intrinsic(node, type); },
             [&](const Call &node) { return Text{printCall(node, type, scope)}; },
-            [&](const ProcedureRef &node) { return procedure(node); },
+            [&](const ProcedureRef &node) {
+              return type == Type() ? procedure(node) : apply("loc", procedure(node).text);
+            },
             [&](const OpaqueExpr &) { return Text{"..."}; },
         },
         expr->node);
@@ -221,6 +224,9 @@ private:
   }
 
   Text procedure(const ProcedureRef &node) {
+    if (const Procedure *target = node.target;
+        target != nullptr && target->source != nullptr && target->symbol != target->name + "_")
+      return {scope.foreign({target->symbol})};
     Scope::External external{std::nullopt, node.target};
     if (node.target != nullptr && node.target->result != nullptr)
       external.result = node.target->result->type;
@@ -334,7 +340,16 @@ std::string printAssigned(const ExprPtr &value, Type target, Scope &scope) {
 }
 
 std::string printCall(const Call &call, std::optional<Type> result, Scope &scope) {
-  const std::string name = scope.external(call.name, {result, call.target});
+  if (isDispatcher(call.target)) {
+    const ExprPtr &address = call.arguments.front()->as<Unary>()->operand;
+    return scope.pointer({address->as<Ref>()->variable, result}) + "(" +
+           printList({call.arguments.begin() + 1, call.arguments.end()}, Need::Kind, scope) + ")";
+  }
+  Scope::Foreign foreign{call.name, result};
+  for (const ExprPtr &argument : call.arguments)
+    foreign.arguments.push_back(argument->type == Pointer ? Int64 : argument->type);
+  const std::string name =
+      call.byValue ? scope.foreign(foreign) : scope.external(call.name, {result, call.target});
   return name + "(" + printList(call.arguments, Need::Kind, scope) + ")";
 }
 

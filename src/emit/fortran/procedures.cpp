@@ -20,6 +20,7 @@ public:
   explicit ProcedurePrinter(const Procedure &procedure) : procedure(procedure) {
     LineWriter draft;
     printBlock(procedure.body, "return", scope, draft);
+    aimPointers(draft);
     collectVariables();
     layOutCommonBlocks();
     declareVariables(draft);
@@ -42,6 +43,9 @@ public:
     out.locate(procedure.location);
     out.statement(header);
     out.indent();
+    if (!scope.pointers().empty())
+      out.statement("use, intrinsic :: iso_c_binding, only: quern_aim => c_f_procpointer, "
+                    "quern_null => c_null_funptr");
     out.statement("implicit none");
     declareProcedures(
         scope,
@@ -50,6 +54,7 @@ public:
         },
         out);
     declareVariables(out);
+    aimPointers(out);
     printBlock(procedure.body, "return", scope, out);
     out.outdent();
     out.statement("end " + kind + procedure.name);
@@ -58,6 +63,12 @@ public:
 private:
   [[nodiscard]] bool isDummy(const Variable *variable) const {
     return variable == procedure.result || llvm::is_contained(procedure.dummies, variable);
+  }
+
+  void aimPointers(LineWriter &out) {
+    for (const auto &[name, pointer] : scope.pointers())
+      out.statement("call quern_aim(" + scope.intrinsic("transfer") + "(" +
+                    scope.variable(pointer.first) + ", quern_null), " + name + ")");
   }
 
   void collectVariables() {

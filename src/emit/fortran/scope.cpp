@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace quern::emit {
 namespace {
@@ -30,6 +31,28 @@ std::string Scope::external(llvm::StringRef name, const External &external) {
   if (!known.result)
     known.result = external.result;
   return spelling;
+}
+
+std::string Scope::foreign(const Foreign &procedure) {
+  for (const auto &[name, known] : usedForeigns)
+    if (known.symbol == procedure.symbol)
+      return name;
+  // Procedures of one name in one file must not stand for different symbols.
+  const std::string name = "quern_" +
+                           llvm::utohexstr(llvm::xxh3_64bits(procedure.symbol), true).substr(0, 6) +
+                           "_" + toIdentifier(procedure.symbol).substr(0, MaxNameLength / 2);
+  reserve(name);
+  return usedForeigns.emplace(name, procedure).first->first;
+}
+
+std::string Scope::pointer(const Pointer &procedure) {
+  for (const auto &[name, known] : usedPointers)
+    if (known == procedure)
+      return name;
+  const std::string name = "quern_callee" + std::to_string(usedPointers.size() + 1);
+  reserve(name);
+  variable(procedure.first);
+  return usedPointers.emplace(name, procedure).first->first;
 }
 
 std::string Scope::jumpTo(ir::LabelId label) {

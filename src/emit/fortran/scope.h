@@ -25,6 +25,15 @@ public:
     const ir::Procedure *target = nullptr;
   };
 
+  /// A procedure that is known by its linker's name. An argument that it takes is a value.
+  struct Foreign {
+    std::string symbol;
+    std::optional<ir::Type> result;
+    std::vector<ir::Type> arguments;
+  };
+  /// A procedure pointer that is set on entry, to the address in a variable.
+  using Pointer = std::pair<const ir::Variable *, std::optional<ir::Type>>;
+
   /// Prints a Ref to a variable that has an origin. Null where such a variable goes by its name.
   std::function<std::string(const ir::Ref &)> reach;
 
@@ -32,6 +41,8 @@ public:
   std::string variable(const ir::Variable *variable);
   std::string intrinsic(llvm::StringRef name);
   std::string external(llvm::StringRef name, const External &external);
+  std::string foreign(const Foreign &procedure);
+  std::string pointer(const Pointer &procedure);
   std::string jumpTo(ir::LabelId label);
 
   /// Keeps `rename` from choosing a name.
@@ -46,8 +57,12 @@ public:
   [[nodiscard]] std::vector<const ir::Variable *> variables() const;
   [[nodiscard]] const std::set<std::string> &intrinsics() const { return usedIntrinsics; }
   [[nodiscard]] const std::map<std::string, External> &externals() const { return usedExternals; }
+  [[nodiscard]] const std::map<std::string, Foreign> &foreigns() const { return usedForeigns; }
+  [[nodiscard]] const std::map<std::string, Pointer> &pointers() const { return usedPointers; }
 
 private:
+  std::map<std::string, Foreign> usedForeigns;
+  std::map<std::string, Pointer> usedPointers;
   llvm::MapVector<const ir::Variable *, std::string> names;
   std::map<ir::LabelId, std::size_t> numbers;
   // These three hold lower case.

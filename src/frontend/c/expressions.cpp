@@ -138,9 +138,7 @@ ir::ExprPtr Translator::conversion(const CastExpr *expr) {
       return opaqueAddress("a string literal");
     return address(place(operand));
   case CK_FunctionToPointerDecay:
-    if (!isa<DeclRefExpr>(operand->IgnoreParens()))
-      break;
-    return opaqueAddress("the address of a function");
+    return functionAddress(operand);
   case CK_FloatingCast:
     // The limits in <float.h> are long double literals.
     if (isa<FloatingLiteral>(operand->IgnoreParens()))
@@ -172,9 +170,8 @@ ir::ExprPtr Translator::unary(const UnaryOperator *expr) {
     return increment(expr, true);
   switch (expr->getOpcode()) {
   case UO_AddrOf:
-    if (operand->getType()->isFunctionType() && isa<DeclRefExpr>(operand->IgnoreParens()))
-      return opaqueAddress("the address of a function");
-    return address(place(operand));
+    return operand->getType()->isFunctionType() ? functionAddress(operand)
+                                                : address(place(operand));
   case UO_Plus:
     return value(operand);
   case UO_Minus: {
@@ -339,10 +336,46 @@ StringRef Translator::libraryName(const CallExpr *expr) {
              : "";
 }
 
+ir::ExprPtr Translator::functionAddress(const Expr *function) {
+  function = function->IgnoreParens();
+  if (const auto *followed = dyn_cast<UnaryOperator>(function);
+      followed != nullptr && followed->getOpcode() == UO_Deref)
+    return value(followed->getSubExpr());
+  const auto *name = dyn_cast<DeclRefExpr>(function);
+  const auto *declaration = name != nullptr ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr;
+  if (declaration == nullptr)
+    throw Unsupported{"an unusual conversion"};
+  if (!Symbols::hasPlainAddress(declaration))
+    return opaqueAddress("the address of a function");
+  const Symbol symbol = symbols_.symbol(declaration);
+  return symbols_.linker.reference(symbol, {ir::Pointer, ir::ProcedureRef{symbol.name}});
+}
+
+ir::ExprPtr Translator::indirectCall(const CallExpr *expr, bool isUsed) {
+  const QualType pointee = expr->getCallee()->getType()->getPointeeType();
+  const auto *signature = pointee.isNull() ? nullptr : pointee->getAs<FunctionType>();
+  const auto *prototype = dyn_cast_or_null<FunctionProtoType>(signature);
+  if (signature == nullptr || signature->getCallConv() != CC_C ||
+      (prototype != nullptr && prototype->isVariadic()))
+    throw Unsupported{"a call through a pointer to an unusual function"};
+  const ir::Type result = expr->getType()->isVoidType() ? ir::Type() : scalarType(expr->getType());
+  std::vector<const Expr *> operands{expr->getCallee()};
+  llvm::append_range(operands, expr->arguments());
+  ir::Call call{.name = "pointer", .arguments = values(operands), .byValue = true};
+  if (const auto *pointer = call.arguments.front()->as<ir::Ref>())
+    call.name = pointer->variable->name;
+  llvm::transform(call.arguments, call.arguments.begin(), byValue);
+  ir::ExprPtr made = symbols_.linker.indirectCall({isUsed ? result : ir::Type(), std::move(call)},
+                                                  symbols_.source, builder_.position.location);
+  if (!isUsed)
+    builder_.emit(ir::CallStmt{made});
+  return made;
+}
+
 ir::ExprPtr Translator::call(const CallExpr *expr, bool isUsed) {
   const FunctionDecl *callee = expr->getDirectCallee();
   if (callee == nullptr || !isa<DeclRefExpr>(expr->getCallee()->IgnoreParenImpCasts()))
-    throw Unsupported{"a call through a pointer"};
+    return indirectCall(expr, isUsed);
   const StringRef name = libraryName(expr);
   const auto math = callee->getBuiltinID() != 0 ? mathFunction(name) : std::nullopt;
   if (name == "__builtin_prefetch") {

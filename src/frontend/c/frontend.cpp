@@ -6,7 +6,8 @@
 
 namespace quern::frontend {
 
-std::vector<Unreadable> readC(const std::vector<ir::Source> &sources, ir::Program &program) {
+std::vector<Unreadable> readC(const std::vector<ir::Source> &sources, ir::Program &program,
+                              llvm::function_ref<void(const std::vector<Unreadable> &)> link) {
   // Parsing and translating both recurse on the depth of an expression.
   constexpr unsigned StackBytes = 1U << 30U;
   std::vector<Unreadable> unreadable;
@@ -22,6 +23,9 @@ std::vector<Unreadable> readC(const std::vector<ir::Source> &sources, ir::Progra
         unreadable.push_back({&source, std::move(cause)});
     }
     linker.finish();
+    if (link)
+      link(unreadable);
+    linker.settleOrder();
   }).join();
   return unreadable;
 }

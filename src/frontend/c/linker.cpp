@@ -2,6 +2,7 @@
 
 #include "frontend/c/library.h"
 #include "ir/build.h"
+#include "ir/relays.h"
 #include "ir/variables.h"
 #include "ir/walk.h"
 
@@ -71,6 +72,31 @@ ir::ExprPtr Linker::reference(const Symbol &symbol, ir::Expr expr) {
   return references_.emplace_back(std::make_shared<ir::Expr>(std::move(expr)), symbol).expr;
 }
 
+ir::ExprPtr Linker::indirectCall(ir::Expr expr, const ir::Source &source, ir::Location location) {
+  auto &call = std::get<ir::Call>(expr.node);
+  call.target = dispatchers_.emplace_back(
+      &ir::addDispatcher(program_, source, location, call.name, call.arguments, expr.type));
+  return std::make_shared<ir::Expr>(std::move(expr));
+}
+
+void Linker::addBranches(ir::Procedure &dispatcher) {
+  const ir::Type result = dispatcher.result != nullptr ? dispatcher.result->type : ir::Type();
+  std::vector<ir::ExprPtr> arguments;
+  for (const ir::Variable *dummy : llvm::drop_begin(dispatcher.dummies))
+    arguments.push_back(ir::forwarded(*dummy));
+  const auto hasType = [](const ir::ExprPtr &value, ir::Type type) { return value->type == type; };
+  for (const auto &[symbol, signature] : addressed_) {
+    const auto math = definitions_.contains(symbol) ? std::nullopt : mathFunction(symbol.name);
+    if ((result != signature.front() && (math || result != ir::Type())) ||
+        !llvm::equal(arguments, llvm::drop_begin(signature), hasType))
+      continue;
+    ir::addBranch(
+        dispatcher, reference(symbol, {ir::Pointer, ir::ProcedureRef{symbol.name}}),
+        math ? mathCall({result, ir::Intrinsic{math->op, symbol.name, arguments}})
+             : reference(symbol, {result, ir::Call{symbol.name, nullptr, arguments, true}}));
+  }
+}
+
 ir::ExprPtr Linker::mathCall(ir::Expr expr) {
   return mathCalls_.emplace_back(std::make_shared<ir::Expr>(std::move(expr)));
 }
@@ -80,7 +106,7 @@ void Linker::resolve(const Reference &reference) {
     return;
   const auto [callee, isCallable] = definitions_.find(reference.symbol)->second;
   if (auto *named = std::get_if<ir::ProcedureRef>(&reference.expr->node)) {
-    named->target = isCallable ? callee : nullptr;
+    named->target = isCallable || reference.expr->type == ir::Pointer ? callee : nullptr;
     return;
   }
   auto &call = std::get<ir::Call>(reference.expr->node);
@@ -121,22 +147,22 @@ void Linker::settleEscapes() {
 }
 
 void Linker::settleOrder() {
-  const std::set<const ir::Call *> dependent = findOrderDependent(unsequenced_, procedures_);
-  for (const Reference &reference : references_) {
-    auto *call = std::get_if<ir::Call>(&reference.expr->node);
-    if (dependent.contains(call)) {
-      call->target = nullptr;
-      definitions_.find(reference.symbol)->second.procedure->escapes = true;
-    }
+  if (unsequenced_.empty())
+    return;
+  // This class has made these calls, and the program that it holds owns their targets.
+  for (const ir::Call *call : findOrderDependent(unsequenced_, program_.procedures)) {
+    const_cast<ir::Procedure *>(call->target)->escapes = true;
+    const_cast<ir::Call *>(call)->target = nullptr;
   }
 }
 
 void Linker::finish() {
+  for (ir::Procedure *dispatcher : dispatchers_)
+    addBranches(*dispatcher);
   settleMathCalls();
   for (const Reference &reference : references_)
     resolve(reference);
   settleEscapes();
-  settleOrder();
   for (ir::Procedure *procedure : procedures_)
     ir::listVariables(*procedure);
 }

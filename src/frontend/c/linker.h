@@ -3,6 +3,8 @@
 
 #include "frontend/c/order.h"
 
+#include <llvm/ADT/MapVector.h>
+
 #include <map>
 
 namespace quern::frontend::c {
@@ -30,14 +32,23 @@ public:
   void mention(const Symbol &symbol);
   /// Notes that the function or variable can be reached in ways that the IR does not show.
   void escape(const Symbol &symbol) { escaping_.insert(symbol); }
+  /// Notes that a pointer may hold the function. `signature` is its result and then its parameters.
+  void takeAddress(const Symbol &symbol, std::vector<ir::Type> signature) {
+    addressed_.insert({symbol, std::move(signature)});
+  }
   void noteUnsequenced(Unsequenced operands) { unsequenced_.push_back(std::move(operands)); }
 
   /// A Call, or a ProcedureRef, whose target `finish` fills in.
   ir::ExprPtr reference(const Symbol &symbol, ir::Expr expr);
+  /// A call through the pointer that is its first argument. `finish` gives its dispatcher a branch
+  /// for each function that fits.
+  ir::ExprPtr indirectCall(ir::Expr expr, const ir::Source &source, ir::Location location);
   /// An Intrinsic, which `finish` turns into a Call if the program could tell the difference.
   ir::ExprPtr mathCall(ir::Expr expr);
 
   void finish();
+  /// Takes their targets from the calls whose order matters and is not fixed.
+  void settleOrder();
 
 private:
   struct Definition {
@@ -52,7 +63,7 @@ private:
   void resolve(const Reference &reference);
   void settleMathCalls();
   void settleEscapes();
-  void settleOrder();
+  void addBranches(ir::Procedure &dispatcher);
 
   ir::Program &program_;
   std::map<Symbol, std::vector<ir::Variable *>> globals_;
@@ -60,6 +71,8 @@ private:
   std::vector<ir::Procedure *> procedures_;
   std::set<Symbol> mentioned_;
   std::set<Symbol> escaping_;
+  llvm::MapVector<Symbol, std::vector<ir::Type>, std::map<Symbol, unsigned>> addressed_;
+  std::vector<ir::Procedure *> dispatchers_;
   std::vector<Reference> references_;
   std::vector<std::shared_ptr<ir::Expr>> mathCalls_;
   std::vector<Unsequenced> unsequenced_;

@@ -153,20 +153,25 @@ ir::ExprPtr stepOf(const ir::ExprPtr &value, const Test &test, const ir::Block &
   return adds ? size : ir::unary(ir::UnaryOp::Negate, size);
 }
 
-/// Counts the iterations of `p < end` or `p != end`, which no body may change.
-bool boundPointer(ir::Loop &loop, const Test &test, Builder &builder) {
+/// Counts the iterations of `p < end` or `p != end`. It may add to the code `before` the loop.
+bool boundPointer(ir::Loop &loop, const Test &test, ir::Block &before, Builder &builder) {
   const std::int64_t bytes = literalValue(loop.step).value_or(0);
-  if (bytes <= 0 || test.op == BinaryOp::Greater || test.op == BinaryOp::GreaterEqual ||
-      !isInvariant(test.bound, loop.body))
+  if (bytes <= 0 || test.op == BinaryOp::Greater || test.op == BinaryOp::GreaterEqual)
     return false;
+  // Only the analysis can tell whether a bound in memory changes, so it is tested each time round.
+  loop.retests = !isInvariant(test.bound, loop.body);
+  ir::ExprPtr start = ir::ref(test.index);
+  if (loop.retests) {
+    start = builder.temporary(ir::Pointer);
+    before.push_back({builder.position.location, ir::Assign{start, ir::ref(test.index)}});
+  }
   const ir::ExprPtr distance = ir::binary(BinaryOp::Subtract, convertScalar(test.bound, ir::Int64),
-                                          convertScalar(ir::ref(test.index), ir::Int64));
+                                          convertScalar(start, ir::Int64));
   const ir::ExprPtr room = shifted(distance, test.op == BinaryOp::LessEqual ? bytes : bytes - 1);
   loop.index = plainVariable(builder.temporary(ir::Int64));
   loop.lower = ir::integer(0);
   loop.upper = shifted(ir::binary(BinaryOp::Divide, room, ir::integer(bytes)), -1);
   loop.step = ir::integer(1);
-  loop.retests = false;
   return true;
 }
 
@@ -242,7 +247,7 @@ bool emitCounted(LoopParts &parts, const Test &test, Builder &builder) {
 
   ir::Block before = parts.start;
   if (isPointer) {
-    if (!isPlain || !boundPointer(loop, test, builder))
+    if (!isPlain || !boundPointer(loop, test, before, builder))
       return false;
     loop.body.push_back(increment);
   } else {

@@ -9,7 +9,7 @@
 namespace quern::frontend::c {
 namespace {
 
-/// Blocks by name. Null stands for all that a pointer can reach.
+/// Blocks by name. Null stands for all that a pointer or a Fortran dummy can reach.
 using Blocks = std::set<const ir::Storage *>;
 
 /// What code does apart from unknown calls, which keep it sequential in any case.
@@ -20,7 +20,7 @@ struct Footprint {
 };
 
 const ir::Storage *blockOf(const ir::Ref &ref) {
-  return ref.base ? nullptr : ref.variable->storage;
+  return ir::isBorrowed(*ref.variable->storage) ? nullptr : ref.variable->storage;
 }
 
 /// The named block that an address lies in, if it is plain to see.
@@ -42,8 +42,8 @@ Footprint ownFootprint(const ir::Block &code) {
     if (const auto *assign = stmt.as<ir::Assign>())
       result.written.insert(blockFor(*assign->target->as<ir::Ref>()));
     if (const auto *loop = stmt.as<ir::Loop>()) {
-      result.written.insert(loop->index->storage);
-      result.touched.insert(loop->index->storage);
+      result.written.insert(blockOf({loop->index}));
+      result.touched.insert(blockOf({loop->index}));
     }
     ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
       if (const auto *ref = expr->as<ir::Ref>())
@@ -79,20 +79,20 @@ bool addCallees(Footprint &code, const Footprints &procedures) {
   return code.touched.size() + code.written.size() != before;
 }
 
-Footprints summarize(llvm::ArrayRef<ir::Procedure *> procedures) {
+Footprints summarize(const std::deque<ir::Procedure> &procedures) {
   const auto isLocal = [](const ir::Storage *block) {
     return block != nullptr &&
            (block->kind == ir::StorageKind::Automatic || block->kind == ir::StorageKind::Dummy);
   };
   Footprints result;
-  for (const ir::Procedure *procedure : procedures) {
+  for (const ir::Procedure *procedure : llvm::make_pointer_range(procedures)) {
     Footprint &footprint = result[procedure] = ownFootprint(procedure->body);
     std::erase_if(footprint.touched, isLocal);
     std::erase_if(footprint.written, isLocal);
   }
   for (bool grew = true; grew;) {
     grew = false;
-    for (const ir::Procedure *procedure : procedures)
+    for (const ir::Procedure *procedure : llvm::make_pointer_range(procedures))
       grew |= addCallees(result[procedure], result);
   }
   return result;
@@ -101,7 +101,7 @@ Footprints summarize(llvm::ArrayRef<ir::Procedure *> procedures) {
 } // namespace
 
 std::set<const ir::Call *> findOrderDependent(llvm::ArrayRef<Unsequenced> groups,
-                                              llvm::ArrayRef<ir::Procedure *> procedures) {
+                                              const std::deque<ir::Procedure> &procedures) {
   const Footprints callees = summarize(procedures);
   std::set<const ir::Call *> found;
   for (const Unsequenced &group : groups) {

@@ -15,6 +15,6 @@ using Unsequenced = std::vector<ir::Block>;
 
 /// The calls in `groups` whose targets, all among `procedures`, interfere with another operand.
 std::set<const ir::Call *> findOrderDependent(llvm::ArrayRef<Unsequenced> groups,
-                                              llvm::ArrayRef<ir::Procedure *> procedures);
+                                              const std::deque<ir::Procedure> &procedures);
 
 } // namespace quern::frontend::c

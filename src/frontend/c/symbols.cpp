@@ -258,6 +258,11 @@ bool Symbols::isUsers(const FunctionDecl *function) const {
          !context.getSourceManager().isInSystemHeader(definition->getLocation());
 }
 
+bool Symbols::hasPlainAddress(const FunctionDecl *function) {
+  return !function->isVariadic() && !isOnlyInline(function) &&
+         !hasAny<WeakAttr, WeakRefAttr, AliasAttr, IFuncAttr>(function);
+}
+
 void Symbols::need(const FunctionDecl *function) {
   const FunctionDecl *definition = function->getDefinition();
   if (definition != nullptr && definition->doesThisDeclarationHaveABody() &&
@@ -281,8 +286,14 @@ void Symbols::note(const Uses &uses, const ir::Procedure *owner) {
   for (const FunctionUse &use : uses.functions) {
     need(use.function);
     linker.mention(symbol(use.function));
-    if (!use.isCalled)
-      linker.escape(symbol(use.function));
+    if (use.isCalled)
+      continue;
+    linker.escape(symbol(use.function));
+    std::vector signature{type(use.function->getReturnType())};
+    for (const ParmVarDecl *parameter : use.function->parameters())
+      signature.push_back(type(parameter->getType()));
+    if (hasPlainAddress(use.function))
+      linker.takeAddress(symbol(use.function), std::move(signature));
   }
 }
 

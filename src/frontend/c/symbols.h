@@ -31,6 +31,8 @@ public:
   [[nodiscard]] Symbol symbol(const clang::NamedDecl *declaration) const;
   /// Whether calls of it run a body that the user wrote in this file.
   [[nodiscard]] bool isUsers(const clang::FunctionDecl *function) const;
+  /// Whether the IR can say where the function lies, and what a call through that address runs.
+  [[nodiscard]] static bool hasPlainAddress(const clang::FunctionDecl *function);
   /// Makes the variable on first use. A local belongs to `owner`. A variable-length array has the
   /// type Other until its declaration is translated.
   ir::Variable &variable(const clang::VarDecl *declaration, const ir::Procedure *owner);

@@ -85,6 +85,8 @@ private:
   ir::ExprPtr increment(const clang::UnaryOperator *expr, bool isUsed);
   ir::ExprPtr store(const ir::ExprPtr &target, ir::ExprPtr stored, bool isUsed);
   ir::ExprPtr call(const clang::CallExpr *expr, bool isUsed);
+  ir::ExprPtr indirectCall(const clang::CallExpr *expr, bool isUsed);
+  ir::ExprPtr functionAddress(const clang::Expr *function);
   bool printOrStop(const clang::CallExpr *expr);
   /// The name of the callee if it is the library's, and otherwise empty.
   llvm::StringRef libraryName(const clang::CallExpr *expr);

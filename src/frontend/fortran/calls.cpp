@@ -63,8 +63,10 @@ public:
     std::vector<Entity> dummies;
     std::vector<std::string> names;
     names.reserve(callee.dummies.size());
-    for (const Symbol *symbol : callee.dummies)
-      names.push_back(dummies.emplace_back(entityOf(symbol).value_or(Entity())).declaredName);
+    for (const Symbol *symbol : callee.dummies) {
+      dummies.push_back(entityOf(symbol).value_or(Entity()));
+      names.push_back(nameOf(symbol));
+    }
     if (dummies.size() < call.operands.size()) {
       dummies.resize(call.operands.size());
       names.resize(call.operands.size());
@@ -119,12 +121,23 @@ private:
         (dummy.isOptional && actual.kind == Syntax::Kind::Designator))
       throw Unmodelled{"a call with an argument of a rare type"};
     add("", value->as<ir::Ref>() != nullptr ? parenthesized(value) : value);
+    result_.values.back().isValue = dummy.isValue;
+  }
+
+  void addProcedure(const Callee &passed, const Symbol *name) {
+    result_.isReshaped = true;
+    const ir::Variable *address = outer_.variables_.procedureAddress(name);
+    if (address == nullptr && passed.kind == Callee::Kind::Indirect)
+      throw Unmodelled{"a call that passes on an optional procedure"};
+    add("_procedure", address != nullptr ? parenthesized(ir::ref(address))
+                                         : outer_.linker_.procedureRef(
+                                               passed.name, outer_.targetOf(passed), ir::Int64));
   }
 
   void addDesignator(const Entity &dummy, const Syntax &actual) {
     const Symbol *name = actual.parts.empty() ? nullptr : actual.parts.front().symbol;
-    if (const auto passed = calleeOf(name); passed && !entityOf(name)) {
-      add("", outer_.linker_.procedureRef(passed->name, outer_.targetOf(*passed)));
+    if (const auto passed = calleeOf(name); passed && actual.parts.size() == 1) {
+      addProcedure(*passed, name);
       return;
     }
     const auto bound = outer_.bindings_.find(name);
@@ -224,7 +237,8 @@ ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
   if (syntax.kind != Syntax::Kind::Call)
     throw Unmodelled{syntax.what};
   const std::optional<Callee> callee = calleeOf(syntax.symbol);
-  if (!callee || callee->kind == Callee::Kind::Indirect)
+  const ir::Variable *address = variables_.procedureAddress(syntax.symbol);
+  if (!callee || (callee->kind == Callee::Kind::Indirect && address == nullptr))
     throw Unmodelled{"an indirect call"};
   if (callee->kind == Callee::Kind::OtherIntrinsic)
     throw Unmodelled{"a call of the intrinsic " + callee->name};
@@ -238,8 +252,15 @@ ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
     if (callee->kind == Callee::Kind::StatementFunction)
       return expansion(*callee, syntax, *type);
   }
-  return linker_.call(callee->name, targetOf(*callee), type,
-                      Arguments(*this).collect(*callee, syntax));
+  Linker::Arguments arguments = Arguments(*this).collect(*callee, syntax);
+  if (address == nullptr)
+    return linker_.call(callee->name, targetOf(*callee), type, std::move(arguments));
+  if (variables_.procedure() == nullptr || llvm::any_of(arguments.values, [](const auto &argument) {
+        return argument.value->type.kind == TypeKind::Other;
+      }))
+    throw Unmodelled{"an indirect call with a structure"};
+  return linker_.indirectCall(*address, type, std::move(arguments), *variables_.procedure()->source,
+                              code_.location);
 }
 
 ExprPtr Expressions::intrinsic(const std::string &name, const Syntax &syntax, ir::Type type) {

@@ -87,7 +87,8 @@ void Expressions::addInternalProcedure(const Scope &scope, ir::Procedure &proced
 
 Linker::Target Expressions::targetOf(const Callee &callee) const {
   const auto internal = internalProcedures_.find(callee.scope);
-  return {callee.symbol, internal != internalProcedures_.end() ? internal->second : nullptr};
+  return {callee.symbol, internal != internalProcedures_.end() ? internal->second : nullptr,
+          callee.isPrivate};
 }
 
 // Values.

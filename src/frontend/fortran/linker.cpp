@@ -1,5 +1,7 @@
 #include "frontend/fortran/linker.h"
 
+#include "ir/build.h"
+#include "ir/relays.h"
 #include "ir/variables.h"
 #include "ir/walk.h"
 
@@ -107,10 +109,69 @@ ir::ExprPtr Linker::call(std::string name, Target target, std::optional<ir::Type
   return expr;
 }
 
-ir::ExprPtr Linker::procedureRef(std::string name, Target target) {
-  auto expr = std::make_shared<ir::Expr>(ir::Expr{{}, ir::ProcedureRef{std::move(name)}});
+ir::ExprPtr Linker::procedureRef(std::string name, Target target, ir::Type type) {
+  auto expr = std::make_shared<ir::Expr>(ir::Expr{type, ir::ProcedureRef{std::move(name)}});
   references_.push_back({expr, std::move(target)});
   return expr;
+}
+
+ir::ExprPtr Linker::indirectCall(const ir::Variable &address, std::optional<ir::Type> type,
+                                 Arguments arguments, const ir::Source &source,
+                                 ir::Location location) {
+  ir::Call call{address.name, nullptr, {ir::unary(ir::UnaryOp::Parentheses, ir::ref(&address))}};
+  for (const Arguments::Value &argument : arguments.values)
+    call.arguments.push_back(argument.value);
+  ir::Procedure &dispatcher = ir::addDispatcher(program_, source, location, call.name,
+                                                call.arguments, type.value_or(ir::Type()));
+  dispatcher.isReshaped = arguments.isReshaped;
+  for (const auto &[argument, dummy] :
+       llvm::zip(arguments.values, llvm::drop_begin(dispatcher.dummies)))
+    argument.value = ir::forwarded(*dummy);
+  dispatchers_.emplace_back(&dispatcher, std::move(arguments));
+  call.target = &dispatcher;
+  return ir::make(type.value_or(ir::Type()), std::move(call));
+}
+
+void Linker::addBranches() {
+  llvm::SetVector<ir::Procedure *> named;
+  for (const Reference &reference : references_)
+    if (ir::Procedure *target = targetOf(reference);
+        target != nullptr && reference.expr->as<ir::ProcedureRef>() != nullptr) {
+      named.insert(target);
+      target->isLocalToFile |= reference.target.isPrivate;
+    }
+  for (const auto &[dispatcher, arguments] : dispatchers_)
+    for (ir::Procedure *target : named) {
+      const Interface &interface = interfaces_.at(target);
+      const auto type =
+          dispatcher->result != nullptr ? std::optional(dispatcher->result->type) : std::nullopt;
+      if (interface.count == arguments.count && !interface.hasRecursiveHost)
+        ir::addBranch(*dispatcher, procedureRef(target->name, {{}, target}, ir::Int64),
+                      call(target->name, {{}, target}, type, arguments));
+    }
+}
+
+void Linker::describeForeign(const Reference &reference) {
+  auto &call = std::get<ir::Call>(reference.expr->node);
+  const std::string &symbol = reference.target.symbol;
+  const std::vector<Arguments::Value> &values = reference.arguments.values;
+  const bool isPlain = llvm::all_of(llvm::enumerate(values), [](const auto &entry) {
+    return entry.value().key == std::to_string(entry.index());
+  });
+  if (!isPlain || symbol.find("_MOD_") != std::string::npos) {
+    // No C function fits a call that names its own callee.
+    call.arguments.push_back(ir::make({}, ir::ProcedureRef{call.name}));
+    return;
+  }
+  if (symbol == call.name + "_" &&
+      llvm::none_of(values, [](const Arguments::Value &value) { return value.isValue; }))
+    return;
+  call.name = symbol;
+  call.byValue = true;
+  for (const auto &[argument, given] : llvm::zip(call.arguments, values))
+    if (!given.isValue && argument->as<ir::Ref>() == nullptr)
+      argument = ir::make(argument->type,
+                          ir::Intrinsic{ir::IntrinsicOp::Other, ir::ByAddress, {argument}});
 }
 
 void Linker::escape(Target target) { escaping_.push_back(std::move(target)); }
@@ -224,6 +285,10 @@ void Linker::finish() {
   for (const Target &target : escaping_)
     for (const Definition &definition : definitionsOf(target))
       definition.procedure->escapes = true;
+  addBranches();
+  for (const Reference &reference : references_)
+    if (reference.expr->as<ir::Call>() != nullptr && definitionsOf(reference.target).empty())
+      describeForeign(reference);
   do {
     for (const Reference &reference : references_)
       resolve(reference);

@@ -13,6 +13,7 @@ public:
   struct Target {
     std::string symbol;
     ir::Procedure *internal = nullptr;
+    bool isPrivate = false;
   };
 
   /// One of the dummies that a procedure has in the IR. The key is the position of the dummy
@@ -30,6 +31,8 @@ public:
       ir::ExprPtr value;
       /// It is a scalar with a Storage of its own, so it cannot be the start of an array.
       bool isLone = false;
+      /// The dummy has the VALUE attribute.
+      bool isValue = false;
     };
 
     std::vector<Value> values;
@@ -44,6 +47,8 @@ public:
     /// The module that it is in, and the names by which it cannot reach that module's variables.
     std::string module;
     std::set<std::string> hidden;
+    /// Its address does not tell which call of its host it belongs to.
+    bool hasRecursiveHost = false;
   };
 
   explicit Linker(ir::Program &program) : program_(program) {}
@@ -70,7 +75,12 @@ public:
   /// A Call or a ProcedureRef, whose target is set by `finish`. A subroutine call has no type.
   ir::ExprPtr call(std::string name, Target target, std::optional<ir::Type> type,
                    Arguments arguments);
-  ir::ExprPtr procedureRef(std::string name, Target target);
+  /// With a `type`, it is only the procedure's address.
+  ir::ExprPtr procedureRef(std::string name, Target target, ir::Type type = {});
+  /// A call of the procedure at `address`. `finish` gives its dispatcher a branch for each that
+  /// fits.
+  ir::ExprPtr indirectCall(const ir::Variable &address, std::optional<ir::Type> type,
+                           Arguments arguments, const ir::Source &source, ir::Location location);
   void escape(Target target);
 
   /// Resolves references, shares initial values and lists the variables of each procedure.
@@ -92,6 +102,9 @@ private:
   [[nodiscard]] ir::Procedure *targetOf(const Reference &reference) const;
   /// Sets the target and the arguments for the dummies that the callee has so far.
   void resolve(const Reference &reference) const;
+  /// Says how a call of a procedure that no Fortran defines passes its arguments.
+  static void describeForeign(const Reference &reference);
+  void addBranches();
   /// Returns whether some procedure has gained a dummy.
   bool addUsedParameters();
   void offerModuleParts(ir::Procedure &procedure) const;
@@ -104,6 +117,8 @@ private:
   std::vector<ir::Procedure *> procedures_;
   std::vector<Reference> references_;
   std::vector<Target> escaping_;
+  /// Each dispatcher, with what it passes on.
+  std::vector<std::pair<ir::Procedure *, Arguments>> dispatchers_;
   std::set<std::string> sharing_;
   std::map<std::string, ir::Storage *> moduleStorages_;
   std::map<const ir::Variable *, std::pair<std::string, std::string>> moduleParts_;

@@ -2,6 +2,7 @@
 
 #include "frontend/fortran/linear.h"
 #include "ir/build.h"
+#include "ir/relays.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -499,6 +500,7 @@ std::vector<Linker::Parameter> Objects::parametersOf(const Entity &dummy, std::s
     ir::Variable &given = variables_.temporary(root->name + "_given", root->type, 0);
     given.bornAt.reset();
     given.storage->kind = StorageKind::Dummy;
+    given.storage->name = ir::ByValue;
     ir::Procedure &owner = *variables_.procedure();
     owner.body.push_back({owner.location, ir::Assign{ir::ref(root), ir::ref(&given)}});
     parameters.push_back({prefix, &given, true});

@@ -227,12 +227,13 @@ std::string obstacleOf(const semantics::SubprogramDetails &interface, bool isBin
   for (const Symbol *dummy : interface.dummyArgs()) {
     if (dummy == nullptr)
       return "an alternate return";
-    if (semantics::IsProcedure(*dummy))
-      return "a procedure argument";
+    if (semantics::IsProcedure(*dummy) && !descriptorOf(*dummy).empty())
+      return "a procedure argument that is optional or a pointer";
     const std::optional<Entity> entity = entityOf(dummy);
     if (std::string descriptor = descriptorOf(*dummy);
-        !descriptor.empty() && (isBindC || !entity || !entity->obstacle.empty() ||
-                                (entity->isPolymorphic && !entity->shape.empty())))
+        !descriptor.empty() &&
+        (!entity || (isBindC && !entity->isValue) || !entity->obstacle.empty() ||
+         (entity->isPolymorphic && !entity->shape.empty())))
       return descriptor;
   }
   if (!interface.isFunction())
@@ -432,9 +433,17 @@ std::optional<Callee> calleeOf(const Symbol *symbol) {
   if (callee.kind == Callee::Kind::StatementFunction && interface != nullptr) {
     callee.scope = &declared.owner();
     callee.dummies.assign(interface->dummyArgs().begin(), interface->dummyArgs().end());
-  } else if (callee.kind == Callee::Kind::Direct || callee.kind == Callee::Kind::OtherIntrinsic) {
-    callee.symbol = linkerSymbolOf(declared);
-    callee.scope = callee.symbol.empty() ? declared.scope() : nullptr;
+  } else if (callee.kind != Callee::Kind::PureIntrinsic &&
+             callee.kind != Callee::Kind::StatementFunction &&
+             !declared.has<semantics::ProcBindingDetails>()) {
+    if (callee.kind != Callee::Kind::Indirect) {
+      callee.symbol = linkerSymbolOf(declared);
+      callee.scope = callee.symbol.empty() ? declared.scope() : nullptr;
+      callee.isPrivate = procedureKindOf(declared) == ir::ProcedureKind::Module &&
+                         (declared.attrs().test(Attr::PRIVATE) || declared.owner().IsSubmodule());
+    } else if (descriptorOf(declared).empty()) {
+      callee.dummy = &declared;
+    }
     callee.isElemental = semantics::IsElementalProcedure(declared);
     if (entity != nullptr && entity->procInterface() != nullptr)
       interface = entity->procInterface()->GetUltimate().detailsIf<semantics::SubprogramDetails>();

@@ -108,6 +108,10 @@ struct Callee {
   std::string obstacle;
   bool isElemental = false;
   bool isPure = false;
+  /// The linker does not see it from other files.
+  bool isPrivate = false;
+  /// For a dummy procedure that is neither optional nor a pointer, its own symbol.
+  const Symbol *dummy = nullptr;
   /// Those of a statement function or of an explicit interface.
   std::vector<const Symbol *> dummies;
 };

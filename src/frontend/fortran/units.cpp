@@ -82,6 +82,7 @@ private:
       llvm::move(body, std::back_inserter(procedure->body));
       settleJumps(*procedure);
     }
+    interface.hasRecursiveHost = facts.isRecursive;
     for (const Unit &inner : unit.contained)
       define(inner, interface);
   }
@@ -109,6 +110,9 @@ private:
         procedure.isReshaped |= dummy->isReshaped();
         llvm::append_range(interface.parameters,
                            expressions_.objects().parametersOf(*dummy, position));
+      } else if (const ir::Variable *address = expressions_.variables().procedureAddress(symbol)) {
+        procedure.isReshaped = true;
+        interface.parameters.push_back({std::to_string(position) + "_procedure", address});
       }
     }
     linker_.setInterface(procedure, std::move(interface));

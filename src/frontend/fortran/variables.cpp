@@ -90,8 +90,10 @@ bool isLocal(const ir::Storage &storage) {
 
 void Variables::enter(const Scope &scope, const ScopeFacts &facts, Declarations declarations,
                       ir::Procedure *procedure) {
-  if (facts.kind != ir::ProcedureKind::Internal)
+  if (facts.kind != ir::ProcedureKind::Internal) {
     variables_.clear();
+    procedureAddresses_.clear();
+  }
   current_ = &scope;
   owners_[&scope] = {procedure, std::move(declarations), facts.isRecursive};
   for (const SharedBlock &block : layOut(facts.association))
@@ -141,6 +143,37 @@ const ir::Variable *Variables::find(const Symbol *symbol) {
   if (variable.storage->owner != procedure() && isLocal(*variable.storage))
     variable.storage->escapes = true;
   return &variable;
+}
+
+const ir::Variable *Variables::procedureAddress(const Symbol *symbol) {
+  const std::optional<Callee> callee = calleeOf(symbol);
+  const std::optional<Entity> pointer = entityOf(symbol);
+  if (!callee || (!pointer && callee->dummy == nullptr))
+    return nullptr;
+  const bool isInModule = pointer && !pointer->moduleSymbol.empty();
+  if (pointer &&
+      (pointer->isOptional || pointer->isThreadPrivate ||
+       (!isInModule && (owners_.count(pointer->owner) == 0 || owners_.at(pointer->owner).bornAt))))
+    return nullptr;
+  const ir::Variable *&known = procedureAddresses_[pointer ? pointer->local : callee->dummy];
+  if (known != nullptr)
+    return known;
+  const std::string name = nameOf(symbol);
+  // No copy of the procedure may take a pointer for a local of its own.
+  const ir::Storage own{pointer ? StorageKind::Static : StorageKind::Dummy, name, 8, procedure()};
+  ir::Variable &address = linker_.program().variables.emplace_back(ir::Variable{name, ir::Int64});
+  address.storage = isInModule
+                        ? &linker_.moduleStorage(pointer->moduleSymbol + "_target",
+                                                 {StorageKind::Module, pointer->moduleSymbol, 8})
+                        : &linker_.program().storages.emplace_back(own);
+  address.origin = ir::Origin{"$loc({" + name + "})"};
+  if (isInModule && pointer->isImportable) {
+    address.origin->module = pointer->module;
+    address.origin->imported = pointer->declaredName;
+  }
+  if (isInModule && pointer->module == module_)
+    linker_.addModulePart(address, module_, name);
+  return known = &address;
 }
 
 void Variables::escape(const Symbol *symbol) {

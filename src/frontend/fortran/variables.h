@@ -39,6 +39,9 @@ public:
   /// Null unless the symbol is a variable or a constant that lives outside any construct but
   /// a BLOCK.
   const ir::Variable *find(const Symbol *symbol);
+  /// An integer that holds the address in a dummy procedure or a named procedure pointer. Null for
+  /// any other symbol.
+  const ir::Variable *procedureAddress(const Symbol *symbol);
   void escape(const Symbol *symbol);
   ir::Variable &temporary(const std::string &name, ir::Type type, std::size_t bornAt);
   /// Whether it is in COMMON or EQUIVALENCE.
@@ -90,6 +93,7 @@ private:
   std::map<const Scope *, Owner> owners_;
   std::map<const Symbol *, Placement> placements_;
   std::map<const Symbol *, ir::Variable *> variables_;
+  std::map<const Symbol *, const ir::Variable *> procedureAddresses_;
   std::set<const ir::Variable *> stable_;
   std::map<const ir::Variable *, std::vector<ir::Dimension>> boundsOnEntry_;
 };
