@@ -159,10 +159,11 @@ void narrow(ir::Procedure &dispatcher, const Addresses &held) {
   });
   moveToFront(body, isKnown);
   body.resize(std::min(body.size(), MostBranches));
+  // A test for one of the first rules out those for which there can be none.
+  moveToFront(body, [&](const ir::Stmt &branch) {
+    return ir::isAddressable(testedIn(branch), *dispatcher.source);
+  });
   if (isClosed && body.size() == held.known.size()) {
-    moveToFront(body, [&](const ir::Stmt &branch) {
-      return ir::isAddressable(testedIn(branch), *dispatcher.source);
-    });
     last = body.back().as<ir::If>()->then.front();
     body.pop_back();
   }

@@ -53,29 +53,41 @@ std::string missingClause(const analysis::Sharing &sharing, bool isC) {
          (sharing.isLive ? ", or lastprivate if its last value is used" : "");
 }
 
+/// Whether a C variable is sure to be declared outside `region`, and so to be shared in it.
+bool outlives(const ir::Variable &variable, const ir::Stmt &region, const ir::Procedure &host) {
+  const ir::StorageKind kind = variable.storage->kind;
+  if (kind != ir::StorageKind::Automatic)
+    return kind != ir::StorageKind::Pointee;
+  bool isOutermost = false;
+  bool isNamed = false;
+  ir::forEachStmt(host.body, [&](const ir::Stmt &stmt) {
+    isOutermost |= &stmt == &region;
+    for (const ir::ExprPtr &operand : ir::operands(stmt))
+      isNamed |= &stmt != &region && ir::mentions(operand, &variable);
+  });
+  return isOutermost && isNamed;
+}
+
 class Finder {
 public:
   explicit Finder(analysis::Analysis &analysis) : analysis_(analysis) {}
 
-  /// `outer` holds the clauses of the parallel construct around `code`, if there is one.
-  void visit(const ir::Procedure &host, const ir::Block &code,
-             const std::vector<ir::Clause> *outer) {
+  /// `outer` is the parallel construct around `code`, if there is one.
+  void visit(const ir::Procedure &host, const ir::Block &code, const ir::Stmt *outer) {
     ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
       const auto *opaque = stmt.as<ir::OpaqueStmt>();
       if (opaque == nullptr || !opaque->construct)
         return;
       const ir::Construct &construct = *opaque->construct;
       const llvm::StringRef directive = construct.directive;
-      // In C, what a parallel block declares before its loop is private without a clause.
-      const bool inherits = outer != nullptr && host.source->language == ir::Language::Fortran;
       std::vector<ir::Clause> clauses = construct.clauses;
       if (outer != nullptr)
-        llvm::append_range(clauses, *outer);
-      if (directive.starts_with("parallel do") || (directive == "do" && inherits))
+        llvm::append_range(clauses, outer->as<ir::OpaqueStmt>()->construct->clauses);
+      if (directive.starts_with("parallel do") || (directive == "do" && outer != nullptr))
         for (const ir::Stmt &inner : construct.body)
           if (inner.as<ir::Loop>() != nullptr)
-            check(host, stmt, inner, clauses);
-      visit(host, construct.body, directive == "parallel" ? &clauses : nullptr);
+            check(host, stmt, inner, clauses, directive == "do" ? outer : nullptr);
+      visit(host, construct.body, directive == "parallel" ? &stmt : nullptr);
     });
   }
 
@@ -83,8 +95,12 @@ public:
 
 private:
   void check(const ir::Procedure &host, const ir::Stmt &directive, const ir::Stmt &loop,
-             const std::vector<ir::Clause> &clauses) {
+             const std::vector<ir::Clause> &clauses, const ir::Stmt *region) {
     const auto isShared = [&](const ir::Variable *variable) {
+      // In C, what a parallel block declares before its loop is private without a clause.
+      if (region != nullptr && host.source->language == ir::Language::C &&
+          !outlives(*variable, *region, host))
+        return false;
       return variable != loop.as<ir::Loop>()->index &&
              llvm::none_of(clauses, [&](const ir::Clause &clause) {
                // By name, since a private pointer may lead to private memory.

@@ -30,6 +30,7 @@ int main(int argc, char **argv) {
   }
   // CHECK-DAG: :[[@LINE+1]]: parallelized
   for (int row = 0; row < 20; row++)
+    // CHECK-DAG: :[[@LINE+1]]: parallel
     for (double *q = s.f + 20 * row; q < s.f + 20 * row + 20; q++)
       *q += row;
   SHOW(data);

@@ -26,6 +26,20 @@ bool isPlainArithmetic(const ir::ExprPtr &expr) {
          llvm::all_of(ir::operands(*expr), isPlainArithmetic);
 }
 
+/// Whether it is the number of bytes between two pointers, give or take a constant.
+bool isDistance(const ir::ExprPtr &expr) {
+  const auto isAddress = [](const ir::ExprPtr &operand) {
+    const auto *converted = operand->as<ir::Unary>();
+    return converted != nullptr && converted->operand->type.kind == ir::TypeKind::Pointer;
+  };
+  const auto *sum = expr->as<ir::Binary>();
+  if (sum == nullptr || (sum->op != ir::BinaryOp::Add && sum->op != ir::BinaryOp::Subtract))
+    return false;
+  return sum->right->as<ir::IntLiteral>() != nullptr
+             ? isDistance(sum->left)
+             : sum->op == ir::BinaryOp::Subtract && isAddress(sum->left) && isAddress(sum->right);
+}
+
 } // namespace
 
 Interval Machine::rangeOf(ir::Type type) {
@@ -86,7 +100,8 @@ bool Machine::isWithin(const Poly &value, std::int64_t least, std::int64_t great
 
 Poly Machine::exact(const Poly &value, const ir::ExprPtr &expr) {
   const ir::Type type = expr->type;
-  if (type.kind == ir::TypeKind::Logical || type.kind == ir::TypeKind::Pointer)
+  if (type.kind == ir::TypeKind::Logical || type.kind == ir::TypeKind::Pointer ||
+      (type == ir::Type{ir::TypeKind::Integer, 8} && isDistance(expr)))
     return value;
   if (type.kind == ir::TypeKind::Unsigned && type.bytes <= 4) {
     const std::int64_t size = std::int64_t{1} << (8 * type.bytes);
