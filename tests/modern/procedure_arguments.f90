@@ -1,6 +1,6 @@
 ! A call through a dummy procedure or a procedure pointer is a call of one of its targets.
 ! RUN: %verdicts
-! RUN: %compare
+! RUN: %compare -Wl,--no-warn-execstack
 module shapes
   implicit none
   private :: hidden
