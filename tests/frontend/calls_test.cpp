@@ -74,13 +74,13 @@ TEST_F(Calls, ReachANamesakeOfAnIntrinsicOnlyIfItIsDeclared) {
 TEST_F(Calls, ThatDoMoreThanPassAddressesAreOpaque) {
   readFree("subroutine s(p, a)\nreal a(9)\ncall p(x)\ncall t(a(2:n:2))\ncall t(%val(i))\n"
            "call t(*10)\n10 end");
-  EXPECT_EQ(body("s"), "opaque<an indirect call> reads(x,?p) writes(x); "
+  EXPECT_EQ(body("s"), "@p((p),x); "
                        "opaque<a call with a section that is not contiguous> reads(a,n,?t) "
                        "writes(a); "
                        "opaque<a call with a label, %VAL or %REF> reads(i,?t) writes(i); "
                        "opaque<a call with a label, %VAL or %REF> reads(?t) writes() L10; L10:");
-  EXPECT_EQ(procedure("s").unmodelled, "a procedure argument");
-  EXPECT_EQ(procedure("s").dummies.size(), 1U);
+  EXPECT_EQ(procedure("s").unmodelled, "");
+  EXPECT_EQ(procedure("s").dummies.size(), 2U);
 }
 
 TEST_F(Calls, PassOnlyTheComponentsAndBoundsThatAreUsed) {

@@ -101,7 +101,7 @@ TEST_F(FrontendC, WhatIsNotExactIsOpaque) {
        {"volatile int v; v = 1;", "static _Thread_local int v; i = v;", "long double v; v = x;",
         "struct { int b : 3; } v; v.b = 1;", "union { int a; float b; } v; v.a = 1;",
         "struct __attribute__((packed)) { char c; double d; } v; v.d = 1;", "__asm__(\"\");",
-        "((int (*)(void))p)();"})
+        "((int (*)(int, ...))p)(1);"})
     EXPECT_THAT(translate(code), StartsWith("opaque<")) << code;
   EXPECT_EQ(translate("x = (long double)i;"),
             "opaque<a value of type 'long double'> reads(x,i) writes(x);");
