@@ -9,8 +9,10 @@ add_library(quern_runtime STATIC
   threads/inspect.cpp
   threads/machine.cpp
   threads/pages.cpp
+  threads/probe.cpp
   threads/run.cpp
   threads/team.cpp
+  threads/trial.cpp
   threads/waiting.cpp)
 set_target_properties(quern_runtime PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib

@@ -21,6 +21,9 @@ enum class Sharing : std::int64_t {
   Partial = 4,
   /// As Partial, with `bytes` for each iteration of the chunk.
   Terms = 5,
+  /// As Shared, and its bytes are put back if the run is abandoned. These arguments come last, and
+  /// the body need not take them.
+  Saved = 6,
 };
 
 /// A buffer stands for the `bytes` bytes that start `offset` (of either sign) past `address`: the
@@ -47,6 +50,8 @@ enum LoopFlag : std::uint8_t {
   Forced = 16,
   /// The body calls BLAS or LAPACK, whose own threads must not nest in ours.
   CallsBlas = 32,
+  /// The body may call quern_abandon_. It needs MayStop too.
+  MayAbandon = 64,
 };
 
 /// What quern_inspect_ finds out about an array of integers.
@@ -92,7 +97,8 @@ extern "C" {
 /// Runs `trips` iterations, cut into chunks, with `work` operations in all. If an argument is
 /// Partial or Terms, it then calls `merge` for each chunk in order, with the same arguments.
 /// Returns 1, or 0 if it ran nothing because the buffers would cost more than the loop or cannot be
-/// had. With FixedCuts, whether it runs does not depend on the thread count.
+/// had, or if it was abandoned and undone. With FixedCuts, whether it runs does not depend on the
+/// thread count.
 std::int64_t quern_run_(Body body, Body merge, const std::int64_t *trips, const double *work,
                         const std::int64_t *flags, const std::int64_t *count,
                         const Argument *arguments);
@@ -100,6 +106,13 @@ std::int64_t quern_run_(Body body, Body merge, const std::int64_t *trips, const 
 /// Called by an iteration that is about to report an error and stop. Returns once all earlier
 /// iterations have finished, and never if one of them stops the program.
 void quern_await_turn_();
+
+/// Called by an iteration that cannot go on in parallel. It leaves the chunk, unless a report has
+/// begun.
+void quern_abandon_();
+
+/// Returns 1 if the `bytes` bytes at `address` can be read, whatever `address` is, and otherwise 0.
+std::int64_t quern_readable_(const std::int64_t *address, const std::int64_t *bytes);
 
 /// Examines `count` consecutive integers of `width` bytes. With none, it gives min 0 and max -1.
 /// `site` is any number that tells this call in the program from others.

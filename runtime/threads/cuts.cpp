@@ -121,7 +121,8 @@ bool paysForBuffers(const LoopShape &loop) {
   if (__builtin_mul_overflow(loop.termBytes, loop.trips, &termBytes))
     return has(loop, Forced);
   const int64_t cost = (loop.copiedBytes / StreamedBytesPerOperation) +
-                       (termBytes / StreamedBytesPerOperation) + (2 * loop.partialBytes);
+                       (termBytes / StreamedBytesPerOperation) + (2 * loop.partialBytes) +
+                       loop.savedBytes;
   return has(loop, Forced) || cost <= loop.work / 2;
 }
 

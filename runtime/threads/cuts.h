@@ -17,6 +17,8 @@ struct LoopShape {
   std::int64_t copiedBytes = 0;
   std::int64_t partialBytes = 0;
   std::int64_t termBytes = 0;
+  /// What one thread copies before the others start.
+  std::int64_t savedBytes = 0;
 };
 
 /// Chunks of nearly equal length, none empty. They run in rounds, with a merge after each.

@@ -1,6 +1,7 @@
 #include "faults.h"
 
 #include "team.h"
+#include "trial.h"
 
 #include <array>
 #include <atomic>
@@ -21,6 +22,7 @@ std::array<Fault, 3> faults{{{SIGSEGV}, {SIGBUS}, {SIGFPE}}};
 void onFault(int signal, siginfo_t *info, void * /*context*/) {
   const int savedError = errno;
   awaitEarlierChunks();
+  settleTrial(signal);
   for (Fault &fault : faults) {
     if (fault.signal == signal) {
       sigaction(signal, &fault.original, nullptr);

@@ -8,6 +8,7 @@
 #include "machine.h"
 #include "pages.h"
 #include "team.h"
+#include "trial.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,6 +32,8 @@ struct Loop {
   const Argument *arguments;
   int64_t count;
   Cuts cuts;
+  /// Null if it cannot be abandoned.
+  Trial *trial = nullptr;
   /// Null if there is nothing to merge.
   Body merge = nullptr;
   int64_t privateBytes = 0;
@@ -95,15 +98,19 @@ LoopShape measure(int64_t trips, double work, int64_t flags, const Argument *arg
       shape.partialBytes += clampedBytes(arguments[i]);
     else if (arguments[i].sharing == Sharing::Terms)
       shape.termBytes += clampedBytes(arguments[i]);
+    else if (arguments[i].sharing == Sharing::Saved)
+      shape.savedBytes += clampedBytes(arguments[i]);
   }
   return shape;
 }
 
-Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, const Cuts &cuts) {
-  Loop loop{body, arguments, count, cuts};
+Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, const Cuts &cuts,
+            Trial *trial) {
+  Loop loop{body, arguments, count, cuts, trial};
   for (int64_t i = 0; i < count; ++i) {
     switch (arguments[i].sharing) {
     case Sharing::Shared:
+    case Sharing::Saved:
       break;
     case Sharing::Private:
     case Sharing::PrivateCopy:
@@ -144,6 +151,7 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
     int64_t &address = addresses[i + 2];
     switch (argument.sharing) {
     case Sharing::Shared:
+    case Sharing::Saved:
       address = argument.address;
       break;
     case Sharing::Private:
@@ -163,7 +171,10 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
       break;
     }
   }
-  callBody(procedure, addresses, loop.count + 2);
+  if (loop.trial != nullptr)
+    loop.trial->call(procedure, addresses, loop.count + 2);
+  else
+    callBody(procedure, addresses, loop.count + 2);
 }
 
 bool runAlone(const Loop &loop) {
@@ -235,15 +246,26 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
     return 0;
   // Also on one thread, since a library's results may depend on its number of threads.
   const SerialBlas serial((*flags & CallsBlas) != 0);
-  if (const int threads = availableThreads(); threads > 1) {
-    const Cuts cuts = chooseCuts(shape, threads);
-    if (cuts.chunksPerRound > 1 &&
-        runTogether(layOut(body, merge, arguments, *count, cuts), threads, (*flags & MayStop) != 0))
-      return 1;
-  }
-  return runAlone(layOut(body, merge, arguments, *count, chooseCuts(shape, 1))) ? 1 : 0;
+  const auto run = [&](Trial *trial) {
+    const auto cutFor = [&](int threads) {
+      return layOut(body, merge, arguments, *count, chooseCuts(shape, threads), trial);
+    };
+    if (const int threads = availableThreads(); threads > 1) {
+      const Loop loop = cutFor(threads);
+      if (loop.cuts.chunksPerRound > 1 && runTogether(loop, threads, (*flags & MayStop) != 0))
+        return true;
+    }
+    return runAlone(cutFor(1));
+  };
+  if ((*flags & MayAbandon) == 0)
+    return run(nullptr) ? 1 : 0;
+  Trial trial(arguments, *count, shape.savedBytes);
+  return trial && run(&trial) && trial.finish() ? 1 : 0;
 }
 
-void quern_await_turn_() { awaitEarlierChunks(); }
+void quern_await_turn_() {
+  awaitEarlierChunks();
+  settleTrial(0);
+}
 
 } // namespace quern::runtime

@@ -9,8 +9,9 @@ quern_library(quern_analysis
     program/call_graph.cpp program/idioms.cpp program/liveness.cpp program/points_to.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
     execution/integers.cpp execution/names.cpp execution/pointers.cpp
-    execution/memory.cpp execution/record.cpp execution/trace.cpp
-    regions/dependence.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
-    loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp
+    execution/checks.cpp execution/memory.cpp execution/record.cpp execution/trace.cpp
+    procedures/call_regions.cpp procedures/program_regions.cpp
+    regions/dependence.cpp regions/distrust.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
+    loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp loops/undo.cpp
   USES quern_ir ${ISL_LIBRARY} ${GMP_LIBRARY})
 target_link_options(quern_analysis INTERFACE LINKER:--exclude-libs,libisl.a)

@@ -1,9 +1,11 @@
 #include "analysis/analysis.h"
 
 #include "analysis/execution/constants.h"
+#include "analysis/guarded.h"
 #include "analysis/loops/overlap.h"
 #include "analysis/loops/sharing.h"
-#include "analysis/regions/regions.h"
+#include "analysis/loops/undo.h"
+#include "analysis/regions/distrust.h"
 
 #include "ir/walk.h"
 
@@ -44,46 +46,50 @@ void avoidEffects(const LoopContext &context) {
   });
 }
 
-/// The memory that the trace takes to be unchanged where it reads it, but that a write may reach.
-std::vector<Extent> findDistrusted(const Trace &trace, Values &values, Sets::Detail detail) {
-  Sets sets(values, detail);
-  Domains domains(trace, values, sets);
-  std::vector<Extent> distrusted;
-  for (Root &root : findRoots(domains)) {
-    std::erase_if(root.uses,
-                  [](const Use &use) { return !use.access->writes && !use.access->isInitial; });
-    if (!root.isWritten() || root.firstUse(false) == nullptr)
-      continue;
-    flatten(root, values);
-    if (!mayTouch(root, true, {}, domains).is_disjoint(mayTouch(root, false, {}, domains)))
-      distrusted.push_back(root.extent);
-  }
-  return distrusted;
+bool reducesArray(const LoopFacts &facts) {
+  return llvm::any_of(facts.sharings, [](const Sharing &sharing) {
+    return sharing.role == Role::Reduction && !sharing.isScalar;
+  });
 }
 
-template <typename Result, typename Compute, typename Fallback>
-Result guarded(const Compute &compute, const Fallback &fallback) {
-  try {
-    return compute();
-  } catch (const Obstacle &obstacle) {
-    return fallback(obstacle);
-  } catch (const TooComplex &) {
-    return fallback(Obstacle{});
-  } catch (const isl::exception &) {
-    return fallback(Obstacle{});
-  }
+/// Whether bounds on its subscripts may be what it lacks.
+bool wantsBounds(const Finding &finding) {
+  if (const auto *obstacle = std::get_if<Obstacle>(&finding))
+    return obstacle->kind == ObstacleKind::Overlap || obstacle->kind == ObstacleKind::NoCopy;
+  const auto *facts = std::get_if<LoopFacts>(&finding);
+  return facts != nullptr && facts->coversBlock && reducesArray(*facts);
 }
 
 } // namespace
 
 Analysis::Analysis(const ir::Program &program, ir::Pool &pool)
-    : pool_(pool), graph_(program), liveness_(graph_), guesses_(guessConstants(graph_)) {}
+    : pool_(pool), graph_(program), liveness_(graph_), regions_(graph_, liveness_, pool),
+      guesses_(guessConstants(graph_)) {}
 
 Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms) {
   if (loop.as<ir::Loop>() == nullptr)
     return Obstacle{.kind = ObstacleKind::Uncounted, .first = loop.location};
+  Attempt attempt{host, loop, terms};
+  Finding finding = study(attempt);
+  if (host.source->language == ir::Language::Fortran && wantsBounds(finding)) {
+    Attempt checking{host, loop, terms, {.checksSubscripts = true}};
+    Finding checked = study(checking);
+    // Other loops are seldom worth saving what they write.
+    if (const auto *facts = std::get_if<LoopFacts>(&checked); facts && reducesArray(*facts))
+      return checked;
+  }
+  // What a report reads or does may be in the way, where a test can tell that it does not run.
+  if (attempt.metReport && std::holds_alternative<Obstacle>(finding)) {
+    Attempt avoiding{host, loop, terms, {.followsReports = false}};
+    if (Finding avoided = study(avoiding); std::holds_alternative<LoopFacts>(avoided))
+      return avoided;
+  }
+  return finding;
+}
+
+Finding Analysis::study(Attempt &attempt) {
   for (const Sets::Detail detail : {Sets::Detail::Fine, Sets::Detail::Coarse}) {
-    auto finding = guarded<Finding>([&] { return studyOrThrow(host, loop, terms, detail); },
+    auto finding = guarded<Finding>([&] { return studyOrThrow(attempt, detail); },
                                     [](const Obstacle &obstacle) { return obstacle; });
     // What a coarse look finds in the way may not be there.
     const auto *obstacle = std::get_if<Obstacle>(&finding);
@@ -94,19 +100,20 @@ Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const T
   return Obstacle{};
 }
 
-Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
-                               Sets::Detail detail) {
+Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
+  const ir::Procedure &host = attempt.host;
+  const ir::Stmt &loop = attempt.loop;
+  const Terms &terms = attempt.terms;
   LoopFacts facts{.values = std::make_unique<Values>()};
   Values &values = *facts.values;
   Names names(host, loop.as<ir::Loop>()->body, pool_);
-  std::vector<Extent> distrusted;
-  Trace trace;
-  for (std::optional<std::size_t> before; before != distrusted.size();) {
-    before = distrusted.size();
-    trace = traceLoop(graph_, host, loop, guesses_[&loop], distrusted, names, values);
-    if (host.source->language == ir::Language::C || trace.callsC)
-      llvm::append_range(distrusted, findDistrusted(trace, values, detail));
-  }
+  const Trace trace =
+      settleTrace(host, attempt.approach, values, detail, [&](const Approach &approach) {
+        return traceLoop(graph_, host, loop, guesses_[&loop], approach, names, values);
+      });
+  attempt.metReport = !trace.reports.empty() || !trace.distantReports.empty();
+  if (attempt.approach.checksSubscripts && trace.checks.empty())
+    return Obstacle{.kind = ObstacleKind::NoCopy};
   Sets sets(values, detail);
   Domains domains(trace, values, sets);
   const LoopContext context{graph_, liveness_, host,  loop,
@@ -122,7 +129,8 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, 
   std::erase_if(roots, [&](const Root &root) {
     const ir::Storage &storage = *root.variable->storage;
     const bool scratch = storage.kind == ir::StorageKind::Static && storage.owner != &host &&
-                         root.isWritten() && context.nameOf(root) == nullptr && isScratch(storage);
+                         root.isWritten() && context.nameOf(root) == nullptr &&
+                         regions_.isScratch(storage);
     if (scratch)
       facts.scratch.insert(&storage);
     return scratch;
@@ -137,6 +145,8 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, 
     shared[position] = decideSharing(roots[position], context);
   checkCompanions(roots, context);
   separateRoots(roots, shared, context);
+  if (!trace.checks.empty())
+    planUndo(roots, context);
 
   forEachStep(trace.loop, [&](const Step &step) {
     if (!domains.isDead(step))
@@ -163,35 +173,6 @@ Finding Analysis::studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, 
   facts.pointees = names.pointees();
   facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
   return facts;
-}
-
-bool Analysis::isScratch(const ir::Storage &storage) {
-  const auto [entry, added] = scratch_.try_emplace(&storage);
-  if (added)
-    entry->second =
-        guarded<bool>([&] { return findScratch(storage); }, [](const Obstacle &) { return false; });
-  return entry->second;
-}
-
-bool Analysis::findScratch(const ir::Storage &storage) {
-  const ir::Procedure &owner = *storage.owner;
-  if (storage.escapes || storage.bytes == 0 || graph_.isHandedOut(storage))
-    return false;
-  if (llvm::none_of(owner.variables, [&](const ir::Variable *variable) {
-        return variable->storage == &storage && liveness_.isLiveOnEntry(owner, *variable);
-      }))
-    return true;
-  Values values;
-  Names names(owner, owner.body, pool_);
-  const Trace trace = traceCall(graph_, owner, names, values);
-  Sets sets(values);
-  Domains domains(trace, values, sets);
-  return llvm::all_of(findRoots(domains), [&](Root &root) {
-    if (root.variable->storage != &storage)
-      return true;
-    shapeLoosely(root, values);
-    return findFlow(root, domains, [](const Set &) { return true; }).exposed.is_empty();
-  });
 }
 
 } // namespace quern::analysis

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/loops/facts.h"
+#include "analysis/procedures/program_regions.h"
 #include "analysis/program/liveness.h"
 
 namespace quern::analysis {
@@ -26,19 +27,26 @@ public:
   [[nodiscard]] const CallGraph &graph() const { return graph_; }
   /// `loop` is a Loop or a While in `host`.
   Finding study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms);
-  /// Whether a static local holds nothing that a later call of its owner reads.
-  bool isScratch(const ir::Storage &storage);
+  ProgramRegions &regions() { return regions_; }
 
 private:
-  Finding studyOrThrow(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
-                       Sets::Detail detail);
-  bool findScratch(const ir::Storage &storage);
+  struct Attempt {
+    const ir::Procedure &host;
+    const ir::Stmt &loop;
+    const Terms &terms;
+    Approach approach;
+    /// Set by the study.
+    bool metReport = false;
+  };
+
+  Finding study(Attempt &attempt);
+  Finding studyOrThrow(Attempt &attempt, Sets::Detail detail);
 
   ir::Pool &pool_;
   CallGraph graph_;
   Liveness liveness_;
+  ProgramRegions regions_;
   std::map<const ir::Stmt *, Guesses> guesses_;
-  std::map<const ir::Storage *, bool> scratch_;
 };
 
 } // namespace quern::analysis

@@ -90,7 +90,7 @@ Explanation explain(const Input &given, ReportFormat format) {
   const plan::Plan plan = plan::makePlan(analysis, input.options, plan::Coverage::EveryLoop);
   for (const plan::Race &race : plan::findRaces(program, analysis))
     warnings.push_back(report::describe(race));
-  return {format == ReportFormat::Json ? report::asJson(plan) : report::asText(plan),
+  return {format == ReportFormat::Json ? report::asJson(plan, analysis) : report::asText(plan),
           std::move(warnings)};
 }
 

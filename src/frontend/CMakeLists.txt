@@ -1,4 +1,5 @@
-set(flang_sources fortran/openmp.cpp fortran/parsed_file.cpp fortran/statements.cpp
+set(flang_sources fortran/openmp.cpp fortran/output.cpp fortran/parsed_file.cpp
+                  fortran/statements.cpp
                   fortran/survey.cpp fortran/symbols.cpp fortran/syntax.cpp fortran/typed.cpp)
 
 foreach(part Semantics Evaluate Parser Support Decimal)

@@ -25,7 +25,8 @@ struct Contents {
   llvm::SetVector<const ir::Variable *> variables;
   llvm::SetVector<const ir::Procedure *> callees;
   std::vector<const ir::ProcedureRef *> addresses;
-  bool hasReport = false;
+  /// It has a report or a check, which call the runtime.
+  bool callsRuntime = false;
   /// Something that cannot be printed, if there is any.
   std::string unprintable;
 
@@ -60,8 +61,11 @@ struct Contents {
       ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) { add(*expr); });
       if (const auto *loop = stmt.as<ir::Loop>())
         add(loop->index);
+      if (const auto *opaque = stmt.as<ir::OpaqueStmt>())
+        unprintable = opaque->what;
+      callsRuntime |= facts.checks.contains(&stmt);
       for (const ir::Block *block : ir::blocks(stmt))
-        hasReport |= facts.reports.contains(block);
+        callsRuntime |= facts.reports.contains(block);
       if (const auto report = facts.distantReports.find(&stmt);
           report != facts.distantReports.end())
         add(report->second, facts);
@@ -112,7 +116,7 @@ public:
         refuse(why, *plan_.loop);
     keepReachable(contents);
 
-    std::size_t arguments = plan_.largeScratch.size() + carried_;
+    std::size_t arguments = plan_.largeScratch.size() + carried_ + facts_.saved.size();
     for (const ir::Variable *variable : contents.variables)
       arguments += static_cast<std::size_t>(variable->storage->kind != StorageKind::Common &&
                                             variable->storage->kind != StorageKind::Constant &&
@@ -198,7 +202,7 @@ private:
     contents.add(procedure.body, facts_);
     contents.rejectOverlaps();
     contents.rejectAddresses(*host_.source);
-    callee.needsCopy = contents.hasReport;
+    callee.needsCopy = contents.callsRuntime;
     for (const ir::Procedure *next : contents.callees) {
       callee.needsCopy |= study(*next).needsCopy;
       if (mustClone(*next) && callee.obstacle.empty())

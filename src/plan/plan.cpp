@@ -63,6 +63,12 @@ std::set<const ir::Variable *> scannedVariables(const LoopFacts &facts) {
   return scanned;
 }
 
+bool isOutputList(const ir::Stmt &stmt) {
+  if (const auto *loop = stmt.as<ir::Loop>())
+    return !loop->body.empty() && isOutputList(loop->body.front());
+  return stmt.as<ir::Output>() != nullptr && stmt.as<ir::Output>()->kind == ir::OutputKind::Items;
+}
+
 class Planner {
 public:
   Planner(analysis::Analysis &analysis, const Options &options, Coverage coverage)
@@ -108,6 +114,8 @@ private:
     };
     if (loop == nullptr)
       return stmt.as<ir::While>() != nullptr;
+    if (isOutputList(stmt))
+      return false;
     return loop->site || (host_->source->language == ir::Language::C
                               ? loop->retests
                               : llvm::none_of(enclosing_, isSameStatement));

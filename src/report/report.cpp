@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "report/regions.h"
 #include "report/wording.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -16,13 +17,17 @@ std::vector<const plan::LoopPlan *> byPlace(const plan::Plan &plan) {
   return {loops.begin(), loops.end()};
 }
 
-/// A file name may hold any bytes, and JSON may not.
-std::string text(llvm::StringRef bytes) {
-  return llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes);
+std::vector<const ir::Procedure *> byPlace(const analysis::CallGraph &graph) {
+  std::multimap<std::pair<std::string, int>, const ir::Procedure *> sorted;
+  for (const ir::Procedure *procedure : graph.topDown())
+    if (!procedure->source->isModel && procedure->location.file != nullptr)
+      sorted.emplace(std::pair(*procedure->location.file, procedure->location.line), procedure);
+  const auto procedures = llvm::make_second_range(sorted);
+  return {procedures.begin(), procedures.end()};
 }
 
 void writePlace(llvm::json::OStream &json, const ir::Location &where) {
-  json.attribute("file", text(*where.file));
+  json.attribute("file", utf8(*where.file));
   json.attribute("line", where.line);
 }
 
@@ -31,21 +36,21 @@ void writeLoop(llvm::json::OStream &json, const plan::LoopPlan &loop) {
   const auto list = [&](llvm::StringRef key, const std::vector<std::string> &items) {
     json.attributeArray(key, [&] {
       for (const std::string &item : items)
-        json.value(text(item));
+        json.value(utf8(item));
     });
   };
   writePlace(json, loop.loop->location);
-  json.attribute("procedure", text(loop.host->name));
+  json.attribute("procedure", utf8(loop.host->name));
   json.attribute("verdict", words.verdict);
   json.attribute("action", words.action);
-  json.attribute("reason", text(words.reason));
-  json.attribute("advice", text(words.advice));
+  json.attribute("reason", utf8(words.reason));
+  json.attribute("advice", utf8(words.advice));
   list("variables", words.variables);
   list("tests", words.tests);
   if (!loop.obstacle)
     return;
   if (loop.obstacle->variable != nullptr)
-    json.attribute("variable", text(loop.obstacle->variable->name));
+    json.attribute("variable", utf8(loop.obstacle->variable->name));
   json.attributeArray("statements", [&] {
     for (const ir::Location &where : {loop.obstacle->first, loop.obstacle->second})
       if (where.file != nullptr)
@@ -86,7 +91,7 @@ std::string asText(const plan::Plan &plan) {
   return result;
 }
 
-std::string asJson(const plan::Plan &plan) {
+std::string asJson(const plan::Plan &plan, analysis::Analysis &analysis) {
   std::string result;
   llvm::raw_string_ostream out(result);
   llvm::json::OStream json(out, 2);
@@ -94,6 +99,14 @@ std::string asJson(const plan::Plan &plan) {
     json.attributeArray("loops", [&] {
       for (const plan::LoopPlan *loop : byPlace(plan))
         json.object([&] { writeLoop(json, *loop); });
+    });
+    json.attributeArray("procedures", [&] {
+      for (const ir::Procedure *procedure : byPlace(analysis.graph()))
+        json.object([&] {
+          writePlace(json, procedure->location);
+          json.attribute("name", utf8(procedure->name));
+          writeRegions(json, *procedure, analysis.regions());
+        });
     });
   });
   out << '\n';

@@ -7,6 +7,6 @@ namespace quern::report {
 
 /// Both list the loops by file and line.
 std::string asText(const plan::Plan &plan);
-std::string asJson(const plan::Plan &plan);
+std::string asJson(const plan::Plan &plan, analysis::Analysis &analysis);
 
 } // namespace quern::report

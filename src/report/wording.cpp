@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
 
 namespace quern::report {
 namespace {
@@ -186,9 +187,15 @@ Wording describe(const plan::LoopPlan &loop) {
     if (std::string text = describe(test, loop.loop->location);
         !llvm::is_contained(words.tests, text))
       words.tests.push_back(std::move(text));
+  if (!loop.facts->checks.empty())
+    words.tests.emplace_back("each computed subscript keeps to its declared bounds");
   if (loop.action == plan::Action::Parallelized && !words.tests.empty())
     words.reason += " if the run-time tests pass";
   return words;
+}
+
+std::string utf8(llvm::StringRef bytes) {
+  return llvm::json::isUTF8(bytes) ? bytes.str() : llvm::json::fixUTF8(bytes);
 }
 
 } // namespace quern::report

@@ -23,4 +23,7 @@ struct Wording {
 Wording describe(const plan::LoopPlan &loop);
 std::string describe(const plan::Race &race);
 
+/// A name may hold any bytes, and JSON may not.
+std::string utf8(llvm::StringRef bytes);
+
 } // namespace quern::report

@@ -63,6 +63,9 @@ TEST(Flags, LaterOnesWin) {
   EXPECT_TRUE(describe({"-O2", "-Ofast", "a.f"}).fastMath);
   EXPECT_FALSE(describe({"-Ofast", "-O2", "a.f"}).fastMath);
   EXPECT_FALSE(describe({"-fno-fast-math", "-Ofast", "a.f"}).fastMath);
+  EXPECT_TRUE(describe({"-fno-wrapv", "-fwrapv", "a.c"}).wrapsIntegers);
+  EXPECT_TRUE(describe({"-fno-strict-overflow", "a.c"}).wrapsIntegers);
+  EXPECT_FALSE(describe({"-fwrapv", "-fno-wrapv", "a.c"}).wrapsIntegers);
   EXPECT_FALSE(describe({"-fcheck=bounds,all", "a.f"}).reentrant);
   EXPECT_TRUE(describe({"-fcheck=all", "-fcheck=no-recursion", "a.f"}).reentrant);
 }

@@ -73,6 +73,11 @@ TEST_F(Control, OnlyPlainOutputIsModelled) {
                     "opaque<a READ statement> reads(k,x) writes(k,x) L2; L2: stop 3;");
 }
 
+TEST_F(Control, AnImpliedDoInOutputIsALoop) {
+  readFree("real a(9)\nprint *, x, (a(i), i = 1, n)\nend");
+  EXPECT_THAT(body(), testing::MatchesRegex(R"(write\(\*,\*\) ; x; .*\{a\(i\);\} end write;)"));
+}
+
 TEST_F(Control, ASiteRunsFromTheConstructNameToTheLastCharacter) {
   readFree("x = 0; 7 a: do i = 1, n; end do a ! done\nend");
   EXPECT_THAT(sites(), ElementsAre("a: do i = 1, n; end do a"));

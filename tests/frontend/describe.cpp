@@ -75,6 +75,10 @@ string describe(const ir::Stmt &stmt) {
           [](const ir::Output &s) {
             if (!s.routine.empty())
               return s.routine + "(" + list(s.items) + ");";
+            if (s.kind == ir::OutputKind::Items)
+              return list(s.items) + ";";
+            if (s.kind == ir::OutputKind::Tail)
+              return string("end write;");
             return "write(" + list({s.unit, s.format}) + ") " + list(s.items) + ";";
           },
           [](const ir::Stop &s) {

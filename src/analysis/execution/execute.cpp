@@ -26,6 +26,15 @@ std::optional<std::int64_t> optionCode(const ir::ExprPtr &argument) {
   return std::nullopt;
 }
 
+/// The length of such a string cannot be passed to the threads.
+bool namesOpenString(const ir::Stmt &stmt) {
+  bool found = false;
+  ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+    found |= expr->as<ir::Ref>() != nullptr && expr->type == ir::Type{ir::TypeKind::Character, 0};
+  });
+  return found;
+}
+
 } // namespace
 
 std::set<ir::LabelId> labelsIn(llvm::ArrayRef<ir::Stmt> code) {
@@ -81,7 +90,7 @@ void Machine::jump(ir::LabelId label) {
   if (frames_.size() == 1 && labels_ != nullptr && label != DoneLabel &&
       !labels_->contains(label)) {
     const Code report = reportAt(label, frames_.front().procedure->body);
-    if (report.empty() || !stmt_->as<ir::Goto>() || reporting_) {
+    if (report.empty() || !stmt_->as<ir::Goto>() || reporting_ != 0 || !approach_.followsReports) {
       effect(ObstacleKind::Exit, {});
     } else if (isRecording()) {
       trace_.distantReports.emplace(stmt_, report);
@@ -163,7 +172,7 @@ void Machine::execute(const ir::Stmt &stmt) {
     update_ = update ? &trace_.updates.emplace_back(std::move(*update)) : nullptr;
   }
   const auto actOnWorld = [&](const char *what) {
-    if (!reporting_ ||
+    if (reporting_ == 0 || (frames_.size() == 1 && namesOpenString(stmt)) ||
         (stmt.as<ir::Stop>() && stmt.as<ir::Stop>()->routine == "exit" && graph_.hasExitHandlers()))
       effect(ObstacleKind::Effect, what);
     for (const ir::ExprPtr &operand : ir::operands(stmt))
@@ -192,13 +201,13 @@ void Machine::execute(const ir::Assign &assign) {
 }
 
 void Machine::executeReport(Code code) {
-  const llvm::SaveAndRestore reporting(reporting_, true);
+  const llvm::SaveAndRestore reporting(reporting_, frames_.size());
   execute(code);
 }
 
 void Machine::executeBranch(const ir::Block &block, const Poly &condition) {
   assume(condition);
-  if (path_ && !reporting_ && isRecording() && isReport(block)) {
+  if (path_ && reporting_ == 0 && approach_.followsReports && isRecording() && isReport(block)) {
     trace_.reports.insert(&block);
     executeReport(block);
   } else {
@@ -218,7 +227,11 @@ void Machine::execute(const ir::If &branch) {
 }
 
 void Machine::execute(const ir::OpaqueStmt &opaque) {
-  effect(ObstacleKind::Effect, opaque.what);
+  // A report can call such a procedure as it is, so that its text need not be printed.
+  const ir::Procedure &procedure = *frames_.back().procedure;
+  if (!opaque.isOutput || reporting_ == 0 || frames_.size() == reporting_ ||
+      procedure.kind != ir::ProcedureKind::External || procedure.isReshaped)
+    effect(ObstacleKind::Effect, opaque.what);
   for (const ir::ExprPtr &operand : opaque.reads)
     touchAll(operand, false);
   for (const ir::ExprPtr &operand : opaque.writes)
@@ -278,10 +291,15 @@ Poly Machine::call(const ir::Call &call, ir::Type result) {
   else if (!running)
     effect(ObstacleKind::Unsupported,
            "'" + call.name + "', a procedure with " + call.target->unmodelled);
-  for (const ir::ExprPtr &argument : call.arguments)
-    touchAll(argument, false);
   Summary summary;
   graph_.summarize(call, summary);
+  for (const ir::ExprPtr &argument : call.arguments) {
+    touchAll(argument, false);
+    if (const auto *ref = argument->as<ir::Ref>(); ref != nullptr && labels_ == nullptr &&
+                                                   isRecording() &&
+                                                   summary.written.contains(ref->variable))
+      touchAll(argument, true);
+  }
   // In a loop that runs in parallel, tests make sure that a call with unknown effects is not made.
   if (labels_ == nullptr)
     forget(summary);

@@ -18,9 +18,9 @@ public:
   Machine(const CallGraph &graph, const ir::Procedure &host, Values &values);
 
   // A machine does one of these, once.
-  Trace traceLoop(const ir::Stmt &loop, const Guesses &guesses,
-                  const std::vector<Extent> &distrusted, Names &names);
-  Trace traceCall(Names &names);
+  Trace traceLoop(const ir::Stmt &loop, const Guesses &guesses, const Approach &approach,
+                  Names &names);
+  Trace traceCall(const Approach &approach, Names &names);
   void observe(const Guesses &onEntry, const Observer &observer);
 
 private:
@@ -102,6 +102,10 @@ private:
   void forget(const Summary &summary);
   void touchAll(const ir::ExprPtr &expr, bool writes);
   [[nodiscard]] Guesses constants() const;
+
+  // checks.cpp
+  /// What stands for one subscript of `ref`, which lies at `place`, given its `value`.
+  Poly checked(const ir::Ref &ref, std::size_t dimension, const Place &place, Poly value);
 
   // record.cpp
   [[nodiscard]] bool isRecording() const { return steps_ != nullptr && !probing_; }
@@ -189,8 +193,8 @@ private:
   std::int64_t fuel_;
   /// Running a loop body only to see what it does to scalars.
   bool probing_ = false;
-  /// Inside a branch that prints and stops.
-  bool reporting_ = false;
+  /// Inside a branch that prints and stops, the number of frames at its start.
+  std::size_t reporting_ = 0;
   /// Some path has stopped or left the loop, which the guard does not show.
   bool mayHaveEnded_ = false;
   const Update *update_ = nullptr;
@@ -198,6 +202,7 @@ private:
 
   const Observer *observer_ = nullptr;
 
+  Approach approach_;
   Trace trace_;
   std::vector<Step> *steps_ = nullptr;
   std::vector<AtomId> counters_;

@@ -58,9 +58,12 @@ Place Machine::placeOf(const ir::Ref &ref) {
   } else if (!ref.base && !ref.subscripts.empty()) {
     // The position of a row in its table stays the last subscript.
     const int behind = names_ != nullptr && names_->isRows(*place.variable) ? 1 : 0;
-    for (const auto [subscript, dimension] : llvm::zip(ref.subscripts, shapeOf(variable)))
+    std::size_t position = 0;
+    for (const auto [subscript, dimension] : llvm::zip(ref.subscripts, shapeOf(variable))) {
+      const Poly value = checked(ref, position++, place, evaluate(subscript));
       place.subscripts.insert(place.subscripts.end() - behind,
-                              {dimension.stride, evaluate(subscript) - dimension.index});
+                              {dimension.stride, value - dimension.index});
+    }
   }
   return place;
 }

@@ -1,6 +1,7 @@
 // Starting a machine, and writing down what it does.
 #include "analysis/execution/machine.h"
 #include "ir/build.h"
+#include "ir/walk.h"
 
 namespace quern::analysis {
 namespace {
@@ -13,18 +14,25 @@ constexpr std::int64_t Fuel = 200'000;
 Machine::Machine(const CallGraph &graph, const ir::Procedure &host, Values &values)
     : graph_(graph), values_(values), frames_{Frame{&host}}, path_(Path{}), fuel_(Fuel) {}
 
-Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses,
-                         const std::vector<Extent> &distrusted, Names &names) {
+Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses, const Approach &approach,
+                         Names &names) {
   const std::set<ir::LabelId> labels = labelsIn(loop);
   std::vector<Step> steps;
   labels_ = &labels;
   guesses_ = &guesses;
   names_ = &names;
   steps_ = &steps;
-  modified_ = distrusted;
+  approach_ = approach;
+  modified_ = approach.distrusted;
   iterationLocals_ = iterationLocals(*frames_.front().procedure, *loop.as<ir::Loop>());
   // Which members of a structure are written is found out as it is for pointers.
-  for (const ir::Variable *variable : graph_.summarize(loop).written)
+  Summary summary = graph_.summarize(loop);
+  ir::forEachStmt(loop, [&](const ir::Stmt &stmt) {
+    if (const auto *jump = stmt.as<ir::Goto>(); jump != nullptr && !labels.contains(jump->target))
+      summary.written.insert_range(
+          graph_.summarize(reportAt(jump->target, frames_.front().procedure->body)).written);
+  });
+  for (const ir::Variable *variable : summary.written)
     if (variable->type.kind != ir::TypeKind::Other)
       modified_.push_back(Extent::of(*variable));
   execute(loop);
@@ -32,9 +40,12 @@ Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses,
   return std::move(trace_);
 }
 
-Trace Machine::traceCall(Names &names) {
+Trace Machine::traceCall(const Approach &approach, Names &names) {
   const ir::Procedure &procedure = *frames_.front().procedure;
   names_ = &names;
+  approach_ = approach;
+  modified_ = approach.distrusted;
+  trace_.isPartial = graph_.summary(procedure).callsUnknown;
   for (const ir::Variable *variable : graph_.summary(procedure).written)
     modified_.push_back(Extent::of(*variable));
   depth_ = 1;
@@ -88,11 +99,13 @@ Access *Machine::record(const Place &place, ir::Type type, bool writes) {
 }
 
 void Machine::charge(double operations) {
-  if (isRecording() && operations > 0)
+  if (isRecording() && reporting_ == 0 && operations > 0)
     currentStep().operations += operations;
 }
 
 void Machine::effect(ObstacleKind kind, std::string what) {
+  if (isRecording() && labels_ == nullptr)
+    trace_.isPartial |= kind == ObstacleKind::UnknownCall || kind == ObstacleKind::Recursion;
   if (!isRecording() || labels_ == nullptr)
     return;
   Obstacle obstacle{.kind = kind, .what = std::move(what), .first = stmt_->location};

@@ -29,14 +29,13 @@ void forEachStep(const Step &step, llvm::function_ref<void(const Step &)> visit)
 }
 
 Trace traceLoop(const CallGraph &graph, const ir::Procedure &host, const ir::Stmt &loop,
-                const Guesses &guesses, const std::vector<Extent> &distrusted, Names &names,
-                Values &values) {
-  return Machine(graph, host, values).traceLoop(loop, guesses, distrusted, names);
+                const Guesses &guesses, const Approach &approach, Names &names, Values &values) {
+  return Machine(graph, host, values).traceLoop(loop, guesses, approach, names);
 }
 
-Trace traceCall(const CallGraph &graph, const ir::Procedure &procedure, Names &names,
-                Values &values) {
-  return Machine(graph, procedure, values).traceCall(names);
+Trace traceCall(const CallGraph &graph, const ir::Procedure &procedure, const Approach &approach,
+                Names &names, Values &values) {
+  return Machine(graph, procedure, values).traceCall(approach, names);
 }
 
 } // namespace quern::analysis

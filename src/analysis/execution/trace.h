@@ -91,6 +91,17 @@ struct Induction {
 /// Constants that integer and logical scalars are expected to hold, by block and byte offset.
 using Guesses = std::map<std::pair<const ir::Storage *, std::int64_t>, std::int64_t>;
 
+/// The choices in how a loop is traced.
+struct Approach {
+  /// Otherwise a report is an effect like any other output.
+  bool followsReports = true;
+  /// Subscripts that are computed from data are taken to keep to their declared bounds.
+  bool checksSubscripts = false;
+  /// Writes through pointers are taken to leave the integers and pointers that the loop reads as
+  /// they are, but for these.
+  std::vector<Extent> distrusted;
+};
+
 /// What a trace finds out about its loop, and that outlives the trace.
 struct LoopTraits {
   /// The loop's index is `lower + step * counter`.
@@ -100,6 +111,8 @@ struct LoopTraits {
   std::set<const ir::Block *> reports;
   /// For a jump out of the loop to code that prints and stops, that code.
   std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
+  /// For each statement, the Refs and the dimensions whose subscripts must be checked before it.
+  std::map<const ir::Stmt *, std::set<std::pair<const ir::Ref *, std::size_t>>> checks;
   bool callsLibrary = false;
   bool callsBlas = false;
 };
@@ -117,19 +130,19 @@ struct Trace : LoopTraits {
   std::set<AtomId> observedPointers;
   bool callsC = false;
   std::deque<Update> updates;
+  /// For a trace of a call, it leaves out what some callee does, other than to its arguments.
+  bool isPartial = false;
 };
 
 /// Visits a step and all under it, in order.
 void forEachStep(const Step &step, llvm::function_ref<void(const Step &)> visit);
 
-/// Takes writes through pointers to leave the integers and pointers that the loop reads as they
-/// are, but for those in `distrusted`. Throws Obstacle or TooComplex.
+/// Throws Obstacle or TooComplex.
 Trace traceLoop(const CallGraph &graph, const ir::Procedure &host, const ir::Stmt &loop,
-                const Guesses &guesses, const std::vector<Extent> &distrusted, Names &names,
-                Values &values);
+                const Guesses &guesses, const Approach &approach, Names &names, Values &values);
 
 /// One call of `procedure`, as a loop of one iteration.
-Trace traceCall(const CallGraph &graph, const ir::Procedure &procedure, Names &names,
-                Values &values);
+Trace traceCall(const CallGraph &graph, const ir::Procedure &procedure, const Approach &approach,
+                Names &names, Values &values);
 
 } // namespace quern::analysis

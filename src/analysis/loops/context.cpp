@@ -83,6 +83,11 @@ Interval LoopContext::hull(Root &root) const {
     range = {range.lower ? range.lower : scanned.lower, range.upper ? range.upper : scanned.upper};
   }
   const Targets starts = targets(root);
+  root.coversBlock = (!range.lower || !range.upper) && !fillsBlock;
+  facts.coversBlock |=
+      root.coversBlock && llvm::any_of(starts.known, [](const Target &target) {
+        return target.storage->kind == ir::StorageKind::Common || target.offset != 0;
+      });
   Interval limits = isAllocation ? Interval{0, size->second - 1} : blockLimits(starts, graph);
   if (startsHeapBlock(starts) && nameOf(root) != nullptr)
     limits = {0,

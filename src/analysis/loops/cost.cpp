@@ -45,6 +45,9 @@ double roomFor(const Step &loop) {
   return room;
 }
 
+/// The loops of a report are.
+bool isIdle(const Step &step) { return step.operations == 0 && llvm::all_of(step.body, isIdle); }
+
 class Estimator {
 public:
   explicit Estimator(Domains &domains) : domains_(domains), values_(domains.values()) {}
@@ -70,7 +73,7 @@ private:
       factors.insert(std::ranges::upper_bound(factors, trips, std::less()), trips);
     most *= roomFor(loop);
     for (const Step &step : loop.body) {
-      if (domains_.isDead(step))
+      if (isIdle(step) || domains_.isDead(step))
         continue;
       const bool sometimes = step.guard.size() > loop.guard.size();
       const double share = sometimes ? weight / 2 : weight;

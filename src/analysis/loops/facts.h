@@ -73,6 +73,13 @@ struct Test {
   ir::Location where;
 };
 
+/// Bytes of a variable that must be put back if a check fails, so that the loop can start again.
+struct Saved {
+  const ir::Variable *variable = nullptr;
+  Poly firstByte;
+  Poly lastByte;
+};
+
 struct LoopFacts : LoopTraits {
   /// Gives meaning to every Poly here.
   std::unique_ptr<Values> values;
@@ -82,6 +89,10 @@ struct LoopFacts : LoopTraits {
   /// A test may be evaluated only if the loop has iterations and those before it have passed.
   std::vector<Test> tests;
   std::vector<Sharing> sharings;
+  /// Empty if it has no checks.
+  std::vector<Saved> saved;
+  /// Some array is taken to cover a whole block that holds others too, for want of other bounds.
+  bool coversBlock = false;
   /// Static locals of callees that hold nothing between calls. Each thread needs its own.
   std::set<const ir::Storage *> scratch;
   /// The blocks that it may write.

@@ -50,6 +50,7 @@ public:
     };
     const Interval first = hull(a);
     const Interval second = hull(b);
+    context_.facts.coversBlock |= a.coversBlock || b.coversBlock;
     Poly safe = values_.either(before(first.upper, second.lower, *distance),
                                before(second.upper, first.lower, -*distance));
     if (bothShared && safe != 1 && mayCoincide(a, b))

@@ -178,27 +178,43 @@ std::optional<Update> fromIf(const ir::If &branch) {
   return std::nullopt;
 }
 
-enum class Ending : std::uint8_t { Other, Prints, Stops };
+/// How deep in calls a STOP is looked for.
+constexpr int DeepestStop = 4;
 
-Ending endingOf(llvm::ArrayRef<ir::Stmt> block, int levels) {
-  for (const ir::Stmt &stmt : block) {
-    Ending ending = Ending::Other;
-    const auto *call =
-        stmt.as<ir::CallStmt>() ? stmt.as<ir::CallStmt>()->call->as<ir::Call>() : nullptr;
-    if (stmt.as<ir::Output>() ||
-        (stmt.as<ir::Assign>() && llvm::none_of(ir::operands(stmt), ir::hasCall)))
-      ending = Ending::Prints;
-    else if (stmt.as<ir::Stop>())
-      ending = Ending::Stops;
-    else if (stmt.as<ir::Return>() && levels > 0)
-      break;
-    else if (call != nullptr && isKnown(*call) && levels < 4 &&
-             llvm::none_of(call->arguments, ir::hasCall))
-      ending = endingOf(call->target->body, levels + 1);
-    if (ending != Ending::Prints)
-      return ending;
+llvm::ArrayRef<ir::Stmt> upToStop(llvm::ArrayRef<ir::Stmt> code, int levels);
+
+bool stops(const ir::Stmt &stmt, int levels) {
+  if (const auto *branch = stmt.as<ir::If>())
+    return !branch->otherwise.empty() && !upToStop(branch->then, levels).empty() &&
+           !upToStop(branch->otherwise, levels).empty();
+  if (const auto *node = stmt.as<ir::CallStmt>()) {
+    const auto *call = node->call->as<ir::Call>();
+    return call != nullptr && isKnown(*call) && levels < DeepestStop &&
+           !upToStop(call->target->body, levels + 1).empty();
   }
-  return Ending::Prints;
+  return stmt.as<ir::Stop>() != nullptr;
+}
+
+/// The start of `code`, if no path gets past it or out of it. Otherwise nothing.
+llvm::ArrayRef<ir::Stmt> upToStop(llvm::ArrayRef<ir::Stmt> code, int levels) {
+  const auto *last = llvm::find_if(code, [&](const ir::Stmt &stmt) { return stops(stmt, levels); });
+  if (last == code.end())
+    return {};
+  code = {code.begin(), last + 1};
+  std::set<ir::LabelId> labels;
+  std::set<ir::LabelId> targets;
+  bool returns = false;
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+    const auto *opaque = stmt.as<ir::OpaqueStmt>();
+    if (const auto *label = stmt.as<ir::Label>())
+      labels.insert(label->id);
+    else if (const auto *jump = stmt.as<ir::Goto>())
+      targets.insert(jump->target);
+    else if (opaque != nullptr)
+      targets.insert(opaque->jumps.begin(), opaque->jumps.end());
+    returns |= stmt.as<ir::Return>() != nullptr || (opaque != nullptr && opaque->mayReturn);
+  });
+  return !returns && std::ranges::includes(labels, targets) ? code : llvm::ArrayRef<ir::Stmt>();
 }
 
 } // namespace
@@ -213,19 +229,19 @@ std::optional<Update> asUpdate(const ir::Stmt &stmt) {
   return update;
 }
 
-bool isReport(const ir::Block &branch) { return endingOf(branch, 0) == Ending::Stops; }
+bool isReport(const ir::Block &branch) { return !upToStop(branch, 0).empty(); }
 
 llvm::ArrayRef<ir::Stmt> reportAt(ir::LabelId label, const ir::Block &block) {
-  const auto start = llvm::find_if(block, [&](const ir::Stmt &stmt) {
+  const auto report = upToStop(llvm::ArrayRef(block).drop_until([&](const ir::Stmt &stmt) {
     return stmt.as<ir::Label>() != nullptr && stmt.as<ir::Label>()->id == label;
+  }),
+                               0);
+  // It is copied for each jump to it, so it can need no labels.
+  bool jumps = false;
+  ir::forEachStmt(report, [&](const ir::Stmt &stmt) {
+    jumps |= stmt.as<ir::Goto>() != nullptr || stmt.as<ir::OpaqueStmt>() != nullptr;
   });
-  for (auto end = start; end != block.end(); ++end) {
-    const Ending ending = end == start ? Ending::Prints : endingOf(*end, 0);
-    if (ending != Ending::Prints)
-      return ending == Ending::Stops ? llvm::ArrayRef(&*start + 1, &*end + 1)
-                                     : llvm::ArrayRef<ir::Stmt>();
-  }
-  return {};
+  return jumps ? llvm::ArrayRef<ir::Stmt>() : report;
 }
 
 bool hasRecurrence(llvm::ArrayRef<ir::Stmt> body) {

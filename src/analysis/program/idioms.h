@@ -43,10 +43,10 @@ struct Update {
 
 std::optional<Update> asUpdate(const ir::Stmt &stmt);
 
-/// Whether a branch does nothing but print and stop, itself or through calls.
+/// Whether a branch is sure to stop the program, itself or through calls.
 bool isReport(const ir::Block &branch);
 
-/// The statements after a label in `block`, up to where they stop, if they are such a report.
+/// The statements from a label in `block`, up to where they stop, if they are such a report.
 llvm::ArrayRef<ir::Stmt> reportAt(ir::LabelId label, const ir::Block &block);
 
 /// Whether some integer or pointer is computed from its own earlier value, in `body` or, as an

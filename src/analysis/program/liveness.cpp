@@ -15,6 +15,15 @@ bool overwrites(const ir::Stmt &stmt, const ir::Variable &variable) {
          assign->target->as<ir::Ref>()->variable == &variable;
 }
 
+llvm::SmallVector<ir::ExprPtr, 4> evaluated(const ir::Stmt &stmt) {
+  const auto *assign = stmt.as<ir::Assign>();
+  if (assign == nullptr)
+    return ir::operands(stmt);
+  auto operands = ir::operands(*assign->target);
+  operands.push_back(assign->value);
+  return operands;
+}
+
 } // namespace
 
 std::size_t Liveness::FlowGraph::label(ir::LabelId id) {
@@ -100,18 +109,21 @@ bool Liveness::reads(const ir::ExprPtr &expr, const ir::Variable &variable) {
   return false;
 }
 
-bool Liveness::reads(const ir::Stmt &stmt, const ir::Variable &variable) {
-  auto operands = ir::operands(stmt);
-  if (const auto *assign = stmt.as<ir::Assign>()) {
-    operands = ir::operands(*assign->target);
-    operands.push_back(assign->value);
-  }
-  return llvm::any_of(operands,
-                      [&](const ir::ExprPtr &operand) { return reads(operand, variable); });
+Liveness::Reach Liveness::searchAfter(const ir::Procedure &host, const ir::Stmt &stmt,
+                                      const ir::Variable &variable, Reads reads) {
+  const FlowGraph &flow = flowGraph(host);
+  return search(flow, flow.after.at(&stmt), variable, nullptr, reads);
 }
 
 Liveness::Reach Liveness::search(const FlowGraph &flow, std::size_t start,
                                  const ir::Variable &variable, const ir::Stmt *skipped) {
+  return search(flow, start, variable, skipped,
+                [&](const ir::ExprPtr &operand) { return reads(operand, variable); });
+}
+
+Liveness::Reach Liveness::search(const FlowGraph &flow, std::size_t start,
+                                 const ir::Variable &variable, const ir::Stmt *skipped,
+                                 Reads reads) {
   std::set<const ir::Stmt *> ignored;
   if (skipped != nullptr)
     ir::forEachStmt(skipped->as<ir::Loop>()->body,
@@ -124,7 +136,8 @@ Liveness::Reach Liveness::search(const FlowGraph &flow, std::size_t start,
       continue;
     seen[position] = true;
     const Node &node = flow.nodes[position];
-    if (node.stmt != nullptr && !ignored.contains(node.stmt) && reads(*node.stmt, variable))
+    if (node.stmt != nullptr && !ignored.contains(node.stmt) &&
+        llvm::any_of(evaluated(*node.stmt), reads))
       return {.read = true};
     if (node.stmt == nullptr || !overwrites(*node.stmt, variable))
       llvm::append_range(pending, node.successors);

@@ -12,6 +12,13 @@ namespace quern::analysis {
 
 class Liveness {
 public:
+  /// Where a value can get to before it is overwritten.
+  struct Reach {
+    bool read = false;
+    bool exit = false;
+  };
+  using Reads = llvm::function_ref<bool(const ir::ExprPtr &)>;
+
   explicit Liveness(const CallGraph &graph) : graph_(graph) {}
 
   /// Whether anything may read what `variable` holds when `loop`, in `host`, has run to its end.
@@ -20,6 +27,9 @@ public:
                    bool readsOwn);
   /// Whether `procedure` may read what a dummy or local variable holds when it is called.
   bool isLiveOnEntry(const ir::Procedure &procedure, const ir::Variable &variable);
+  /// Follows what `variable` holds after `stmt`, where `reads` says which operands read it.
+  Reach searchAfter(const ir::Procedure &host, const ir::Stmt &stmt, const ir::Variable &variable,
+                    Reads reads);
 
 private:
   struct Node {
@@ -40,16 +50,13 @@ private:
     void follow(const ir::Block &construct, std::size_t next);
     std::size_t label(ir::LabelId id);
   };
-  struct Reach {
-    bool read = false;
-    bool exit = false;
-  };
 
   const FlowGraph &flowGraph(const ir::Procedure &procedure);
   Reach search(const FlowGraph &flow, std::size_t start, const ir::Variable &variable,
                const ir::Stmt *skipped);
+  static Reach search(const FlowGraph &flow, std::size_t start, const ir::Variable &variable,
+                      const ir::Stmt *skipped, Reads reads);
   bool reads(const ir::ExprPtr &expr, const ir::Variable &variable);
-  bool reads(const ir::Stmt &stmt, const ir::Variable &variable);
 
   const CallGraph &graph_;
   std::map<const ir::Procedure *, FlowGraph> flows_;

@@ -34,6 +34,8 @@ struct Root {
   std::vector<Poly> strides;
   /// Some access to it is in a step that is dead.
   bool hasDeadUses = false;
+  /// Its hull has been found, and only the ends of its block gave one.
+  bool coversBlock = false;
 
   [[nodiscard]] const Use *firstUse(bool writes) const;
   [[nodiscard]] bool isWritten() const { return firstUse(true) != nullptr; }

@@ -4,6 +4,8 @@
 #include <isl/options.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <sstream>
+
 namespace quern::analysis {
 namespace {
 
@@ -40,6 +42,8 @@ Sets::Sets(Values &values, Detail detail)
   isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
   isl_ctx_set_max_operations(context_.get(), MaxOperations);
 }
+
+void Sets::renewBudget() { isl_ctx_reset_operations(context_.get()); }
 
 Set Sets::all() const { return Set::universe(isl::space::unit(context_.get())); }
 Set Sets::none() const { return Set::empty(isl::space::unit(context_.get())); }
@@ -150,8 +154,7 @@ Set Sets::expand(Set set) {
     const isl::space space = set.space();
     for (int position = 0; position < parameterCount(space); ++position) {
       const Monomial &monomial = monomialAt(space, position);
-      if (monomial.size() == 1 && values_[monomial[0]].isPiecewise() &&
-          values_[monomial[0]].intricacy <= maxIntricacy_)
+      if (monomial.size() == 1 && expands(values_[monomial[0]]))
         newest = std::max(newest.value_or(0), monomial[0]);
     }
     if (!newest)
@@ -303,6 +306,32 @@ Poly Sets::cover(const Set &set) {
     any = values_.either(any, each);
   }
   return any;
+}
+
+std::string Sets::print(const Set &set, llvm::ArrayRef<AtomId> dimensions,
+                        llvm::function_ref<std::string(const Monomial &)> name) {
+  std::vector<std::pair<Monomial, std::string>> parameters;
+  for (const Monomial &monomial : monomials(set))
+    if (monomial.size() > 1 || !llvm::is_contained(dimensions, monomial.front()))
+      parameters.emplace_back(monomial, name(monomial));
+  isl_ctx *context = context_.get();
+  isl_id_list *ids = isl_id_list_alloc(context, 0);
+  for (const AtomId dimension : dimensions)
+    ids = isl_id_list_add(ids, idOf({dimension}));
+  isl_set *tuples = isl_set_drop_unused_params(isl_set_unbind_params(
+      set.copy(),
+      isl_multi_id_from_id_list(isl_space_set_alloc(context, 0, dimensions.size()), ids)));
+  for (unsigned position = 0; position < dimensions.size(); ++position)
+    tuples = isl_set_set_dim_name(tuples, isl_dim_set, position,
+                                  ("i" + std::to_string(position + 1)).c_str());
+  for (const auto &[monomial, text] : parameters) {
+    const isl::id id = isl::manage(idOf(monomial));
+    if (const int position = isl_set_find_dim_by_id(tuples, isl_dim_param, id.get()); position >= 0)
+      tuples = isl_set_set_dim_name(tuples, isl_dim_param, position, text.c_str());
+  }
+  std::ostringstream out;
+  out << isl::manage(tuples);
+  return out.str();
 }
 
 } // namespace quern::analysis

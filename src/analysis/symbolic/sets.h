@@ -32,6 +32,13 @@ public:
 
   explicit Sets(Values &values, Detail detail = Detail::Fine);
 
+  /// Starts the count of operations again.
+  void renewBudget();
+  /// Whether an atom is replaced by its definition.
+  [[nodiscard]] bool expands(const Atom &atom) const {
+    return atom.isPiecewise() && atom.intricacy <= maxIntricacy_;
+  }
+
   [[nodiscard]] Set all() const;
   [[nodiscard]] Set none() const;
   /// Where each of `values` is at least 0.
@@ -56,6 +63,9 @@ public:
   Interval bounds(const Set &set, AtomId atom);
   /// A logical value that is true throughout `set`, and perhaps at other points.
   Poly cover(const Set &set);
+  /// In isl's notation, as a set of tuples of `dimensions`, with `name` for the other monomials.
+  std::string print(const Set &set, llvm::ArrayRef<AtomId> dimensions,
+                    llvm::function_ref<std::string(const Monomial &)> name);
 
 private:
   isl_id *idOf(const Monomial &monomial);

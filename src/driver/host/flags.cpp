@@ -176,14 +176,27 @@ std::optional<std::string> unmodelledFlag(const InputFile &input, const Words &f
                        "-m16", "-m32", "-mx32", "-mabi=ms", "-mlong-double-64", "-fsplit-stack"});
     bool kinds = matches(flag, {"-freal-4-real-*", "-freal-8-real-*", "-finteger-4-integer-8",
                                 "-fdefault-real-10", "-fdefault-real-16"});
-    bool language = matches(flag, {"-fd-lines-as-code", "-fno-pad-source", "-fopenacc", "-fdec",
-                                   "-fdec-static", "-fcoarray=single", "-fcoarray=lib"});
+    bool language = matches(flag, {"-fd-lines-as-code", "-fno-pad-source", "-fopenacc",
+                                   "-fcoarray=single", "-fcoarray=lib"});
     // Counts are tied to the object's own path and text, so a recompiled file would lose them.
     bool counts =
         matches(flag, {"--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate*"});
     return names || layout || kinds || language || counts || (input.isC() && isUnmodelledInC(flag));
   });
   return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::optional<std::string> shadowedDecIntrinsic(const Words &flags, const Words &symbols) {
+  constexpr llvm::StringLiteral names =
+      "babs iiabs jiabs kiabs bbtest bitest bjtest bktest biand iiand jiand kiand bbclr iibclr "
+      "jibclr kibclr bbits iibits jibits kibits bbset iibset jibset kibset bieor iieor jieor kieor "
+      "bior iior jior kior bshft iishft jishft kishft bshftc iishftc jishftc kishftc bmod imod "
+      "jmod kmod bnot inot jnot knot floati floatj floatk bmvbits imvbits jmvbits kmvbits";
+  if (hasFlag(flags, {"-fdec", "-fdec-intrinsic-ints"}))
+    for (const llvm::StringRef name : llvm::split(names, ' '))
+      if (llvm::is_contained(symbols, name.str() + "_"))
+        return name.upper();
+  return std::nullopt;
 }
 
 bool isDialectFlag(llvm::StringRef flag) {

@@ -17,6 +17,9 @@ Words compileFlags(const Words &flags);
 /// A flag that changes the meaning of a program in a way that ir::Source cannot express.
 std::optional<std::string> unmodelledFlag(const InputFile &input, const Words &flags);
 
+/// A DEC intrinsic, such as IMOD, that the flags turn on and that one of `symbols` also names.
+std::optional<std::string> shadowedDecIntrinsic(const Words &flags, const Words &symbols);
+
 /// Whether it changes what preprocessed C means.
 bool isDialectFlag(llvm::StringRef flag);
 

@@ -59,10 +59,13 @@ void snapshotAndMark(const Command &command, const InputFile &input, const fs::p
   orStaySequential(input.path, [&] {
     Snapshot snapshot = takeSnapshot(command, input);
     try {
+      const std::string code = readFile(object);
+      const auto [named, defined] = symbolsOf({code, object.native()});
+      snapshot.symbols = named;
       requireModelled(snapshot);
       Cache cache;
       cache.prune(pruningInterval);
-      markObject(object, rememberSource(snapshot, object, cache));
+      markObject(object, rememberSource(snapshot, defined, cache));
     } catch (const Failure &) {
       // A configure script takes any message about its probe for a failure.
       if (snapshot.mayHaveLoop())

@@ -120,10 +120,8 @@ std::vector<std::optional<Snapshot>> loadSnapshots(const LinkInputs &inputs, con
 
 } // namespace
 
-std::string rememberSource(Snapshot snapshot, const fs::path &object, const Cache &cache) {
-  std::string code = readFile(object);
-  auto [named, defined] = symbolsOf({code, object.native()});
-  snapshot.symbols = named;
+std::string rememberSource(const Snapshot &snapshot, const std::set<std::string> &defined,
+                           const Cache &cache) {
   std::string bytes = snapshot.encode(), key = hashOf(bytes);
   cache.store("snapshot", key, bytes);
   for (const std::string &hash : llvm::make_second_range(snapshot.madeModules))

@@ -23,7 +23,9 @@ struct LinkedProgram : WholeProgram {
 };
 
 /// Puts the snapshot in the cache, where its key and its module files lead to it. Returns the key.
-std::string rememberSource(Snapshot snapshot, const fs::path &object, const Cache &cache);
+/// `defined` are the symbols that its object defines.
+std::string rememberSource(const Snapshot &snapshot, const std::set<std::string> &defined,
+                           const Cache &cache);
 
 bool hasMarkedObject(const LinkInputs &inputs);
 

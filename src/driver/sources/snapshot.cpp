@@ -94,6 +94,9 @@ Snapshot takeSnapshot(const Command &command, const InputFile &input) {
 void requireModelled(const Snapshot &snapshot, const std::vector<fs::path> &moduleFolders) {
   if (auto flag = unmodelledFlag(snapshot.input, snapshot.flags))
     throw Failure("Quern does not support " + *flag);
+  // Quern would take each call of that name for the user's procedure.
+  if (auto name = shadowedDecIntrinsic(snapshot.flags, snapshot.source().symbols))
+    throw Failure("it has a procedure with the name of the DEC intrinsic " + *name);
   // Under a strict standard a name such as GAMMA or RAND is the user's procedure. Quern reads and
   // compiles the text with all extensions, where it would be the intrinsic.
   auto standard = strictStandard(snapshot.flags);

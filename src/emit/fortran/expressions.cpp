@@ -298,6 +298,10 @@ private:
   }
 
   Text intrinsic(const Intrinsic &node, Type type) {
+    if (node.spelling == "//")
+      return {printExpr(node.arguments[0], Need::Kind, scope) + " // " +
+                  printExpr(node.arguments[1], Need::Kind, scope),
+              Level::Concatenation};
     if (node.op == IntrinsicOp::Huge)
       return apply(genericName(node.op),
                    (type.kind == TypeKind::Real ? "0.0_" : "0_") + kindOf(type));

@@ -1,6 +1,8 @@
 #include "emit/fortran/origins.h"
 
 #include "emit/fortran/expressions.h"
+#include "ir/build.h"
+#include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -12,17 +14,21 @@ std::string Origins::reference(const ir::Ref &ref) {
   std::string text = expand(origin.text, ref);
   if (!ref.subscripts.empty() && !llvm::is_contained(origin.text, '@'))
     text += "(" + printList(ref.subscripts, Need::Value, scope) + ")";
-  used.insert(ref.variable);
   return text;
 }
 
-std::vector<std::string> Origins::preconditions() {
-  std::vector<std::string> conditions;
-  for (const ir::Variable *variable : std::vector(used.begin(), used.end()))
-    for (const std::string &condition : variable->origin->preconditions)
-      if (std::string text = expand(condition, {variable}); !llvm::is_contained(conditions, text))
-        conditions.push_back(std::move(text));
-  return conditions;
+void Origins::addPreconditions(const ir::ExprPtr &expr, std::vector<std::string> &conditions) {
+  for (const ir::ExprPtr &operand : ir::operands(*expr))
+    addPreconditions(operand, conditions);
+  const auto *ref = expr->as<ir::Ref>();
+  if (ref == nullptr || !ref->variable->origin)
+    return;
+  for (const ir::ExprPtr &operand : ref->variable->origin->operands)
+    addPreconditions(operand, conditions);
+  for (const std::string &condition : ref->variable->origin->preconditions)
+    if (std::string text = expand(condition, {ref->variable});
+        !llvm::is_contained(conditions, text))
+      conditions.push_back(std::move(text));
 }
 
 void Origins::printImports(LineWriter &out) const {
@@ -45,6 +51,8 @@ std::string Origins::expand(llvm::StringRef text, const ir::Ref &ref) {
       const llvm::StringRef name = text.take_until([](char c) { return c == '('; });
       result += scope.intrinsic(name);
       text = text.drop_front(name.size());
+    } else if (mark == '?') {
+      result += scope.external("quern_readable", {ir::Int64});
     } else if (mark == '#' && !text.consumeInteger(10, number)) {
       result += printExpr(variable.origin->operands.at(number - 1), Need::Value, scope);
     } else if (mark == '@' && !text.consumeInteger(10, number)) {

@@ -7,8 +7,6 @@
 #include "emit/fortran/lines.h"
 #include "emit/fortran/scope.h"
 
-#include <llvm/ADT/SetVector.h>
-
 namespace quern::emit {
 
 class Origins {
@@ -19,8 +17,8 @@ public:
 
   /// Notes a use, and returns what to print.
   std::string reference(const ir::Ref &ref);
-  /// What must be true, in this order, before all the variables used so far can be named.
-  std::vector<std::string> preconditions();
+  /// Adds what must be true, in this order, before `expr` is evaluated, unless it is there already.
+  void addPreconditions(const ir::ExprPtr &expr, std::vector<std::string> &conditions);
   void printImports(LineWriter &out) const;
 
 private:
@@ -30,8 +28,6 @@ private:
   const ir::Procedure *host;
   const llvm::StringSet<> &taken;
   Scope &scope;
-  /// Each comes after those that its text names.
-  llvm::SetVector<const ir::Variable *> used;
   /// The local names, by module and name in the module.
   std::map<std::pair<std::string, std::string>, std::string> imports;
 };

@@ -131,8 +131,8 @@ public:
       : prelude(withSurroundings(bare)), origins(bare.host, vocabulary.all(), scope) {
     scope.reach = [this](const Ref &ref) { return origins.reference(ref); };
     LineWriter draft;
-    printBlock(prelude.body, {}, scope, draft);
-    if (!origins.preconditions().empty())
+    printGuarded(prelude.body, {}, metByLoop(), draft);
+    if (hasPreconditions)
       name = vocabulary.freshConstructName();
     for (const Variable *variable : inDependencyOrder(prelude.locals)) {
       if (isLocal(variable)) {
@@ -165,9 +165,7 @@ public:
     declareProcedures(scope, isExternal, out);
     for (const Variable *variable : locals)
       declareVariable(*variable, false, scope, out);
-    for (const std::string &condition : origins.preconditions())
-      out.statement("if (.not. " + condition + ") exit " + name);
-    printBlock(prelude.body, leave, scope, out);
+    printGuarded(prelude.body, leave, metByLoop(), out);
     out.outdent();
     out.statement(name.empty() ? "end block" : "end block " + name);
     for (std::size_t i = 0; i < hidden.size(); ++i)
@@ -175,6 +173,72 @@ public:
   }
 
 private:
+  /// The preconditions of the scalars in the loop's bounds, which it reads whatever happens.
+  std::vector<std::string> metByLoop() {
+    std::vector<std::string> met;
+    const std::function<void(const ExprPtr &)> visit = [&](const ExprPtr &expr) {
+      const auto *ref = expr->as<Ref>();
+      if (ref != nullptr && !ref->variable->isArray() && ref->variable->storage->escapes)
+        origins.addPreconditions(expr, met);
+      else if (expr->as<Unary>() != nullptr || expr->as<Binary>() != nullptr)
+        llvm::for_each(operands(*expr), visit);
+    };
+    if (prelude.loop->as<Loop>()->site->before.empty() && !prelude.loop->as<Loop>()->index->bornAt)
+      llvm::for_each(operands(*prelude.loop), visit);
+    return met;
+  }
+
+  /// Whether the loop can still run from its start after `stmt`.
+  [[nodiscard]] bool isHarmless(const Stmt &stmt) const {
+    if (const auto *assign = stmt.as<Assign>())
+      return isLocal(assign->target->as<Ref>()->variable) && !hasCall(assign->value);
+    if (const auto *call = stmt.as<CallStmt>())
+      return call->call->as<Call>()->arguments.empty();
+    return stmt.as<Comment>() != nullptr;
+  }
+
+  /// Tests each precondition as late as it can, so that a small loop skips most.
+  void printGuarded(const Block &block, llvm::StringRef leave, std::vector<std::string> met,
+                    LineWriter &out) {
+    for (llvm::ArrayRef rest(block); !rest.empty(); rest = rest.drop_front()) {
+      const Stmt &stmt = rest.front();
+      const auto *gate = stmt.as<If>();
+      const bool descends = rest.size() == 1 && gate != nullptr && gate->otherwise.empty() &&
+                            !hasCall(gate->condition) && hasOrigin(gate->then);
+      const std::size_t known = met.size();
+      const auto add = [&](const Stmt &part) {
+        for (const ExprPtr &operand : operands(part))
+          origins.addPreconditions(operand, met);
+      };
+      if (descends || isHarmless(stmt))
+        add(stmt);
+      else
+        forEachStmt(rest, add);
+      hasPreconditions |= met.size() > known;
+      for (const std::string &condition : llvm::drop_begin(met, known))
+        out.statement("if (.not. " + condition + ") exit " + name);
+      if (!descends) {
+        printBlock({stmt}, leave, scope, out);
+        continue;
+      }
+      out.statement("if (" + printExpr(gate->condition, Need::Value, scope) + ") then");
+      out.indent();
+      printGuarded(gate->then, leave, met, out);
+      out.outdent();
+      out.statement("end if");
+    }
+  }
+
+  static bool hasOrigin(const Block &block) {
+    bool found = false;
+    forEachStmt(block, [&](const Stmt &stmt) {
+      forEachOwnExpr(stmt, [&](const ExprPtr &expr) {
+        found |= expr->as<Ref>() != nullptr && expr->as<Ref>()->variable->origin;
+      });
+    });
+    return found;
+  }
+
   static bool isExternal(const std::string & /*name*/, const Scope::External &external) {
     return external.target == nullptr || external.target->kind == ProcedureKind::External;
   }
@@ -194,6 +258,7 @@ private:
   Origins origins;
   /// That of the BLOCK construct, if a precondition may leave it.
   std::string name;
+  bool hasPreconditions = false;
   std::vector<const Variable *> locals;
   /// The host's variables that the prelude may be the first to name.
   std::vector<std::string> undeclared;

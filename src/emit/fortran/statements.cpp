@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -31,6 +32,10 @@ bool isLiteral(const ExprPtr &expr, std::int64_t value) {
   return literal != nullptr && literal->value == value;
 }
 
+bool isOutput(const Stmt &stmt, OutputKind kind) {
+  return stmt.as<Output>() != nullptr && stmt.as<Output>()->kind == kind;
+}
+
 /// Whether `inner` can be printed on the line of `outer` without losing its own.
 bool sharesLine(const Stmt &outer, const Stmt &inner) {
   return inner.location.line == 0 ||
@@ -43,8 +48,18 @@ public:
       : leave(leave), scope(scope), out(out) {}
 
   void print(Stmts stmts) {
-    for (; !stmts.empty(); stmts = stmts.drop_front())
-      print(stmts.front(), stmts.drop_front());
+    for (; !stmts.empty(); stmts = stmts.drop_front()) {
+      if (!isOutput(stmts.front(), OutputKind::Head)) {
+        print(stmts.front(), stmts.drop_front());
+        continue;
+      }
+      const Stmts list = stmts.drop_front().take_until(
+          [](const Stmt &stmt) { return isOutput(stmt, OutputKind::Tail); });
+      out.locate(stmts.front().location);
+      const std::string head = write(*stmts.front().as<Output>());
+      out.statement(head + " " + outputList(list));
+      stmts = stmts.drop_front(list.size() + 1);
+    }
   }
 
 private:
@@ -67,7 +82,7 @@ private:
     else if (stmt.as<If>() != nullptr)
       branch(stmt);
     else if (const auto *counted = stmt.as<Loop>())
-      loop(header(*counted), {counted->body, following});
+      loop("do " + control(*counted), {counted->body, following});
     else if (const auto *open = stmt.as<While>())
       loop(header(*open), {open->body, following});
   }
@@ -118,11 +133,28 @@ private:
     if (!node.routine.empty())
       return "call " + scope.intrinsic(node.routine) + "(" + (node.unit ? value(node.unit) : "") +
              ")";
+    if (node.kind == OutputKind::Flush || node.kind == OutputKind::Close)
+      return (node.kind == OutputKind::Flush ? "flush (" : "close (") + value(node.unit) + ")";
     std::string text = "write (" + (node.unit ? value(node.unit) : "*");
-    text += ", " + (node.format ? value(node.format) : "*") + ")";
+    text += ", " + (node.format ? value(node.format) : "*");
+    text += node.advances ? ")" : ", advance='no')";
     if (!node.items.empty())
       text += " " + printList(node.items, Need::Kind, scope);
     return text;
+  }
+
+  std::string outputList(Stmts list) {
+    std::vector<std::string> items;
+    for (const Stmt &stmt : list) {
+      if (const auto *loop = stmt.as<Loop>()) {
+        // One that has no iterations may have lost its items.
+        const std::string body = loop->body.empty() ? "0" : outputList(loop->body);
+        items.push_back("(" + body + ", " + control(*loop) + ")");
+      } else {
+        items.push_back(printList(stmt.as<Output>()->items, Need::Kind, scope));
+      }
+    }
+    return llvm::join(items, ", ");
   }
 
   void nested(Stmts stmts) {
@@ -155,12 +187,12 @@ private:
     out.statement("end if");
   }
 
-  std::string header(const Loop &node) {
+  std::string control(const Loop &node) {
     std::vector<ExprPtr> bounds{node.lower, node.upper};
     if (node.step && !isLiteral(node.step, 1))
       bounds.push_back(node.step);
     const std::string index = scope.variable(node.index);
-    return "do " + index + " = " + printList(bounds, Need::Value, scope);
+    return index + " = " + printList(bounds, Need::Value, scope);
   }
 
   std::string header(const While &node) {

@@ -37,6 +37,8 @@ struct Objects::Route {
   std::size_t rank = 0;
   bool isPointer = false;
   bool isTarget = false;
+  /// It has passed a pointer, which may be undefined or left dangling.
+  bool mayDangle = false;
   std::string unmodelled;
 };
 
@@ -77,6 +79,12 @@ std::string isPacked(const std::string &array, std::size_t rank, std::int64_t by
   };
   return address("ubound") + " - " + address("lbound") + " == " + std::to_string(bytes) +
          "*($size(" + array + ", kind=8) - 1)";
+}
+
+/// The size of a polymorphic object cannot be had without following a pointer.
+std::string isReadable(const std::string &object, const Entity &entity) {
+  return "?($loc(" + object + "), " +
+         (entity.isPolymorphic ? "1_8" : "$storage_size(" + object + ", 8)/8") + ") /= 0";
 }
 
 bool isInModule(const Entity &entity, const ir::Variable &variable) {
@@ -205,8 +213,10 @@ void Objects::enter(Route &route, const Entity &entity) {
     origin.preconditions.push_back("$allocated(" + origin.text + ")");
   if (entity.descriptor == Descriptor::Pointer) {
     origin.preconditions.push_back("$associated(" + origin.text + ")");
-    route.isPointer = true;
+    route.isPointer = route.mayDangle = true;
   }
+  if (route.mayDangle && entity.descriptor != Descriptor::None && entity.shape.empty())
+    origin.preconditions.push_back(isReadable(origin.text, entity));
   route.array = origin.text;
 }
 
@@ -274,6 +284,8 @@ void Objects::addOperands(Route &route, const Step &step) {
       origin.preconditions.push_back(mark + " <= " + boundOf("ubound", route.array, i));
     return mark;
   });
+  if (route.mayDangle)
+    origin.preconditions.push_back(isReadable(origin.text, step.entity));
   route.name += "(...)";
 }
 

@@ -9,6 +9,7 @@
 //
 //   {c}   the name of the user's variable        $size   the name of an intrinsic
 //   #1    the first of Origin::operands          @1      the subscript of the last dimension
+//   ?     the runtime's test of whether memory can be read
 #pragma once
 
 #include "frontend/fortran/syntax.h"

@@ -37,6 +37,8 @@ constexpr std::array ToleratedErrors{
     "BOZ",
     // Hollerith data in a numeric variable.
     ") and CHARACTER(KIND=1)",
+    // With -fdec, logical operators on integers.
+    "must be LOGICAL",
     "Cannot redefine DO variable",
     "in format expression",
     "edit descriptor",

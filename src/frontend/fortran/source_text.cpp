@@ -91,10 +91,10 @@ void SourceText::scanLine(std::size_t offset, std::string_view line) {
   if (comment && source_.openmp &&
       keepForOpenMp(offset, line.size() - comment->size() - 1, *comment))
     comment.reset();
-  if (obstacle_.empty() && source_.fixedForm && llvm::toLower(line.front()) == 'd')
-    obstacle_ = describe(offset, "a debug line is not analysed");
+  // A file whose debug lines are code never gets here.
+  const bool isDebugLine = source_.fixedForm && llvm::toLower(line.front()) == 'd';
 
-  if (comment || line.front() == '#') {
+  if (comment || isDebugLine || line.front() == '#') {
     blank(offset, line.size());
   } else if (source_.fixedForm && source_.fixedColumns > 0) {
     const std::size_t kept = bytesWithinMargin(line, source_.fixedColumns);

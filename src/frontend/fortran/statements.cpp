@@ -3,6 +3,7 @@
 #include "frontend/fortran/assignments.h"
 #include "frontend/fortran/associations.h"
 #include "frontend/fortran/openmp.h"
+#include "frontend/fortran/output.h"
 #include "frontend/fortran/phrases.h"
 #include "ir/build.h"
 #include "ir/walk.h"
@@ -196,7 +197,9 @@ private:
       std::visit([this](const auto &node) { this->translate(node); }, action.u);
     } catch (const Unmodelled &obstacle) {
       out_->resize(emitted);
-      emit(opaque(obstacle.what, survey(action)));
+      ir::OpaqueStmt whole = opaque(obstacle.what, survey(action));
+      whole.isOutput = isOutput(action, file_);
+      emit(std::move(whole));
     }
   }
 
@@ -506,61 +509,11 @@ private:
                   kind == parser::StopStmt::Kind::ErrorStop});
   }
 
-  // Output.
-
-  void translate(const parser::PrintStmt &statement) {
-    output(nullptr, &std::get<0>(statement.t), std::get<1>(statement.t), "a PRINT statement");
-  }
-
-  void translate(const parser::WriteStmt &statement) {
-    constexpr const char *What = "a WRITE statement";
-    const parser::IoUnit *unit = statement.iounit ? &*statement.iounit : nullptr;
-    const parser::Format *format = statement.format ? &*statement.format : nullptr;
-    for (const parser::IoControlSpec &control : statement.controls) {
-      if (const auto *givenUnit = std::get_if<parser::IoUnit>(&control.u))
-        unit = givenUnit;
-      else if (const auto *givenFormat = std::get_if<parser::Format>(&control.u))
-        format = givenFormat;
-      else
-        throw Unmodelled{What};
-    }
-    output(unit, format, statement.items, What);
-  }
-
-  void output(const parser::IoUnit *unit, const parser::Format *format,
-              const std::list<parser::OutputItem> &items, const char *what) {
-    const auto plain = [&](const parser::Expr *expr) {
-      ExprPtr value = expr != nullptr && scalarTypeOf(*expr) ? expressions_.value(*expr) : nullptr;
-      if (!value || ir::hasCall(value) || value->type.kind == TypeKind::Other)
-        throw Unmodelled{what};
-      return value;
-    };
-    ir::Output result;
-    if (unit != nullptr && !std::holds_alternative<parser::Star>(unit->u))
-      result.unit = plain(unbox<parser::Expr>(*unit));
-    if (format == nullptr || (result.unit && result.unit->type.kind != TypeKind::Integer))
-      throw Unmodelled{what};
-    if (!std::holds_alternative<parser::Star>(format->u)) {
-      result.format = formatText(*format);
-      if (!result.format || result.format->as<ir::StringLiteral>() == nullptr)
-        throw Unmodelled{what};
-    }
-    for (const parser::OutputItem &item : items)
-      result.items.push_back(plain(std::get_if<parser::Expr>(&item.u)));
-    emit(std::move(result));
-  }
-
-  [[nodiscard]] ExprPtr formatText(const parser::Format &format) const {
-    if (const auto *expr = std::get_if<parser::Expr>(&format.u))
-      return file_.hasPlainLiterals(view(expr->source)) ? foldedValueOf(*expr) : nullptr;
-    const auto found = whole_.formats.find(std::get<parser::Label>(format.u));
-    if (found == whole_.formats.end() || !file_.hasPlainLiterals(found->second))
-      return nullptr;
-    const llvm::StringRef statement = found->second;
-    const llvm::StringRef text = statement.substr(statement.find('(')).rtrim();
-    return ir::make({TypeKind::Character, static_cast<std::int64_t>(text.size())},
-                    ir::StringLiteral{text.str()});
-  }
+  void translate(const parser::PrintStmt &node) { translateOutput(node, output()); }
+  void translate(const parser::WriteStmt &node) { translateOutput(node, output()); }
+  void translate(const parser::FlushStmt &node) { translateOutput(node, output()); }
+  void translate(const parser::CloseStmt &node) { translateOutput(node, output()); }
+  [[nodiscard]] OutputContext output() const { return {file_, whole_, expressions_}; }
 
   static constexpr ir::LabelId FirstNewLabel = 100000;
 

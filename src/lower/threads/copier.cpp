@@ -104,6 +104,27 @@ ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
                   ir::Call{clone.procedure->name, clone.procedure, arguments, call->byValue});
 }
 
+void Copier::check(const ir::Stmt &stmt, const ir::ExprPtr &expr, Scope &scope, ir::Block &into) {
+  for (const ir::ExprPtr &operand : ir::operands(*expr))
+    check(stmt, operand, scope, into);
+  const auto *ref = expr->as<ir::Ref>();
+  for (std::size_t dimension = 0; ref != nullptr && dimension < ref->subscripts.size();
+       ++dimension) {
+    if (!job_.facts.checks.at(&stmt).contains({ref, dimension}))
+      continue;
+    const ir::Dimension &declared = ref->variable->shape[dimension];
+    const ir::ExprPtr &subscript = ref->subscripts[dimension];
+    const ir::ExprPtr outside =
+        copy(ir::binary(ir::BinaryOp::Or, ir::binary(ir::BinaryOp::Less, subscript, declared.lower),
+                        ir::binary(ir::BinaryOp::Greater, subscript, declared.upper)),
+             scope);
+    if (llvm::none_of(into, [&](const ir::Stmt &made) {
+          return ir::alike(made.as<ir::If>()->condition, outside);
+        }))
+      into.push_back(ir::when(outside, {callStatement("quern_abandon", {})}));
+  }
+}
+
 ir::Block Copier::copy(const ir::Block &block, Scope &scope) {
   return copy(block, job_.facts.reports.contains(&block), scope);
 }
@@ -120,8 +141,15 @@ ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scop
       continue;
     if (const auto report = job_.facts.distantReports.find(&stmt);
         report != job_.facts.distantReports.end()) {
-      llvm::append_range(result, copy(report->second, true, scope));
+      llvm::copy_if(copy(report->second, true, scope), std::back_inserter(result),
+                    [](const ir::Stmt &part) { return !part.as<ir::Label>(); });
       continue;
+    }
+    if (job_.facts.checks.contains(&stmt)) {
+      ir::Block checks;
+      for (const ir::ExprPtr &operand : ir::operands(stmt))
+        check(stmt, operand, scope, checks);
+      llvm::append_range(result, checks);
     }
     ir::Stmt copied =
         ir::mapOperands(stmt, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });

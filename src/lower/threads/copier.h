@@ -37,6 +37,8 @@ private:
 
   ir::Block copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scope);
   ir::ExprPtr copy(const ir::ExprPtr &expr, Scope &scope);
+  /// Adds the checks of the subscripts in `expr`, which is part of `stmt`, innermost first.
+  void check(const ir::Stmt &stmt, const ir::ExprPtr &expr, Scope &scope, ir::Block &into);
   const Clone &cloneOf(const ir::Procedure &original);
 
   const Job &job_;

@@ -214,14 +214,23 @@ void Launcher::pass(const ir::Variable *variable, runtime::Sharing sharing,
 
 void Launcher::finish(const Chunked &chunked) {
   constexpr std::size_t Width = sizeof(runtime::Argument) / 8;
-  const ir::Variable *arguments = table("arguments", Width, passed_);
   const analysis::LoopFacts &facts = job_.facts;
+  // A Fortran procedure takes the lengths of its strings by value, after its other arguments.
+  for (const ir::Variable *dummy : chunked.body->dummies)
+    if (dummy->type.kind == ir::TypeKind::Character)
+      llvm::append_values(passed_, ir::integer(dummy->type.bytes),
+                          ir::integer(static_cast<std::int64_t>(runtime::Sharing::Shared)),
+                          ir::integer(0), ir::integer(0));
+  for (const auto &[variable, first, last] : facts.saved)
+    pass(variable, runtime::Sharing::Saved, first, last - first + 1);
+  const ir::Variable *arguments = table("arguments", Width, passed_);
   // Only a loop without inner loops is itself vectorized.
   const bool vectorized = facts.callsLibrary && facts.cost.isInnermost;
   const int flags =
       (facts.cost.uneven ? runtime::Uneven : 0) | (chunked.regroups ? runtime::FixedCuts : 0) |
       (vectorized ? runtime::VectorCuts : 0) | (facts.callsBlas ? runtime::CallsBlas : 0) |
       (facts.reports.empty() && facts.distantReports.empty() ? 0 : runtime::MayStop) |
+      (facts.checks.empty() ? 0 : runtime::MayStop | runtime::MayAbandon) |
       (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});

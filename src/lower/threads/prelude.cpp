@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cmath>
+
 namespace quern::lower {
 namespace {
 
@@ -23,13 +25,32 @@ bool goesByCopy(const ir::Variable &variable, const Job &job, const Launcher &la
              : storage.kind == ir::StorageKind::Dummy || storage.bytes == variable.type.bytes;
 }
 
-/// Lets a small loop skip even the call of its launcher. Null if the host cannot work it out.
-ir::ExprPtr workTest(const Job &job) {
+/// The work is less than `wanted` while all trip counts are less than this.
+std::int64_t leastCount(const analysis::Cost &cost, double wanted) {
+  std::int64_t low = 0;
+  for (std::int64_t high = INT32_MAX; low < high;) {
+    const std::int64_t middle = (low + high) / 2;
+    double work = 0;
+    for (const auto &[factors, operations] : cost.work)
+      work += operations * std::pow(middle, factors.size());
+    if (work < wanted)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/// Lets a small loop skip even the call of its launcher. Each may be evaluated only if those before
+/// it have passed. There are none if the host cannot work them out.
+std::vector<ir::ExprPtr> workTests(const Job &job) {
   const analysis::Values &values = *job.facts.values;
   bool varies = false;
+  bool readsElement = false;
   const auto isOutOfReach = [&](analysis::AtomId id) {
     const analysis::Atom &atom = values[id];
     varies = true;
+    readsElement |= atom.kind == analysis::AtomKind::Load && atom.variable->isArray();
     if (atom.kind == analysis::AtomKind::Address)
       return true;
     return atom.kind == analysis::AtomKind::Load &&
@@ -39,18 +60,40 @@ ir::ExprPtr workTest(const Job &job) {
   for (const auto &[factors, operations] : job.facts.cost.work)
     for (const analysis::Poly &trips : factors)
       if (values.anyAtom(trips, isOutOfReach))
-        return nullptr;
+        return {};
   if (!varies || job.plan.minWork == 0)
-    return nullptr;
+    return {};
   Formulas formulas(values, [&](analysis::AtomId id) {
     const analysis::Atom &atom = values[id];
     return atom.expr ? atom.expr : formulas.element(atom, atom.variable);
   });
-  if (const auto each = job.facts.cost.perIteration)
-    return ir::binary(BinaryOp::GreaterEqual, formulas.integer(job.facts.trips),
-                      ir::integer(static_cast<std::int64_t>(job.plan.minWork / *each)));
-  return ir::binary(BinaryOp::GreaterEqual, formulas.work(job.facts.cost),
-                    ir::real(job.plan.minWork));
+  const auto atLeast = [&](const analysis::Poly &trips, std::int64_t least) {
+    return ir::binary(BinaryOp::GreaterEqual, formulas.integer(trips), ir::integer(least));
+  };
+  const analysis::Cost &cost = job.facts.cost;
+  if (cost.perIteration)
+    return {
+        atLeast(job.facts.trips, static_cast<std::int64_t>(job.plan.minWork / *cost.perIteration))};
+  std::vector<ir::ExprPtr> tests;
+  // The elements that the bounds of inner loops read are there only if the loop runs.
+  if (readsElement && !job.facts.trips.constant())
+    tests.push_back(atLeast(job.facts.trips, 2));
+  // A tiny nest gets by with comparing integers.
+  std::set<analysis::Poly> counts;
+  for (const auto &[factors, operations] : cost.work)
+    counts.insert(factors.begin(), factors.end());
+  const std::int64_t least = leastCount(cost, job.plan.minWork);
+  if (least == 0)
+    return tests;
+  ir::ExprPtr isLong;
+  for (const analysis::Poly &count : counts)
+    isLong =
+        isLong ? ir::binary(BinaryOp::Or, isLong, atLeast(count, least)) : atLeast(count, least);
+  tests.push_back(isLong);
+  if (counts.size() > 1)
+    tests.push_back(
+        ir::binary(BinaryOp::GreaterEqual, formulas.work(cost), ir::real(job.plan.minWork)));
+  return tests;
 }
 
 /// The launcher declares an array by its bounds' expressions, whose values may since have changed.
@@ -73,8 +116,6 @@ void addShapeTests(const ir::Variable &array, std::vector<ir::ExprPtr> &tests) {
 
 void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude) {
   std::vector<ir::ExprPtr> tests;
-  if (ir::ExprPtr enough = workTest(job))
-    tests.push_back(std::move(enough));
   ir::Block launch;
   ir::Block afterwards;
   std::vector<ir::ExprPtr> arguments;
@@ -98,14 +139,16 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
 
   prelude.body.push_back(
       ir::statement(ir::Comment{"Quern: the loop below is skipped if its parallel version runs."}));
-  if (tests.empty()) {
-    llvm::append_range(prelude.body, launch);
-    return;
+  if (!tests.empty()) {
+    ir::ExprPtr all = tests.front();
+    for (const ir::ExprPtr &test : llvm::drop_begin(tests))
+      all = ir::binary(BinaryOp::And, all, test);
+    launch = {ir::when(all, launch)};
   }
-  ir::ExprPtr all = tests.front();
-  for (const ir::ExprPtr &test : llvm::drop_begin(tests))
-    all = ir::binary(BinaryOp::And, all, test);
-  prelude.body.push_back(ir::when(all, launch));
+  const std::vector<ir::ExprPtr> gates = workTests(job);
+  for (const ir::ExprPtr &enough : llvm::reverse(gates))
+    launch = {ir::when(enough, launch)};
+  llvm::append_range(prelude.body, launch);
 }
 
 } // namespace quern::lower
