@@ -183,7 +183,7 @@ private:
       else if (expr->as<Unary>() != nullptr || expr->as<Binary>() != nullptr)
         llvm::for_each(operands(*expr), visit);
     };
-    if (prelude.loop->as<Loop>()->site->before.empty() && !prelude.loop->as<Loop>()->index->bornAt)
+    if (prelude.loop->as<Loop>()->site->before.empty())
       llvm::for_each(operands(*prelude.loop), visit);
     return met;
   }
