@@ -9,6 +9,7 @@
 #include "normalize/dispatch.h"
 #include "normalize/languages.h"
 #include "normalize/skips.h"
+#include "normalize/updates.h"
 #include "plan/plan.h"
 #include "report/report.h"
 #include "report/wording.h"
@@ -50,7 +51,10 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
   const bool isMixed = llvm::any_of(input.sources, isC) && !llvm::all_of(input.sources, isC);
   if (isMixed)
     addSharedSymbols(input.sources, program.outside);
-  llvm::for_each(frontend::readFortran(input.sources, program), leaveOut);
+  const auto regrouping = [&](const ir::Source &source) {
+    return input.options.regroupedBytes(source);
+  };
+  llvm::for_each(frontend::readFortran(input.sources, program, regrouping), leaveOut);
   frontend::readC(input.sources, program, [&](const std::vector<frontend::Unreadable> &unreadable) {
     llvm::for_each(unreadable, leaveOut);
     normalize::narrowDispatchers(program);
@@ -58,6 +62,7 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
       normalize::joinLanguages(program);
   });
   normalize::structureSkips(program);
+  normalize::revealUpdates(program);
   return warnings;
 }
 

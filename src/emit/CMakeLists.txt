@@ -9,4 +9,5 @@ quern_library(quern_emit
     fortran/scope.cpp
     fortran/splicer.cpp
     fortran/statements.cpp
+    fortran/surroundings.cpp
   USES quern_ir)

@@ -9,9 +9,12 @@ endforeach()
 
 quern_library(quern_frontend
   SOURCES ${flang_sources} fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
-          fortran/calls.cpp fortran/expressions.cpp fortran/frontend.cpp fortran/intrinsics.cpp
+          fortran/calls.cpp fortran/elementals.cpp fortran/expressions.cpp fortran/frontend.cpp
+          fortran/independence.cpp fortran/intrinsic_modules.cpp fortran/intrinsics.cpp
           fortran/jumps.cpp fortran/layout.cpp fortran/linear.cpp fortran/linker.cpp
-          fortran/objects.cpp fortran/source_text.cpp fortran/transformations.cpp fortran/units.cpp
+          fortran/objects.cpp fortran/products.cpp fortran/reductions.cpp
+          fortran/sites.cpp fortran/source_text.cpp
+          fortran/structures.cpp fortran/temporaries.cpp fortran/transformations.cpp fortran/units.cpp
           fortran/variables.cpp
   USES quern_ir ${flang_libraries} quadmath)
 

@@ -1,1 +1,2 @@
-quern_library(quern_normalize SOURCES dispatch.cpp languages.cpp lending.cpp skips.cpp USES quern_ir)
+quern_library(quern_normalize SOURCES dispatch.cpp languages.cpp lending.cpp skips.cpp updates.cpp
+              USES quern_ir)

@@ -1,7 +1,10 @@
 // The user's choices that bear on the plan.
 #pragma once
 
+#include "ir/source.h"
+
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace quern::plan {
@@ -17,6 +20,14 @@ struct Options {
   std::optional<FpMode> fp;
   /// The least work, in operations, for which a loop runs in parallel. 0 takes every legal loop.
   std::optional<std::int64_t> minWork;
+
+  /// The least size of a real number whose sums may be regrouped.
+  [[nodiscard]] std::int64_t regroupedBytes(const ir::Source &source) const {
+    const FpMode mode = fp.value_or(source.fastMath ? FpMode::Fast : FpMode::Reproducible);
+    return mode == FpMode::Fast           ? 1
+           : mode == FpMode::Reproducible ? 8
+                                          : std::numeric_limits<int>::max();
+  }
 };
 
 } // namespace quern::plan

@@ -1,11 +1,10 @@
 #include "plan/plan.h"
 
+#include "ir/temporaries.h"
 #include "ir/walk.h"
 #include "plan/outlining.h"
 
 #include <llvm/ADT/STLExtras.h>
-
-#include <limits>
 
 namespace quern::plan {
 namespace {
@@ -154,11 +153,7 @@ private:
   }
 
   Action judge(LoopPlan &plan, bool covered) {
-    const FpMode fp =
-        options_.fp.value_or(host_->source->fastMath ? FpMode::Fast : FpMode::Reproducible);
-    const std::int64_t regrouped = fp == FpMode::Fast           ? 1
-                                   : fp == FpMode::Reproducible ? 8
-                                                                : std::numeric_limits<int>::max();
+    const std::int64_t regrouped = options_.regroupedBytes(*host_->source);
     analysis::Finding finding =
         analysis_.study(*host_, *plan.loop, {regrouped, everyLoop_ ? 0 : minWork_});
     if (std::holds_alternative<analysis::TooSmall>(finding))
@@ -177,6 +172,8 @@ private:
     const bool isFixed = work.size() == 1 && work.begin()->first.empty();
     if (facts.trips.constant().value_or(2) < 2 ||
         (isFixed ? work.begin()->second : facts.cost.most) < minWork_)
+      return Action::TooSmall;
+    if (minWork_ > 0 && ir::hasCostlyAllocation(*plan.loop->as<ir::Loop>()->site))
       return Action::TooSmall;
     return minWork_ > 0 && isMostlyOrdered(facts) ? Action::MostlyOrdered : Action::Parallelized;
   }

@@ -72,10 +72,10 @@ TEST_F(Expressions, OfWholeArraysBecomeLoops) {
   EXPECT_EQ(body(), "q_value=a(2); do q_i1=0,8,1 {a([q_i1+1])=[b(q_i1)+q_value];}");
 }
 
-TEST_F(Expressions, ThatNeedATemporaryArrayMakeTheStatementOpaque) {
+TEST_F(Expressions, ThatReadWhatTheyAssignGoThroughATemporaryArray) {
   readFree("real a(9)\na(2:) = a(:8)\nend");
-  EXPECT_EQ(body(),
-            "opaque<an array assignment that may need a temporary array> reads(a) writes(a);");
+  EXPECT_EQ(body(), "do q_i1=0,7,1 {q_values([q_i1+1])=a([q_i1+1]);} "
+                    "do q_i1=0,7,1 {a([q_i1+2])=q_values([q_i1+1]);}");
 }
 
 TEST_F(Expressions, OfStringsAreExactOrOpaque) {

@@ -57,9 +57,11 @@ TEST_F(OpenMp, AThreadPrivateBlockIsUnmodelledEverywhere) {
   EXPECT_EQ(variable("y", "s").unmodelled, "a THREADPRIVATE variable");
 }
 
-TEST_F(OpenMp, FlangsKindOfLockIsNotTrusted) {
-  add("a.f90", "use omp_lib\ninteger(omp_lock_kind) k\nend").openmp = true;
-  EXPECT_THAT(read(), ElementsAre(HasSubstr("OMP_LOCK_KIND")));
+TEST_F(OpenMp, LocksHaveTheKindsOfGfortran) {
+  readOpenMp("use omp_lib\ninteger(omp_lock_kind) k\ninteger(omp_nest_lock_kind) n\n"
+             "call omp_init_lock(k)\ncall omp_init_nest_lock(n)\nend");
+  EXPECT_EQ(variable("k").type.bytes, 4);
+  EXPECT_EQ(variable("n").type.bytes, 8);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-! An array statement is a loop, unless it needs a temporary array.
+! An array statement is a loop.
 ! RUN: %verdicts
 ! RUN: %compare -O2
 ! RUN: %compare -O0 -fcheck=bounds

@@ -2,6 +2,7 @@
 // forgotten, but for the scalars whose value in any iteration can be worked out.
 #include "analysis/execution/machine.h"
 #include "ir/build.h"
+#include "ir/temporaries.h"
 #include "ir/walk.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -58,10 +59,12 @@ bool onlyCounts(const ir::Block &body) {
 } // namespace
 
 void Machine::fixShapes(Code body) {
+  std::set<const ir::Variable *> allocated;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) { allocated.insert(ir::allocatedBy(stmt)); });
   const auto fix = [&](const ir::ExprPtr &expr) {
     const auto *ref = expr->as<ir::Ref>();
     if (ref == nullptr || ref->base || !ref->variable->isArray() ||
-        !ref->variable->unmodelled.empty())
+        !ref->variable->unmodelled.empty() || allocated.contains(ref->variable))
       return;
     for (const Subscript &dimension : shapeOf(*ref->variable))
       if (labels_ != nullptr &&

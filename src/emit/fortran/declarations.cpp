@@ -133,8 +133,11 @@ void declareVariable(const Variable &variable, bool isDummy, Scope &scope, LineW
     text += ", parameter";
   else if (kind == StorageKind::Static)
     text += ", save";
-  text += " :: " + scope.variable(&variable);
-  text += printShape(variable, scope);
+  const bool isAllocated = scope.allocated.contains(&variable);
+  text += (isAllocated ? ", allocatable :: " : " :: ") + scope.variable(&variable);
+  text += isAllocated
+              ? "(" + llvm::join(std::vector<std::string>(variable.shape.size(), ":"), ", ") + ")"
+              : printShape(variable, scope);
   if (kind == StorageKind::Constant || (kind == StorageKind::Static && !variable.initial.empty()))
     text += " = " + printInitial(variable, scope);
   out.statement(text);

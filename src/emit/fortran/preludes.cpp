@@ -14,6 +14,7 @@
 #include "emit/fortran/origins.h"
 #include "emit/fortran/splicer.h"
 #include "emit/fortran/statements.h"
+#include "emit/fortran/surroundings.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -85,50 +86,11 @@ bool hasReturnInLoop(const Block &block) {
   return found;
 }
 
-/// Puts `statements` before each Return.
-void insertBeforeReturns(Block &block, const Block &statements) {
-  Block result;
-  for (Stmt &stmt : block) {
-    for (const Block *inner : blocks(stmt))
-      insertBeforeReturns(const_cast<Block &>(*inner), statements);
-    if (stmt.as<Return>() != nullptr)
-      llvm::append_range(result, statements);
-    result.push_back(std::move(stmt));
-  }
-  block = std::move(result);
-}
-
-/// The prelude, with the statements that the text of its loop also stands for.
-Prelude withSurroundings(Prelude prelude) {
-  const LoopSite &site = *prelude.loop->as<Loop>()->site;
-  insertBeforeReturns(prelude.body, site.after);
-  for (const Stmt &stmt : llvm::reverse(site.before)) {
-    // The loop is what the text means only if such a condition holds.
-    if (const auto *guard = stmt.as<If>(); guard != nullptr && guard->then.empty())
-      prelude.body = {{{}, If{guard->condition, std::move(prelude.body)}}};
-    else
-      prelude.body.insert(prelude.body.begin(), stmt);
-  }
-  const auto declare = [&](const Variable *variable) {
-    if (variable->bornAt >= site.begin && variable->bornAt < site.end &&
-        !llvm::is_contained(prelude.locals, variable))
-      prelude.locals.push_back(variable);
-  };
-  forEachStmt(prelude.body, [&](const Stmt &stmt) {
-    if (const auto *loop = stmt.as<Loop>())
-      declare(loop->index);
-    forEachOwnExpr(stmt, [&](const ExprPtr &expr) {
-      if (const auto *named = expr->as<Ref>())
-        declare(named->variable);
-    });
-  });
-  return prelude;
-}
-
 class PreludePrinter {
 public:
-  PreludePrinter(const Prelude &bare, Vocabulary &vocabulary)
-      : prelude(withSurroundings(bare)), origins(bare.host, vocabulary.all(), scope) {
+  PreludePrinter(const Prelude &prelude, Vocabulary &vocabulary)
+      : prelude(prelude), origins(prelude.host, vocabulary.all(), scope) {
+    scope.newLabel = [&vocabulary] { return vocabulary.freshLabel(); };
     scope.reach = [this](const Ref &ref) { return origins.reference(ref); };
     LineWriter draft;
     printGuarded(prelude.body, {}, metByLoop(), draft);
@@ -253,7 +215,7 @@ private:
     return llvm::is_contained(prelude.locals, variable);
   }
 
-  Prelude prelude;
+  const Prelude &prelude;
   Scope scope;
   Origins origins;
   /// That of the BLOCK construct, if a precondition may leave it.
@@ -303,8 +265,11 @@ std::string insertPreludes(const Source &source, const std::vector<Prelude> &pre
   Splicer splicer(source);
   Vocabulary vocabulary(source);
   Insertions insertions;
+  llvm::MapVector<std::size_t, std::vector<const Prelude *>> bySite;
   for (const Prelude &prelude : preludes)
-    addInsertions(prelude, splicer, vocabulary, insertions);
+    bySite[prelude.loop->as<Loop>()->site->begin].push_back(&prelude);
+  for (const auto &[begin, together] : bySite)
+    addInsertions(withSurroundings(together), splicer, vocabulary, insertions);
   for (const auto &[place, lines] : insertions) {
     if (place.second == Side::BeforeLoop)
       splicer.insertBefore(place.first, lines);

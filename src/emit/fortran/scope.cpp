@@ -56,7 +56,8 @@ std::string Scope::pointer(const Pointer &procedure) {
 }
 
 std::string Scope::jumpTo(ir::LabelId label) {
-  numbers.try_emplace(label, numbers.size() + 1);
+  if (!numbers.contains(label))
+    numbers.emplace(label, newLabel ? newLabel() : std::to_string(numbers.size() + 1));
   return numberOf(label);
 }
 
@@ -74,7 +75,7 @@ void Scope::rename(const ir::Variable *variable, const llvm::StringSet<> &alsoTa
 
 std::string Scope::numberOf(ir::LabelId label) const {
   const auto found = numbers.find(label);
-  return found == numbers.end() ? "" : std::to_string(found->second);
+  return found == numbers.end() ? "" : found->second;
 }
 
 std::vector<const ir::Variable *> Scope::variables() const {

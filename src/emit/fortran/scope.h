@@ -36,6 +36,10 @@ public:
 
   /// Prints a Ref to a variable that has an origin. Null where such a variable goes by its name.
   std::function<std::string(const ir::Ref &)> reach;
+  /// Gives a label that the user's code lacks. Null where there is no such code.
+  std::function<std::string()> newLabel;
+  /// The arrays that a statement allocates.
+  std::set<const ir::Variable *> allocated;
 
   // Each of these notes a use, and returns what to print.
   std::string variable(const ir::Variable *variable);
@@ -64,7 +68,7 @@ private:
   std::map<std::string, Foreign> usedForeigns;
   std::map<std::string, Pointer> usedPointers;
   llvm::MapVector<const ir::Variable *, std::string> names;
-  std::map<ir::LabelId, std::size_t> numbers;
+  std::map<ir::LabelId, std::string> numbers;
   // These three hold lower case.
   std::set<std::string> usedIntrinsics;
   std::map<std::string, External> usedExternals;

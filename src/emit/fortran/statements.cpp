@@ -1,6 +1,7 @@
 #include "emit/fortran/statements.h"
 
 #include "emit/fortran/expressions.h"
+#include "ir/temporaries.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -75,7 +76,9 @@ private:
       return;
     }
     out.locate(stmt.location);
-    if (const auto text = action(stmt))
+    if (const Variable *array = allocatedBy(stmt))
+      allocate(*array);
+    else if (const auto text = action(stmt))
       out.statement(*text);
     else if (const auto *comment = stmt.as<Comment>())
       out.comment(comment->text);
@@ -85,6 +88,27 @@ private:
       loop("do " + control(*counted), {counted->body, following});
     else if (const auto *open = stmt.as<While>())
       loop(header(*open), {open->body, following});
+  }
+
+  /// An array that an earlier iteration left is used again if it fits.
+  void allocate(const Variable &array) {
+    scope.allocated.insert(&array);
+    const std::string name = scope.variable(&array);
+    const std::string exists = scope.intrinsic("allocated") + "(" + name + ")";
+    std::vector<std::string> extents;
+    std::vector<std::string> misfits;
+    for (const Dimension &dimension : array.shape) {
+      extents.push_back(value(dimension.upper));
+      misfits.push_back(scope.intrinsic("size") + "(" + name + ", " +
+                        std::to_string(extents.size()) + ", 8) /= " + extents.back());
+    }
+    out.statement("if (" + exists + ") then");
+    out.indent();
+    out.statement("if (" + llvm::join(misfits, " .or. ") + ") deallocate (" + name + ")");
+    out.outdent();
+    out.statement("end if");
+    out.statement("if (.not. " + exists + ") allocate (" + name + "(" + llvm::join(extents, ", ") +
+                  "))");
   }
 
   /// The text of a statement that a logical IF can hold.
@@ -166,7 +190,8 @@ private:
   void branch(const Stmt &stmt) {
     const If *node = stmt.as<If>();
     const std::string test = "if (" + value(node->condition) + ") ";
-    if (node->otherwise.empty() && node->then.size() == 1 && sharesLine(stmt, node->then.front())) {
+    if (node->otherwise.empty() && node->then.size() == 1 && !allocatedBy(node->then.front()) &&
+        sharesLine(stmt, node->then.front())) {
       if (const auto text = action(node->then.front())) {
         out.statement(test + *text);
         return;

@@ -1,7 +1,9 @@
 // Array expressions, element by element, and inquiries about arrays.
+#include "frontend/fortran/elementals.h"
 #include "frontend/fortran/expressions.h"
 #include "frontend/fortran/intrinsics.h"
 #include "frontend/fortran/linear.h"
+#include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -76,11 +78,7 @@ Elements Expressions::elements(const Syntax &syntax) {
       throw Unmodelled{section.variable->unmodelled};
     for (ExprPtr &subscript : section.subscripts)
       subscript = invariant(subscript);
-    std::vector<ExprPtr> extents;
-    extents.reserve(section.axes.size());
-    for (const View::Axis &axis : section.axes)
-      extents.push_back(axis.extent ? axis.extent : axis.size());
-    return {extents, [section](Positions positions) { return section.element(positions); }};
+    return elementsIn(section);
   }
   case Kind::Plus:
   case Kind::Unary:
@@ -93,11 +91,19 @@ Elements Expressions::elements(const Syntax &syntax) {
     if (callee && callee->kind == Callee::Kind::PureIntrinsic)
       return isElementalIntrinsic(callee->name) ? elementwise(syntax)
                                                 : transformation(callee->name, syntax);
-    if (!callee || !callee->isElemental || !callee->isPure)
+    if (callee && !callee->isElemental)
+      return elementsIn(callForResult(syntax).front().view);
+    if (!callee || !callee->isPure)
       throw Unmodelled{"a call whose result is an array"};
     if (llvm::any_of(syntax.operands, optionalNamedBy))
       throw Unmodelled{"an elemental call with an optional argument"};
-    return elementwise(syntax);
+    const auto isNumber = [](const Syntax &operand) {
+      return operand.type && operand.type->kind != TypeKind::Other;
+    };
+    if (llvm::all_of(syntax.operands, isNumber))
+      return elementwise(syntax);
+    const Scalarized each = scalarize(syntax, {}, *this);
+    return {each.extents, [this, each](Positions positions) { return value(each.at(positions)); }};
   }
   default:
     throw Unmodelled{syntax.what};
@@ -136,6 +142,9 @@ Elements Expressions::list(const Syntax &syntax) {
   for (const Syntax &item : items)
     values.push_back(ir::convert(invariant(value(item)), type));
   return {{ir::integer(static_cast<std::int64_t>(values.size()))}, [values](Positions positions) {
+            const auto known = ir::constantValue(positions[0]).value_or(-1);
+            if (known >= 0 && static_cast<std::size_t>(known) < values.size())
+              return values[known];
             ExprPtr picked = values.back();
             for (auto i = static_cast<std::int64_t>(values.size()) - 2; i >= 0; --i)
               picked = ir::intrinsic(

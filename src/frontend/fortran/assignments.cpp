@@ -1,6 +1,12 @@
 #include "frontend/fortran/assignments.h"
 
+#include "frontend/fortran/elementals.h"
+#include "frontend/fortran/independence.h"
 #include "frontend/fortran/linear.h"
+#include "frontend/fortran/products.h"
+#include "frontend/fortran/sites.h"
+#include "frontend/fortran/structures.h"
+#include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -11,126 +17,80 @@ namespace {
 
 using ir::BinaryOp;
 using ir::ExprPtr;
-using ir::StorageKind;
 using ir::TypeKind;
 using Form = AssignmentSyntax::Kind;
 using Positions = Elements::Positions;
 using Overlap = Objects::Overlap;
 
-constexpr const char *NeedsTemporary = "an array assignment that may need a temporary array";
+constexpr const char *NeedsTemporary =
+    "an array assignment that may change its own subscripts or bounds";
 
-void forEachExprIn(llvm::ArrayRef<ir::Stmt> code, llvm::function_ref<void(const ExprPtr &)> visit) {
-  ir::forEachStmt(code, [&](const ir::Stmt &stmt) { ir::forEachOwnExpr(stmt, visit); });
-}
-
-/// Whether a procedure may reach the variable without being passed it.
-bool isReachable(const ir::Variable &variable) {
-  const ir::Storage &storage = *variable.storage;
-  return storage.kind != StorageKind::Constant && (storage.owner == nullptr || storage.escapes);
-}
-
-/// Whether a prelude can hold the statements, and they do nothing but compute.
-bool isCopyable(llvm::ArrayRef<ir::Stmt> code) {
-  bool copyable = true;
-  forEachExprIn(code, [&](const ExprPtr &expr) {
-    const auto *named = expr->as<ir::Ref>();
-    copyable = copyable && !expr->as<ir::Call>() && !expr->as<ir::OpaqueExpr>() &&
-               (named == nullptr || named->variable->unmodelled.empty());
+/// Whether a loop does about as little for each element as copying it would.
+bool isCheap(const ir::Stmt &nest) {
+  constexpr int MostOperations = 12;
+  int operations = 0;
+  forEachExprIn(nest, [&](const ExprPtr &expr) {
+    const auto *function = expr->as<ir::Intrinsic>();
+    if (function != nullptr && function->op == ir::IntrinsicOp::Library)
+      operations += MostOperations;
+    if (expr->type.kind != TypeKind::Integer && (function != nullptr || expr->as<ir::Binary>()))
+      ++operations;
   });
-  return copyable;
+  return operations <= MostOperations;
 }
-
-/// Checks that no iteration of a nest touches an element that another one assigns.
-class Independence {
-public:
-  Independence(const ir::Stmt &nest, const Objects &objects) : nest_(nest), objects_(objects) {
-    ir::forEachStmt(nest, [&](const ir::Stmt &stmt) {
-      if (const auto *loop = stmt.as<ir::Loop>())
-        varying_.insert(loop->index);
-      if (const auto *assign = stmt.as<ir::Assign>())
-        varying_.insert(assign->target->as<ir::Ref>()->variable);
-    });
-  }
-
-  void check(const ir::Ref &target) const {
-    forEachExprIn(nest_, [&](const ExprPtr &expr) {
-      if (const auto *other = expr->as<ir::Ref>(); other && !isApart(target, *other))
-        throw Unmodelled{NeedsTemporary};
-      const auto *call = expr->as<ir::Call>();
-      // A callee may read on from an element that it is passed.
-      const auto leadsToTarget = [&](const ExprPtr &argument) {
-        const auto *passed = argument->as<ir::Ref>();
-        return passed && objects_.overlap(*passed->variable, *target.variable) != Overlap::None;
-      };
-      if (call != nullptr &&
-          (isReachable(*target.variable) || llvm::any_of(call->arguments, leadsToTarget)))
-        throw Unmodelled{NeedsTemporary};
-    });
-  }
-
-private:
-  [[nodiscard]] bool isFixed(const ExprPtr &subscript) const {
-    return llvm::none_of(
-        varying_, [&](const ir::Variable *variable) { return ir::mentions(subscript, variable); });
-  }
-
-  /// Whether `other` is never an element that `target` is in another iteration.
-  [[nodiscard]] bool isApart(const ir::Ref &target, const ir::Ref &other) const {
-    const Overlap overlap = objects_.overlap(*target.variable, *other.variable);
-    if (overlap != Overlap::SameSubscripts || &target == &other)
-      return overlap != Overlap::Unknown;
-    if (target.subscripts.empty() || target.subscripts.size() != other.subscripts.size())
-      return false;
-    bool isSameOrFixed = true;
-    for (const auto &[a, b] : llvm::zip(target.subscripts, other.subscripts)) {
-      const bool areFixed = isFixed(a) && isFixed(b);
-      const auto gap = distance(a, b);
-      if (areFixed && gap.value_or(0) != 0)
-        return true;
-      isSameOrFixed = isSameOrFixed && (areFixed || gap == 0);
-    }
-    return isSameOrFixed;
-  }
-
-  const ir::Stmt &nest_;
-  const Objects &objects_;
-  std::set<const ir::Variable *> varying_;
-};
 
 class Assignments {
 public:
   explicit Assignments(Expressions &expressions)
       : expressions_(expressions), code_(expressions.code()) {}
 
-  void translate(const AssignmentSyntax &syntax, std::optional<ir::LoopSite> site) {
+  void translate(const AssignmentSyntax &syntax, const std::optional<ir::LoopSite> &site) {
     ir::Block block = code_.nested([&] { any(syntax); });
-    const auto isLoop = [](const ir::Stmt &stmt) { return stmt.as<ir::Loop>() != nullptr; };
-    if (site && llvm::count_if(block, isLoop) == 1) {
-      const auto loop = llvm::find_if(block, isLoop);
-      site->before.insert(site->before.end(), block.begin(), loop);
-      site->after.assign(std::next(loop), block.end());
-      if (keepsShape_)
-        site->before.push_back(unlessReshaped({}));
-      if (isCopyable(site->before) && isCopyable(site->after) && !isStructure_)
-        std::get<ir::Loop>(loop->node).site = std::move(site);
-    }
     if (keepsShape_)
-      block.back() = unlessReshaped({block.back()});
+      addShapeGuard(block);
+    if (site && !isStructure_)
+      addSites(block, *site);
     llvm::move(block, std::back_inserter(*code_.out));
   }
 
 private:
   /// Emits the assignment of the element at some position.
   using Action = std::function<void(Positions)>;
+  /// Whether the WHEREs around select an element. Null outside any.
+  using Mask = std::function<ExprPtr(Positions)>;
 
-  [[nodiscard]] ir::Stmt unlessReshaped(ir::Block then) const {
+  /// It goes as early as the temporaries that it reads allow.
+  void addShapeGuard(ir::Block &block) const {
+    const auto givesExtent = [&](const ir::Stmt &top) {
+      bool gives = false;
+      ir::forEachStmt(top, [&](const ir::Stmt &stmt) {
+        const auto *assign = stmt.as<ir::Assign>();
+        const ir::Variable *target = assign ? assign->target->as<ir::Ref>()->variable : nullptr;
+        gives |= target != nullptr && target->bornAt == code_.offset &&
+                 ir::mentions(keepsShape_, target);
+      });
+      return gives;
+    };
     const ExprPtr whole = ir::ref(reshaped_);
     ir::OpaqueStmt reallocation{"an assignment that allocates its array", {whole}, {whole}};
-    // The other branch has the same operands.
-    for (const ir::Variable *variable : operands_)
-      reallocation.reads.push_back(ir::ref(variable));
-    return {code_.location,
-            ir::If{keepsShape_, std::move(then), {{code_.location, std::move(reallocation)}}}};
+    block.insert(
+        llvm::find_if(llvm::reverse(block), givesExtent).base(),
+        {code_.location, ir::If{keepsShape_, {}, {{code_.location, std::move(reallocation)}}}});
+  }
+
+  /// Keeps what `emit` emits only if it returns true.
+  bool attempt(llvm::function_ref<bool()> emit) {
+    const std::size_t targets = targets_.size();
+    const ExprPtr keepsShape = keepsShape_;
+    bool isKept = false;
+    ir::Block block = code_.nested([&] { isKept = emit(); });
+    if (isKept) {
+      llvm::move(block, std::back_inserter(*code_.out));
+    } else {
+      targets_.resize(targets);
+      keepsShape_ = keepsShape;
+    }
+    return isKept;
   }
 
   void any(const AssignmentSyntax &syntax) {
@@ -162,44 +122,175 @@ private:
     code_.emit(ir::Assign{target, value});
   }
 
+  void structures(const AssignmentSyntax &syntax, const Path &whole) {
+    const std::vector<Path> leaves = Objects::leavesOf(whole);
+    if (depth_ > 0 || leaves.empty())
+      throw Unmodelled{"an operation on arrays of structures"};
+    const Scalarized target = scalarize(syntax.target, &syntax.target, expressions_);
+    const Scalarized values = scalarize(syntax.value, &syntax.target, expressions_);
+    View sample = expressions_.objects().view(leaves.front());
+    sample.axes.erase(sample.axes.begin(),
+                      sample.axes.end() - static_cast<std::ptrdiff_t>(target.extents.size()));
+    checkShape(syntax, sample, values.extents);
+    expressions_.forEachPosition(target.extents, [&](Positions at) {
+      assignStructure(expressions_.path(target.at(at)), values.at(at), expressions_);
+    });
+  }
+
+  void structure(const AssignmentSyntax &syntax) {
+    Path whole;
+    code_.nested([&] { whole = expressions_.path(syntax.target); });
+    if (!isScalar(whole)) {
+      structures(syntax, whole);
+      return;
+    }
+    isStructure_ = true;
+    const std::size_t start = code_.out->size();
+    assignStructure(expressions_.path(syntax.target), syntax.value, expressions_);
+    ir::forEachStmt(llvm::ArrayRef(*code_.out).drop_front(start), [&](const ir::Stmt &stmt) {
+      const auto *assign = stmt.as<ir::Assign>();
+      if (assign != nullptr && assign->target->as<ir::Ref>()->variable->origin)
+        targets_.push_back(assign->target);
+    });
+  }
+
   void defined(const AssignmentSyntax &syntax) {
+    constexpr const char *What = "an assignment through a procedure";
     const std::optional<Callee> callee = calleeOf(syntax.procedure);
-    // The right side is passed as if in parentheses.
-    if (depth_ > 0 || !callee || callee->isElemental || syntax.value.rank != 0 ||
-        !syntax.value.type || syntax.value.type->kind == TypeKind::Other)
-      throw Unmodelled{"an assignment through a procedure"};
-    Syntax right{Syntax::Kind::Unary, "an assignment through a procedure", {syntax.value}};
-    const Syntax call{Syntax::Kind::Call, {}, {syntax.target, std::move(right)}, syntax.procedure};
-    expressions_.callSubroutine(call);
+    Path target;
+    code_.nested([&] { target = expressions_.path(syntax.target); });
+    if (depth_ > 0 || !callee || !syntax.value.type)
+      throw Unmodelled{What};
+    if (callee->isElemental && !isScalar(target)) {
+      callOnEachElement({Syntax::Kind::Call, {}, {syntax.target, syntax.value}, syntax.procedure},
+                        expressions_);
+      return;
+    }
+    Syntax right = syntax.value;
+    if (right.kind == Syntax::Kind::Designator) {
+      Path source;
+      code_.nested([&] { source = expressions_.path(right); });
+      // The right side is passed as if in parentheses, which gfortran does only for numbers.
+      if (right.type->kind != TypeKind::Other && right.rank == 0)
+        right = {Syntax::Kind::Unary, What, {syntax.value}};
+      else if (mayCoincide(target, source))
+        throw Unmodelled{What};
+    }
+    isStructure_ = true;
+    expressions_.callSubroutine({Syntax::Kind::Call, {}, {syntax.target, right}, syntax.procedure});
   }
 
   // Arrays.
 
-  void arrays(const AssignmentSyntax &syntax) {
+  /// Inside a FORALL, a conflict is left in `isTangled_` for the outermost one to deal with.
+  void arrays(const AssignmentSyntax &syntax, const Mask &control = nullptr) {
     const llvm::SaveAndRestore assigned(expressions_.assigned());
     const std::size_t others = expressions_.assigned().size();
     code_.nested([&] { noteTargets(syntax); });
     const bool isSingle = expressions_.assigned().size() == others + 1;
-    const std::size_t start = code_.out->size();
-    const std::size_t firstTarget = targets_.size();
-    std::vector<ExprPtr> extents;
-    const Action action = prepare(syntax, extents);
-    // What is worked out ahead of a later statement would miss the effect of an earlier one.
-    if (!isSingle && code_.out->size() != start)
-      throw Unmodelled{NeedsTemporary};
-    expressions_.forEachPosition(extents, action);
-    checkLast(firstTarget);
-    if (reshaped_ != nullptr)
-      forEachExprIn(code_.out->back(), [&](const ExprPtr &expr) {
-        if (const auto *named = expr->as<ir::Ref>(); named && !named->subscripts.empty())
-          operands_.push_back(named->variable);
-      });
+    if (depth_ == 0 && callsIntrinsic(syntax.value, "matmul") &&
+        attempt([&] { return multiplyInPlace(syntax); }))
+      return;
+    bool isCostly = false;
+    const bool isFused = attempt([&] {
+      const std::size_t firstTarget = targets_.size();
+      std::vector<ExprPtr> extents;
+      const Action action = prepare(syntax, extents);
+      // What is worked out ahead of a later statement would miss the effect of an earlier one.
+      if (!isSingle && !code_.out->empty())
+        return false;
+      forEachSelected(extents, control, action);
+      const Conflict conflict = lastConflict(firstTarget);
+      isCostly = conflict == Conflict::Shifted && isCheap(code_.out->back());
+      return conflict == Conflict::None;
+    });
+    if (isFused)
+      return;
+    if (isInForall_)
+      isTangled_ = true;
+    else if (syntax.kind == Form::Plain)
+      assignThroughTemporary(syntax, control, isCostly);
+    else
+      whereInStages(syntax, control);
   }
 
-  void checkLast(std::size_t firstTarget) {
-    const Independence independence(code_.out->back(), expressions_.objects());
-    for (const ExprPtr &target : llvm::drop_begin(targets_, firstTarget))
-      independence.check(*target->as<ir::Ref>());
+  void forEachSelected(llvm::ArrayRef<ExprPtr> extents, const Mask &mask,
+                       llvm::function_ref<void(Positions)> action) {
+    expressions_.forEachPosition(extents, [&](Positions at) { ifSelected(mask, at, action); });
+  }
+
+  void ifSelected(const Mask &mask, Positions at, llvm::function_ref<void(Positions)> action) {
+    if (mask)
+      code_.emit(ir::If{mask(at), code_.nested([&] { action(at); })});
+    else
+      action(at);
+  }
+
+  [[nodiscard]] Conflict lastConflict(std::size_t firstTarget) const {
+    return findConflict(code_.out->back(), llvm::ArrayRef(targets_).drop_front(firstTarget),
+                        expressions_.objects());
+  }
+
+  void requireNoConflict(std::size_t firstTarget) const {
+    if (lastConflict(firstTarget) != Conflict::None)
+      throw Unmodelled{NeedsTemporary};
+  }
+
+  void store(const ExprPtr &temporary, const ExprPtr &value) {
+    if (!isAssignable(temporary->type, value->type))
+      throw Unmodelled{"an assignment between unlike types"};
+    code_.emit(ir::Assign{temporary, value});
+  }
+
+  bool multiplyInPlace(const AssignmentSyntax &syntax) {
+    const View target = targetOf(syntax);
+    const Product product(syntax.value, expressions_);
+    if (product.isSmall() || target.variable->type != syntax.value.type)
+      return false;
+    checkShape(syntax, target, product.extents());
+    std::set<ExprPtr> own;
+    product.emit([&](Positions at) { return *own.insert(target.element(at)).first; });
+    bool isApart = true;
+    forEachExprIn(code_.out->back(), [&](const ExprPtr &expr) {
+      if (const auto *named = expr->as<ir::Ref>(); named != nullptr && own.count(expr) == 0)
+        isApart &=
+            expressions_.objects().overlap(*named->variable, *target.variable) == Overlap::None;
+    });
+    return isApart;
+  }
+
+  void assignThroughTemporary(const AssignmentSyntax &syntax, const Mask &control, bool isCostly) {
+    const View target = targetOf(syntax);
+    const Elements values = expressions_.elements(syntax.value);
+    checkShape(syntax, target, values.extents);
+    const std::vector<ExprPtr> extents = extentsOf(target);
+    const View kept =
+        newTemporary("q_values", target.variable->type, extents, expressions_, isCostly);
+    forEachSelected(extents, control,
+                    [&](Positions at) { store(kept.element(at), values.at(at)); });
+    const std::size_t firstTarget = targets_.size();
+    forEachSelected(extents, control,
+                    [&](Positions at) { assign(target.element(at), kept.element(at)); });
+    requireNoConflict(firstTarget);
+  }
+
+  /// Keeps the mask, and gives each statement loops of its own.
+  void whereInStages(const AssignmentSyntax &syntax, const Mask &control) {
+    const Elements mask = expressions_.elements(syntax.mask);
+    const View kept = newTemporary("q_mask", {TypeKind::Logical, 1}, mask.extents, expressions_);
+    expressions_.forEachPosition(mask.extents, [&](Positions at) {
+      if (control)
+        store(kept.element(at), ir::logical(false));
+      ifSelected(control, at, [&](Positions) { store(kept.element(at), mask.at(at)); });
+    });
+    const llvm::SaveAndRestore inside(depth_, depth_ + 1);
+    for (const AssignmentSyntax &inner : syntax.body)
+      arrays(inner, elementsIn(kept).at);
+    for (const AssignmentSyntax &inner : syntax.otherwise)
+      arrays(inner, [&](Positions at) {
+        return joined(BinaryOp::And, control ? control(at) : nullptr,
+                      ir::unary(ir::UnaryOp::Not, kept.element(at)));
+      });
   }
 
   void noteTargets(const AssignmentSyntax &syntax) {
@@ -237,7 +328,7 @@ private:
     };
   }
 
-  Action preparePlain(const AssignmentSyntax &syntax, std::vector<ExprPtr> &extents) {
+  View targetOf(const AssignmentSyntax &syntax) {
     View target = expressions_.view(syntax.target);
     if (!target.variable->unmodelled.empty())
       throw Unmodelled{target.variable->unmodelled};
@@ -245,14 +336,23 @@ private:
       throw Unmodelled{"an assignment of arrays that are not numbers"};
     for (ExprPtr &subscript : target.subscripts)
       subscript = expressions_.invariant(subscript);
-    const Elements values = expressions_.elements(syntax.value);
-    if (!values.extents.empty() && values.extents.size() != target.axes.size())
+    return target;
+  }
+
+  void checkShape(const AssignmentSyntax &syntax, const View &target,
+                  llvm::ArrayRef<ExprPtr> extents) {
+    if (!extents.empty() && extents.size() != target.axes.size())
       throw Unmodelled{"an assignment between unlike shapes"};
+    if (depth_ == 0 && !extents.empty() && isAllocatable(syntax.target))
+      requireShape(target, extents);
+  }
+
+  Action preparePlain(const AssignmentSyntax &syntax, std::vector<ExprPtr> &extents) {
+    const View target = targetOf(syntax);
+    const Elements values = expressions_.elements(syntax.value);
+    checkShape(syntax, target, values.extents);
     if (extents.empty())
-      for (const View::Axis &axis : target.axes)
-        extents.push_back(axis.extent ? axis.extent : axis.size());
-    if (depth_ == 0 && !values.extents.empty() && isAllocatable(syntax.target))
-      requireShape(target, values.extents);
+      extents = extentsOf(target);
     return [this, target, values](Positions positions) {
       const ExprPtr value = values.at(positions);
       assign(target.element(positions), value);
@@ -276,119 +376,137 @@ private:
     }
   }
 
-  /// All the statements share one nest, which is right if no iteration depends on another.
+  // FORALL.
+
+  /// Emits one nest over the indices and the mask of a FORALL. `body` gets their positions.
+  using Nest = llvm::function_ref<void(llvm::function_ref<void(Positions)> body)>;
+
+  /// All the statements share one nest if no iteration depends on another.
   void forall(const AssignmentSyntax &syntax) {
-    const std::size_t firstTarget = targets_.size();
+    const bool isOutermost = !isInForall_;
     const llvm::SaveAndRestore inside(depth_, depth_ + 1);
-    forEachIndex(syntax, expressions_, [&] {
-      for (const AssignmentSyntax &inner : syntax.body)
-        any(inner);
+    const llvm::SaveAndRestore inForall(isInForall_, true);
+    const bool isFused = attemptNest([&] {
+      forEachIndex(syntax, expressions_, [&] {
+        for (const AssignmentSyntax &inner : syntax.body)
+          any(inner);
+      });
     });
-    checkLast(firstTarget);
+    if (!isFused && isOutermost)
+      forallInStages(syntax);
+    else if (!isFused)
+      isTangled_ = true;
   }
 
-  // Structures.
-
-  /// Every value is taken before any component is assigned.
-  void structure(const AssignmentSyntax &syntax) {
-    const Path target = expressions_.path(syntax.target);
-    const Entity &entity = target.back().entity;
-    const bool mayAllocate =
-        entity.descriptor == Entity::Descriptor::Allocatable && target.back().subscripts.empty();
-    if (entity.structureBytes == 0 || entity.isPolymorphic || mayAllocate ||
-        llvm::any_of(target, [](const Step &step) { return step.rank() != 0; }))
-      throw Unmodelled{"an assignment of a whole structure"};
-    isStructure_ = true;
-    std::vector<ir::Assign> parts;
-    addParts(target, syntax.value, parts);
-    ir::Block assignments = code_.nested([&] {
-      for (const ir::Assign &part : parts)
-        assign(part.target, part.value);
+  bool attemptNest(llvm::function_ref<void()> emit) {
+    const llvm::SaveAndRestore tangled(isTangled_, false);
+    return attempt([&] {
+      const std::size_t firstTarget = targets_.size();
+      emit();
+      return !isTangled_ && lastConflict(firstTarget) == Conflict::None;
     });
-    for (const ir::Assign &part : parts)
-      for (const ExprPtr &subscript : part.target->as<ir::Ref>()->subscripts)
-        if (mayChange(subscript, assignments))
-          throw Unmodelled{"an assignment of a whole structure"};
-    llvm::move(assignments, std::back_inserter(*code_.out));
   }
 
-  static Path extended(Path path, const Symbol *component) {
-    const std::optional<Entity> entity = entityOf(component);
-    if (!entity)
-      throw Unmodelled{"an assignment of a whole structure"};
-    path.push_back({*entity});
-    return path;
+  void forallInStages(const AssignmentSyntax &syntax) {
+    AssignmentSyntax header{Form::Forall};
+    header.indices = syntax.indices;
+    std::vector<ExprPtr> lowers;
+    std::vector<ExprPtr> steps;
+    std::vector<ExprPtr> extents;
+    const ir::Block bounds = code_.nested([&] {
+      for (const AssignmentSyntax::Index &index : header.indices) {
+        const ExprPtr step = expressions_.bound(index.step);
+        lowers.push_back(expressions_.bound(index.lower));
+        steps.push_back(step ? ir::convert(step, ir::Int64) : ir::integer(1));
+        extents.push_back(countOf(lowers.back(), expressions_.bound(index.upper), steps.back()));
+      }
+    });
+    Mask mask;
+    const auto nest = [&](llvm::function_ref<void(Positions)> body) {
+      forEachIndex(header, expressions_, [&] {
+        std::vector<ExprPtr> at;
+        for (const auto &[index, lower, step] : llvm::zip(header.indices, lowers, steps)) {
+          const ExprPtr current = std::get<ExprPtr>(expressions_.bindings().at(index.symbol));
+          at.push_back(ir::binary(BinaryOp::Divide, minus(current, lower), step));
+        }
+        ifSelected(mask, at, body);
+      });
+    };
+    if (syntax.mask.kind != Syntax::Kind::Absent) {
+      const View kept = newTemporary("q_mask", {TypeKind::Logical, 1}, extents, expressions_);
+      nest([&](Positions at) { store(kept.element(at), expressions_.value(syntax.mask)); });
+      mask = elementsIn(kept).at;
+    }
+    for (const AssignmentSyntax &inner : syntax.body)
+      if (!attemptNest([&] { nest([&](Positions) { any(inner); }); }))
+        forallThroughTemporary(inner, extents, nest);
+    const auto changes = [&](const ExprPtr &limit) { return mayChange(limit, *code_.out); };
+    if (!bounds.empty() || llvm::any_of(llvm::concat<ExprPtr>(lowers, steps, extents), changes))
+      throw Unmodelled{NeedsTemporary};
   }
 
-  void addParts(const Path &target, const Syntax &value, std::vector<ir::Assign> &parts) {
-    if (!target.back().entity.isStructure) {
-      addLeaf(target, expressions_.elements(value), parts);
-      return;
-    }
-    if (value.kind != Syntax::Kind::Structure) {
-      addCopies(target, expressions_.path(value), parts);
-      return;
-    }
-    std::vector<Path> components;
-    std::vector<std::string> names;
-    for (const Symbol *component : componentsOf(target.back().entity))
-      names.push_back(components.emplace_back(extended(target, component)).back().entity.name);
-    const std::vector<const Syntax *> operands = inOrder(value, names);
-    for (const auto &[component, operand] : llvm::zip(components, operands)) {
-      if (operand == nullptr || component.back().entity.isParent)
-        throw Unmodelled{value.what};
-      addParts(component, *operand, parts);
-    }
-  }
-
-  void addCopies(const Path &target, const Path &source, std::vector<ir::Assign> &parts) {
-    if (!target.back().entity.isStructure) {
-      const View from = expressions_.objects().view(source);
-      addLeaf(target, {{}, [from](Positions positions) { return from.element(positions); }}, parts);
-      return;
-    }
-    for (const Symbol *component : componentsOf(target.back().entity))
-      addCopies(extended(target, component), extended(source, component), parts);
-  }
-
-  /// Only small arrays are taken, one element at a time.
-  void addLeaf(const Path &target, const Elements &values, std::vector<ir::Assign> &parts) {
-    constexpr std::int64_t MostParts = 64;
-    const View view = expressions_.objects().view(target);
-    std::int64_t count = 1;
-    if (!view.axes.empty())
-      count = view.axes.size() == 1 ? ir::constantValue(view.axes[0].size()).value_or(MostParts + 1)
-                                    : MostParts + 1;
-    if (static_cast<std::int64_t>(parts.size()) + count > MostParts ||
-        (target.back().entity.shape.size() != view.axes.size()))
-      throw Unmodelled{"an assignment of a whole structure"};
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::vector<ExprPtr> positions(view.axes.size(), ir::integer(i));
-      const ExprPtr value = values.at(positions);
-      const auto *source = value->as<ir::Ref>();
-      if (source != nullptr && llvm::any_of(source->subscripts, ir::hasCall))
-        throw Unmodelled{"an assignment of a whole structure"};
-      parts.push_back({view.element(positions), expressions_.snapshot(value)});
-    }
+  void forallThroughTemporary(const AssignmentSyntax &syntax, llvm::ArrayRef<ExprPtr> indexExtents,
+                              Nest nest) {
+    constexpr const char *What = "a FORALL that needs a temporary of no fixed shape";
+    if (syntax.kind != Form::Plain)
+      throw Unmodelled{What};
+    View sample;
+    const ir::Block trial =
+        code_.nested([&] { nest([&](Positions) { sample = targetOf(syntax); }); });
+    const std::vector<ExprPtr> own = extentsOf(sample);
+    if (llvm::any_of(own, [&](const ExprPtr &extent) { return mayChange(extent, trial); }))
+      throw Unmodelled{What};
+    const auto both = [](Positions inner, Positions outer) {
+      std::vector<ExprPtr> all = inner.vec();
+      llvm::append_range(all, outer);
+      return all;
+    };
+    const View kept =
+        newTemporary("q_values", sample.variable->type, both(own, indexExtents), expressions_);
+    nest([&](Positions outer) {
+      const Elements values = expressions_.elements(syntax.value);
+      expressions_.forEachPosition(
+          own, [&](Positions at) { store(kept.element(both(at, outer)), values.at(at)); });
+    });
+    const std::size_t firstTarget = targets_.size();
+    nest([&](Positions outer) {
+      const View target = targetOf(syntax);
+      expressions_.forEachPosition(
+          own, [&](Positions at) { assign(target.element(at), kept.element(both(at, outer))); });
+    });
+    requireNoConflict(firstTarget);
   }
 
   Expressions &expressions_;
   Code &code_;
   /// How many WHEREs and FORALLs are around.
   int depth_ = 0;
+  bool isInForall_ = false;
+  bool isTangled_ = false;
   std::vector<ExprPtr> targets_;
   bool isStructure_ = false;
-  /// An allocatable array that is assigned whole, when it is not allocated anew, and what is read.
+  /// An allocatable array that is assigned whole, and when it is not allocated anew.
   const ir::Variable *reshaped_ = nullptr;
   ExprPtr keepsShape_;
-  std::vector<const ir::Variable *> operands_;
 };
 
 } // namespace
 
-void translateAssignment(const AssignmentSyntax &syntax, std::optional<ir::LoopSite> site,
+void translateAssignment(const AssignmentSyntax &syntax, const std::optional<ir::LoopSite> &site,
                          Expressions &expressions) {
-  Assignments(expressions).translate(syntax, std::move(site));
+  Assignments(expressions).translate(syntax, site);
+}
+
+void translateCall(const Syntax &call, const std::optional<ir::LoopSite> &site,
+                   Expressions &expressions) {
+  if (!isElementalOnArrays(call, expressions)) {
+    expressions.callSubroutine(call);
+    return;
+  }
+  ir::Block block = expressions.code().nested([&] { callOnEachElement(call, expressions); });
+  if (site)
+    addSites(block, *site);
+  llvm::move(block, std::back_inserter(*expressions.code().out));
 }
 
 void forEachIndex(const AssignmentSyntax &header, Expressions &expressions,
@@ -425,43 +543,6 @@ void forEachIndex(const AssignmentSyntax &header, Expressions &expressions,
     nest.push_back({code.location, std::move(loop)});
   }
   llvm::move(nest, std::back_inserter(*code.out));
-}
-
-bool mayChange(const ExprPtr &expr, const ir::Block &code) {
-  std::set<const ir::Storage *> written;
-  bool writesUnseen = false;
-  const auto note = [&](const ExprPtr &target) {
-    if (const auto *named = target->as<ir::Ref>()) {
-      written.insert(named->variable->storage);
-      const ir::Storage &storage = *named->variable->storage;
-      writesUnseen |= storage.kind == StorageKind::Dummy && storage.owner == nullptr &&
-                      named->variable->type.kind == TypeKind::Integer;
-    }
-  };
-  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
-    if (const auto *assign = stmt.as<ir::Assign>())
-      note(assign->target);
-    if (const auto *loop = stmt.as<ir::Loop>())
-      written.insert(loop->index->storage);
-    if (const auto *opaque = stmt.as<ir::OpaqueStmt>()) {
-      llvm::for_each(opaque->writes, note);
-      writesUnseen = true;
-    }
-  });
-  forEachExprIn(code, [&](const ExprPtr &part) {
-    if (const auto *call = part->as<ir::Call>()) {
-      llvm::for_each(call->arguments, note);
-      writesUnseen = true;
-    }
-  });
-  bool changes = ir::hasCall(expr);
-  ir::forEachExpr(expr, [&](const ExprPtr &part) {
-    const auto *named = part->as<ir::Ref>();
-    if (named != nullptr && named->variable->storage->kind != StorageKind::Constant)
-      changes |= written.count(named->variable->storage) != 0 ||
-                 (writesUnseen && isReachable(*named->variable));
-  });
-  return changes;
 }
 
 } // namespace quern::frontend

@@ -1,6 +1,6 @@
 #include "frontend/fortran/associations.h"
 
-#include "frontend/fortran/assignments.h"
+#include "frontend/fortran/independence.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -102,6 +102,17 @@ void associate(llvm::ArrayRef<Association> associations, Expressions &expression
   llvm::move(block, std::back_inserter(*code.out));
 }
 
+bool enterTypeGuard(const Scope &scope, const Syntax &selector, Expressions &expressions) {
+  const Symbol *alias = &scope != &expressions.variables().scope() ? aliasIn(scope) : nullptr;
+  if (!entityOf(alias))
+    throw Unmodelled{"a SELECT TYPE construct for something other than one structure"};
+  expressions.variables().addBlock(scope, expressions.code().offset);
+  const bool keepsName = selector.kind == Syntax::Kind::Designator && selector.parts.size() == 1 &&
+                         selector.parts.front().subscripts.empty() &&
+                         nameOf(selector.parts.front().symbol) == nameOf(alias);
+  return !keepsName && hidesName(alias);
+}
+
 bool enterBlock(const Scope &scope, Expressions &expressions) {
   const ScopeFacts facts = factsOf(scope);
   const auto isFixed = [](const Symbol *symbol) {
@@ -110,9 +121,9 @@ bool enterBlock(const Scope &scope, Expressions &expressions) {
            entity->sizedBy.empty() && (entity->isConstant || !entity->isSaved) &&
            entity->bytes <= LargestBlockLocal;
   };
-  if (&scope == &expressions.variables().scope() || facts.usesModules || facts.initialisesOnEntry ||
-      !facts.unmodelled.empty() || !facts.association.equivalences.empty() ||
-      !llvm::all_of(facts.entities, isFixed))
+  if (&scope == &expressions.variables().scope() || facts.usesModules ||
+      !facts.setUpOnEntry.empty() || !facts.unmodelled.empty() ||
+      !facts.association.equivalences.empty() || !llvm::all_of(facts.entities, isFixed))
     throw Unmodelled{"a BLOCK construct"};
   expressions.variables().addBlock(scope, expressions.code().offset);
   return llvm::any_of(facts.entities, hidesName);

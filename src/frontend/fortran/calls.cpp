@@ -2,6 +2,8 @@
 #include "frontend/fortran/expressions.h"
 #include "frontend/fortran/intrinsics.h"
 #include "frontend/fortran/linear.h"
+#include "frontend/fortran/structures.h"
+#include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -60,6 +62,7 @@ public:
   explicit Arguments(Expressions &outer) : outer_(outer) {}
 
   Linker::Arguments collect(const Callee &callee, const Syntax &call) {
+    isPureFunction_ = callee.isPure && call.type;
     std::vector<Entity> dummies;
     std::vector<std::string> names;
     names.reserve(callee.dummies.size());
@@ -112,6 +115,10 @@ private:
       throw Unmodelled{"an elemental call on arrays"};
     if (actual.kind == Syntax::Kind::Partial)
       throw Unmodelled{actual.what};
+    if (!isSubstituted && isPassedAsCopy(dummy, actual)) {
+      addCopy(dummy, actual);
+      return;
+    }
     if (actual.kind == Syntax::Kind::Designator && !isSubstituted && !dummy.isValue) {
       addDesignator(dummy, actual);
       return;
@@ -132,6 +139,38 @@ private:
     add("_procedure", address != nullptr ? parenthesized(ir::ref(address))
                                          : outer_.linker_.procedureRef(
                                                passed.name, outer_.targetOf(passed), ir::Int64));
+  }
+
+  /// Whether it is an array or a structure that goes in a temporary.
+  bool isPassedAsCopy(const Entity &dummy, const Syntax &actual) {
+    if ((actual.rank == 0 && !dummy.isStructure) || dummy.descriptor == Descriptor::Allocatable ||
+        dummy.descriptor == Descriptor::Pointer)
+      return false;
+    if (actual.kind != Syntax::Kind::Designator)
+      return true;
+    const std::optional<Entity> root = entityOf(actual.parts.front().symbol);
+    if (!root || outer_.code_.out == nullptr)
+      return false;
+    if (dummy.isStructure)
+      return root->isConstant;
+    // Where gfortran passes the section itself, nothing may change it during the call.
+    if (!dummy.isIntentIn || dummy.isOptional ||
+        (dummy.descriptor == Descriptor::AssumedShape && !isPureFunction_))
+      return false;
+    bool isScattered = false;
+    outer_.code_.nested([&] { isScattered = !isContiguous(outer_.path(actual)); });
+    return isScattered;
+  }
+
+  void addCopy(const Entity &dummy, const Syntax &actual) {
+    if (dummy.isStructure) {
+      for (const Leaf &leaf : structureValue(actual, dummy, outer_))
+        add(leaf.key, ir::ref(leaf.view.variable));
+      return;
+    }
+    const View copy = stored(outer_.elements(actual), actual.type.value_or(ir::Type()), outer_);
+    add("", ir::ref(copy.variable));
+    addBounds("", dummy, copy.axes);
   }
 
   void addDesignator(const Entity &dummy, const Syntax &actual) {
@@ -216,6 +255,7 @@ private:
   Expressions &outer_;
   Linker::Arguments result_;
   std::string prefix_;
+  bool isPureFunction_ = false;
 };
 
 void Expressions::callSubroutine(const Syntax &syntax) {
@@ -233,28 +273,64 @@ void Expressions::callSubroutine(const Syntax &syntax) {
     code_.emit(ir::CallStmt{call(syntax, std::nullopt)});
 }
 
-ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
-  if (syntax.kind != Syntax::Kind::Call)
-    throw Unmodelled{syntax.what};
-  const std::optional<Callee> callee = calleeOf(syntax.symbol);
-  const ir::Variable *address = variables_.procedureAddress(syntax.symbol);
-  if (!callee || (callee->kind == Callee::Kind::Indirect && address == nullptr))
+Callee Expressions::calleeIn(const Syntax &call) {
+  if (call.kind != Syntax::Kind::Call)
+    throw Unmodelled{call.what};
+  std::optional<Callee> callee = calleeOf(call.symbol);
+  if (!callee || (callee->kind == Callee::Kind::Indirect &&
+                  variables_.procedureAddress(call.symbol) == nullptr))
     throw Unmodelled{"an indirect call"};
   if (callee->kind == Callee::Kind::OtherIntrinsic)
     throw Unmodelled{"a call of the intrinsic " + callee->name};
   if (!callee->obstacle.empty())
     throw Unmodelled{"a call with " + callee->obstacle};
+  return std::move(*callee);
+}
+
+Leaves Expressions::callForResult(const Syntax &syntax) {
+  const Callee callee = calleeIn(syntax);
+  const std::optional<Entity> result = entityOf(callee.result);
+  if (!result || code_.out == nullptr)
+    throw Unmodelled{"a call of " + callee.name + " whose result is not a number"};
+  Linker::Arguments arguments = Arguments(*this).collect(callee, syntax);
+  for (Linker::Arguments::Value &argument : arguments.values)
+    if (argument.value->as<ir::Ref>() == nullptr && ir::hasCall(argument.value))
+      argument.value = snapshot(argument.value);
+  std::vector<ExprPtr> extents;
+  for (const auto &[dimension, bounds] : llvm::enumerate(result->shape))
+    extents.push_back(bounds.lower && bounds.upper
+                          ? ir::integer(*bounds.upper - *bounds.lower + 1)
+                          : linker_.resultExtent(targetOf(callee), arguments, dimension));
+  Leaves leaves =
+      result->isStructure
+          ? newStructure(*result, *this)
+          : Leaves{{"", newTemporary("q_" + callee.name, result->type, extents, *this)}};
+  const std::string position = std::to_string(arguments.count++);
+  for (const Leaf &leaf : leaves)
+    arguments.values.push_back({position + leaf.key, ir::ref(leaf.view.variable)});
+  arguments.isReshaped = arguments.hasResult = true;
+  code_.emit(ir::CallStmt{link(callee, syntax, std::nullopt, std::move(arguments))});
+  return leaves;
+}
+
+ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
+  const Callee callee = calleeIn(syntax);
   if (type) {
-    if (type->kind != TypeKind::Other && callee->kind == Callee::Kind::PureIntrinsic)
-      return intrinsic(callee->name, syntax, *type);
+    if (type->kind != TypeKind::Other && callee.kind == Callee::Kind::PureIntrinsic)
+      return intrinsic(callee.name, syntax, *type);
     if (type->kind == TypeKind::Other || type->kind == TypeKind::Character)
-      throw Unmodelled{"a call of " + callee->name + " whose result is not a number"};
-    if (callee->kind == Callee::Kind::StatementFunction)
-      return expansion(*callee, syntax, *type);
+      throw Unmodelled{"a call of " + callee.name + " whose result is not a number"};
+    if (callee.kind == Callee::Kind::StatementFunction)
+      return expansion(callee, syntax, *type);
   }
-  Linker::Arguments arguments = Arguments(*this).collect(*callee, syntax);
+  return link(callee, syntax, type, Arguments(*this).collect(callee, syntax));
+}
+
+ExprPtr Expressions::link(const Callee &callee, const Syntax &syntax, std::optional<ir::Type> type,
+                          Linker::Arguments arguments) {
+  const ir::Variable *address = variables_.procedureAddress(syntax.symbol);
   if (address == nullptr)
-    return linker_.call(callee->name, targetOf(*callee), type, std::move(arguments));
+    return linker_.call(callee.name, targetOf(callee), type, std::move(arguments));
   if (variables_.procedure() == nullptr || llvm::any_of(arguments.values, [](const auto &argument) {
         return argument.value->type.kind == TypeKind::Other;
       }))

@@ -85,6 +85,13 @@ void Expressions::addInternalProcedure(const Scope &scope, ir::Procedure &proced
   internalProcedures_[&scope] = &procedure;
 }
 
+bool Expressions::mayRegroup(ir::Type type) const {
+  if (type.kind != TypeKind::Real && type.kind != TypeKind::Complex)
+    return true;
+  const std::int64_t precision = type.kind == TypeKind::Complex ? type.bytes / 2 : type.bytes;
+  return precision >= linker_.regroupedBytes(source());
+}
+
 Linker::Target Expressions::targetOf(const Callee &callee) const {
   const auto internal = internalProcedures_.find(callee.scope);
   return {callee.symbol, internal != internalProcedures_.end() ? internal->second : nullptr,

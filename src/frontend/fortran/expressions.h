@@ -29,6 +29,9 @@ public:
   Objects &objects() { return objects_; }
   Code &code() { return code_; }
   Bindings &bindings() { return bindings_; }
+  [[nodiscard]] const ir::Source &source() const { return file_.text().source(); }
+  /// Whether sums of this type may be taken in another order.
+  [[nodiscard]] bool mayRegroup(ir::Type type) const;
   void addInternalProcedure(const Scope &scope, ir::Procedure &procedure);
   [[nodiscard]] Linker::Target targetOf(const Callee &callee) const;
 
@@ -55,6 +58,8 @@ public:
 
   /// Emits a CallStmt, a Stop for the intrinsics that end the program, or an Output for FLUSH.
   void callSubroutine(const Syntax &syntax);
+  /// Emits a call of a function whose result is an array or a structure.
+  Leaves callForResult(const Syntax &syntax);
 
   // arrays.cpp
 
@@ -83,6 +88,10 @@ private:
   void addName(const Symbol *symbol, bool isDefined, Effects &effects);
 
   // calls.cpp
+  /// Throws Unmodelled unless the IR can hold a call of it.
+  Callee calleeIn(const Syntax &call);
+  ir::ExprPtr link(const Callee &callee, const Syntax &syntax, std::optional<ir::Type> type,
+                   Linker::Arguments arguments);
   /// A subroutine call has no `type`.
   ir::ExprPtr call(const Syntax &syntax, std::optional<ir::Type> type);
   ir::ExprPtr intrinsic(const std::string &name, const Syntax &syntax, ir::Type type);

@@ -1,9 +1,9 @@
 #include "frontend/fortran/frontend.h"
 
-#include "frontend/fortran/openmp.h"
 #include "frontend/fortran/units.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/thread.h>
 
 namespace quern::frontend {
@@ -16,7 +16,7 @@ constexpr unsigned StackBytes = 1U << 30U;
 /// so a file that has to do with modules is parsed twice: first just to learn which.
 class Reader {
 public:
-  explicit Reader(ir::Program &program) : linker_(program) {}
+  Reader(ir::Program &program, Regrouping regrouping) : linker_(program, std::move(regrouping)) {}
 
   std::vector<Unreadable> readAll(const std::vector<ir::Source> &sources) {
     for (const ir::Source &source : sources)
@@ -24,13 +24,21 @@ public:
         read(source, true);
     for (const ir::Source &source : sources)
       readDeferred(source);
-    linker_.finish();
+    linker_.finish(hasAllTypes());
     llvm::sort(unreadable_,
                [](const Unreadable &a, const Unreadable &b) { return a.source < b.source; });
     return std::move(unreadable_);
   }
 
 private:
+  /// gfortran gives each type of a module a table of its bindings.
+  bool hasAllTypes() {
+    const ir::Outside &outside = linker_.program().outside;
+    return unreadable_.empty() && !outside.open &&
+           llvm::none_of(outside.symbols,
+                         [](llvm::StringRef symbol) { return symbol.contains("__vtab_"); });
+  }
+
   void read(const ir::Source &source, bool mayDefer) {
     const SourceText text(source, linker_.program().fileNames);
     ParsedFile file(text, workspace_);
@@ -44,8 +52,6 @@ private:
       cause = checkModules(found);
       if (cause.empty())
         cause = file.analyse();
-      if (cause.empty() && source.openmp && usesLockKind(found.units))
-        cause = "the OMP_LOCK_KIND of the module 'omp_lib' is not analysed";
       if (cause.empty())
         translateUnits(file, found, linker_);
     }
@@ -89,10 +95,11 @@ private:
 
 } // namespace
 
-std::vector<Unreadable> readFortran(const std::vector<ir::Source> &sources, ir::Program &program) {
+std::vector<Unreadable> readFortran(const std::vector<ir::Source> &sources, ir::Program &program,
+                                    Regrouping regrouping) {
   std::vector<Unreadable> unreadable;
   llvm::thread(std::optional(StackBytes), [&] {
-    unreadable = Reader(program).readAll(sources);
+    unreadable = Reader(program, std::move(regrouping)).readAll(sources);
   }).join();
   return unreadable;
 }

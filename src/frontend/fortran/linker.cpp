@@ -1,5 +1,6 @@
 #include "frontend/fortran/linker.h"
 
+#include "frontend/fortran/linear.h"
 #include "ir/build.h"
 #include "ir/relays.h"
 #include "ir/variables.h"
@@ -158,7 +159,8 @@ void Linker::describeForeign(const Reference &reference) {
   const bool isPlain = llvm::all_of(llvm::enumerate(values), [](const auto &entry) {
     return entry.value().key == std::to_string(entry.index());
   });
-  if (!isPlain || symbol.find("_MOD_") != std::string::npos) {
+  if (!isPlain || reference.arguments.hasResult || symbol.find("_MOD_") != std::string::npos ||
+      llvm::is_contained(symbol, '%')) {
     // No C function fits a call that names its own callee.
     call.arguments.push_back(ir::make({}, ir::ProcedureRef{call.name}));
     return;
@@ -174,12 +176,21 @@ void Linker::describeForeign(const Reference &reference) {
                           ir::Intrinsic{ir::IntrinsicOp::Other, ir::ByAddress, {argument}});
 }
 
+ir::ExprPtr Linker::resultExtent(Target target, Arguments arguments, std::size_t dimension) {
+  auto expr = std::make_shared<ir::Expr>(ir::Expr{
+      ir::Int64, ir::OpaqueExpr{"a function result whose size its arguments do not give"}});
+  resultExtents_.push_back({{expr, std::move(target), false, std::move(arguments)}, dimension});
+  return expr;
+}
+
 void Linker::escape(Target target) { escaping_.push_back(std::move(target)); }
 
 std::vector<Linker::Definition> Linker::definitionsOf(const Target &target) const {
   if (target.internal != nullptr)
     return {{target.internal, false}};
-  const auto found = definitions_.find(target.symbol);
+  const auto binding = overrides_.find(target.symbol);
+  const bool isSingle = binding != overrides_.end() && binding->second.size() == 1;
+  const auto found = definitions_.find(isSingle ? *binding->second.begin() : target.symbol);
   return found != definitions_.end() ? found->second : std::vector<Definition>();
 }
 
@@ -230,6 +241,39 @@ void Linker::resolve(const Reference &reference) const {
         std::make_shared<ir::Expr>(ir::Expr{{}, ir::ProcedureRef{call.name, target}}));
 }
 
+void Linker::resolve(const ResultExtent &extent) const {
+  const ir::Procedure *target = targetOf(extent.call);
+  if (target == nullptr)
+    return;
+  const Arguments &given = extent.call.arguments;
+  std::map<const ir::Variable *, ir::ExprPtr> passed;
+  const ir::Variable *result = nullptr;
+  for (const Parameter &parameter : interfaces_.at(target).parameters) {
+    if (parameter.key == std::to_string(given.count))
+      result = parameter.variable;
+    for (const Arguments::Value &argument : given.values)
+      if (argument.key == parameter.key && !parameter.variable->isArray() &&
+          argument.value->type == parameter.variable->type && !ir::hasCall(argument.value))
+        passed[parameter.variable] = argument.value;
+  }
+  if (result == nullptr || extent.dimension >= result->shape.size())
+    return;
+  bool isKnown = true;
+  const std::function<ir::ExprPtr(const ir::ExprPtr &)> inCaller = [&](const ir::ExprPtr &expr) {
+    if (const auto value = ir::constantValue(expr))
+      return ir::integer(*value, expr->type);
+    const auto *named = expr->as<ir::Ref>();
+    if (named != nullptr && passed.count(named->variable) != 0)
+      return passed.at(named->variable);
+    isKnown = isKnown && named == nullptr && expr->as<ir::OpaqueExpr>() == nullptr;
+    return ir::mapOperands(expr, inCaller);
+  };
+  const ir::ExprPtr lower = inCaller(result->shape[extent.dimension].lower);
+  const ir::ExprPtr upper = inCaller(result->shape[extent.dimension].upper);
+  if (isKnown)
+    *extent.call.expr = *ir::convert(countOf(lower, upper, ir::integer(1)), ir::Int64);
+}
+
 bool Linker::addUsedParameters() {
   // An internal procedure may be the only one to use a dummy of its host's.
   std::set<const ir::Variable *> used;
@@ -277,7 +321,11 @@ void Linker::offerModuleParts(ir::Procedure &procedure) const {
     }
 }
 
-void Linker::finish() {
+void Linker::finish(bool hasAllTypes) {
+  if (!hasAllTypes)
+    overrides_.clear();
+  for (const ResultExtent &extent : resultExtents_)
+    resolve(extent);
   for (const auto &[symbol, definitions] : definitions_)
     for (const Definition &definition : definitions)
       if (definitions.size() > 1 || definition.isEntry)

@@ -1,6 +1,7 @@
 // Holds what the files of a program share, and ties their procedures together at the end.
 #pragma once
 
+#include "frontend/fortran/frontend.h"
 #include "ir/program.h"
 
 #include <map>
@@ -39,6 +40,8 @@ public:
     /// How many dummy arguments the call expects in the source.
     std::size_t count = 0;
     bool isReshaped = false;
+    /// The last argument is a function's result.
+    bool hasResult = false;
   };
   /// What is known of a procedure once its scope has been entered.
   struct Interface {
@@ -51,9 +54,13 @@ public:
     bool hasRecursiveHost = false;
   };
 
-  explicit Linker(ir::Program &program) : program_(program) {}
+  Linker(ir::Program &program, Regrouping regrouping)
+      : program_(program), regrouping_(std::move(regrouping)) {}
 
   ir::Program &program() { return program_; }
+  [[nodiscard]] std::int64_t regroupedBytes(const ir::Source &source) const {
+    return regrouping_ ? regrouping_(source) : INT64_MAX;
+  }
   ir::Storage &commonBlock(const std::string &name);
   /// Holds for all the variables in the block, whatever their own scopes say.
   void markThreadPrivate(const ir::Storage &block) { threadPrivate_.insert(&block); }
@@ -81,10 +88,18 @@ public:
   /// fits.
   ir::ExprPtr indirectCall(const ir::Variable &address, std::optional<ir::Type> type,
                            Arguments arguments, const ir::Source &source, ir::Location location);
+  /// The extent of one dimension of a function's result. It stays opaque unless `finish` can tell
+  /// it from `arguments`, which lack the result.
+  ir::ExprPtr resultExtent(Target target, Arguments arguments, std::size_t dimension);
   void escape(Target target);
+  /// Notes one of the procedures that a call of the binding with this key may lead to.
+  void addOverride(const std::string &key, std::string symbol) {
+    overrides_[key].insert(std::move(symbol));
+  }
 
   /// Resolves references, shares initial values and lists the variables of each procedure.
-  void finish();
+  /// `hasAllTypes` says that no code that was not read defines a derived type.
+  void finish(bool hasAllTypes);
 
 private:
   struct Definition {
@@ -98,10 +113,16 @@ private:
     Arguments arguments;
   };
 
+  struct ResultExtent {
+    Reference call;
+    std::size_t dimension = 0;
+  };
+
   [[nodiscard]] std::vector<Definition> definitionsOf(const Target &target) const;
   [[nodiscard]] ir::Procedure *targetOf(const Reference &reference) const;
   /// Sets the target and the arguments for the dummies that the callee has so far.
   void resolve(const Reference &reference) const;
+  void resolve(const ResultExtent &extent) const;
   /// Says how a call of a procedure that no Fortran defines passes its arguments.
   static void describeForeign(const Reference &reference);
   void addBranches();
@@ -110,6 +131,9 @@ private:
   void offerModuleParts(ir::Procedure &procedure) const;
 
   ir::Program &program_;
+  Regrouping regrouping_;
+  std::map<std::string, std::set<std::string>> overrides_;
+  std::vector<ResultExtent> resultExtents_;
   std::map<std::string, ir::Storage *> commonBlocks_;
   std::set<const ir::Storage *> threadPrivate_;
   std::map<std::string, const ir::Variable *> moduleVariables_;

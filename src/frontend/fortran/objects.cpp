@@ -72,13 +72,27 @@ std::string listOf(std::size_t count, llvm::function_ref<std::string(std::size_t
   return "(" + llvm::join(items, ", ") + ")";
 }
 
-/// gfortran's IS_CONTIGUOUS is true of a pointer to one component in an array of structures.
-std::string isPacked(const std::string &array, std::size_t rank, std::int64_t bytes) {
-  const auto address = [&](const char *what) {
-    return "$loc(" + array + listOf(rank, [&](auto i) { return boundOf(what, array, i); }) + ")";
+/// Whether the first `dimensions` of an array that is not empty have no gaps. gfortran's
+/// IS_CONTIGUOUS is true of a pointer to one component in an array of structures, and of any
+/// result.
+std::string isPacked(const std::string &array, std::size_t rank, std::size_t dimensions,
+                     std::int64_t bytes) {
+  const auto address = [&](std::size_t atEnd) {
+    return "$loc(" + array +
+           listOf(rank,
+                  [&](auto i) { return boundOf(i < atEnd ? "ubound" : "lbound", array, i); }) +
+           ")";
   };
-  return address("ubound") + " - " + address("lbound") + " == " + std::to_string(bytes) +
-         "*($size(" + array + ", kind=8) - 1)";
+  std::string size = "$size(" + array + ", kind=8)";
+  for (std::size_t i = dimensions; i < rank; ++i)
+    size += "/" + boundOf("size", array, i);
+  return address(dimensions) + " - " + address(0) + " == " + std::to_string(bytes) + "*(" + size +
+         " - 1)";
+}
+
+bool followsPointer(const ir::Origin &origin) {
+  return llvm::any_of(origin.preconditions,
+                      [](llvm::StringRef text) { return text.starts_with("$associated"); });
 }
 
 /// The size of a polymorphic object cannot be had without following a pointer.
@@ -199,7 +213,7 @@ Objects::Route Objects::start(const Entity &root, const ir::Variable &variable) 
   }
   route.isTarget = root.isTarget;
   // Callers may pass the same TARGET twice.
-  route.isPointer = root.isTarget && root.isDummy;
+  route.isPointer = (root.isTarget && root.isDummy) || root.isAlias;
   if (root.isOptional)
     route.origin.preconditions.push_back("$present(" + route.origin.text + ")");
   return route;
@@ -217,6 +231,14 @@ void Objects::enter(Route &route, const Entity &entity) {
   }
   if (route.mayDangle && entity.descriptor != Descriptor::None && entity.shape.empty())
     origin.preconditions.push_back(isReadable(origin.text, entity));
+  // A caller may have the result put straight into a section.
+  const std::int64_t bytes = entity.isStructure ? entity.structureBytes : entity.type.bytes;
+  const std::size_t rank = entity.shape.size();
+  if (entity.isResult && entity.descriptor == Descriptor::None && rank != 0 && bytes != 0) {
+    origin.preconditions.push_back("$size(" + origin.text + ", kind=8) > 0");
+    for (std::size_t dimensions = 1; dimensions <= rank; ++dimensions)
+      origin.preconditions.push_back(isPacked(origin.text, rank, dimensions, bytes));
+  }
   route.array = origin.text;
 }
 
@@ -253,7 +275,7 @@ void Objects::addLevel(Route &route, const Entity &entity, std::vector<ir::Dimen
   if (hasDescriptor && entity.descriptor != Descriptor::Allocatable)
     needs.push_back("$is_contiguous(" + array + ")");
   if (entity.descriptor == Descriptor::Pointer)
-    needs.push_back(isPacked(array, rank, bytes));
+    needs.push_back(isPacked(array, rank, rank, bytes));
   if (entity.isStructure) {
     needs.push_back("$storage_size(" + array + ", 8) == " + std::to_string(8 * bytes) + "_8");
     route.name += "(:)";
@@ -478,7 +500,8 @@ const ir::Variable &Objects::leaf(const Route &route, const Entity &entity) {
   variable.origin->isWholeBlock =
       entity.descriptor == Descriptor::Allocatable && route.levels.size() == 1;
   const ir::Variable &added = add(route, "", std::move(variable));
-  traits_[&added] = {route.root, route.key, route.isPointer, route.isTarget};
+  traits_[&added] = {route.root, route.key, route.isPointer, route.isTarget,
+                     route.rootEntity.isAlias};
   return added;
 }
 
@@ -553,7 +576,13 @@ Objects::Overlap Objects::overlap(const ir::Variable &a, const ir::Variable &b) 
     return Overlap::None;
   const Traits &one = first->second;
   const Traits &other = second->second;
-  if (a.type == b.type &&
+  // The selector behind an alias need not be a target.
+  if ((one.isAlias || other.isAlias) && a.type == b.type && one.root != other.root &&
+      !one.key.empty() && !other.key.empty())
+    return Overlap::Unknown;
+  const bool areSiblings = one.isAlias && one.root == other.root && a.origin && b.origin &&
+                           !followsPointer(*a.origin) && !followsPointer(*b.origin);
+  if (a.type == b.type && !areSiblings &&
       ((one.isPointer && (other.isPointer || other.isTarget)) || (other.isPointer && one.isTarget)))
     return Overlap::Unknown;
   return one.root->storage == other.root->storage && one.key == other.key ? Overlap::SameSubscripts

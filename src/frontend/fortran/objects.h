@@ -68,6 +68,14 @@ struct View {
   void select(std::size_t from, llvm::ArrayRef<Selector> selectors);
 };
 
+/// A temporary for one part of a structure, or for a whole array.
+struct Leaf {
+  /// As Objects::keyOf gives it.
+  std::string key;
+  View view;
+};
+using Leaves = std::vector<Leaf>;
+
 class Objects {
 public:
   /// Whether two variables may be the same memory, as far as the language allows.
@@ -98,6 +106,7 @@ private:
     std::string key;
     bool isPointer = false;
     bool isTarget = false;
+    bool isAlias = false;
   };
 
   static Route start(const Entity &root, const ir::Variable &variable);

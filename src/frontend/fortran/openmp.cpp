@@ -147,17 +147,6 @@ void useOriginalVariables(const Unit &unit) {
           const_cast<Symbol *>(&name->symbol->get<semantics::HostAssocDetails>().symbol());
 }
 
-bool usesLockKind(const std::vector<Unit> &units) {
-  const auto isLockKind = [](const Symbol *symbol) {
-    const Symbol &declared = symbol->GetUltimate();
-    return nameOf(&declared) == "omp_lock_kind" && declared.owner().IsModule() &&
-           declared.owner().parent().IsIntrinsicModules();
-  };
-  return llvm::any_of(units, [&](const Unit &unit) {
-    return llvm::any_of(survey(unit).named, isLockKind) || usesLockKind(unit.contained);
-  });
-}
-
 std::string_view directiveOf(const parser::OpenMPConstruct &construct) {
   return view(parser::omp::GetOmpDirectiveName(construct).source);
 }

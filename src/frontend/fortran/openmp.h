@@ -14,8 +14,6 @@ namespace quern::frontend {
 /// Flang gives a construct its own symbol for each variable that it shares or copies. This makes
 /// the names in the unit stand for the original variables again.
 void useOriginalVariables(const Unit &unit);
-/// Whether the units take the kind of a lock from Flang's `omp_lib`, where it is not gfortran's.
-bool usesLockKind(const std::vector<Unit> &units);
 
 /// The cooked text of the directive. Empty for a first section that has none.
 std::string_view directiveOf(const parser::OpenMPConstruct &construct);

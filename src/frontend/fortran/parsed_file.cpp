@@ -1,5 +1,6 @@
 #include "frontend/fortran/parsed_file.h"
 
+#include "frontend/fortran/intrinsic_modules.h"
 #include "frontend/fortran/intrinsics.h"
 
 #include <flang/Parser/parsing.h>
@@ -8,7 +9,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 namespace quern::frontend {
 namespace {
@@ -93,16 +93,6 @@ bool writeFile(const std::string &path, const std::string &text) {
   return written;
 }
 
-void linkIntrinsicModules(const std::string &folder) {
-  std::error_code error = fs::create_directory(folder);
-  for (fs::directory_iterator entry(QUERN_INTRINSIC_MODULES, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const std::string &path = entry->path();
-    if (llvm::sys::path::extension(path) == ".mod")
-      error = fs::create_link(path, folder + "/" + llvm::sys::path::stem(path) + ModuleSuffix);
-  }
-}
-
 } // namespace
 
 Workspace::Workspace() {
@@ -110,7 +100,7 @@ Workspace::Workspace() {
   if (fs::createUniqueDirectory("quern-flang", path))
     return;
   path_ = path.str();
-  linkIntrinsicModules(path_ + IntrinsicFolder);
+  provideIntrinsicModules(path_ + IntrinsicFolder, ModuleSuffix);
 }
 
 Workspace::~Workspace() {

@@ -24,8 +24,6 @@ template <> inline constexpr const char *Phrase<parser::ReadStmt> = "a READ stat
 template <> inline constexpr const char *Phrase<parser::RewindStmt> = "a REWIND statement";
 template <>
 inline constexpr const char *Phrase<parser::SelectRankConstruct> = "a SELECT RANK construct";
-template <>
-inline constexpr const char *Phrase<parser::SelectTypeConstruct> = "a SELECT TYPE construct";
 template <> inline constexpr const char *Phrase<parser::WaitStmt> = "a WAIT statement";
 
 } // namespace quern::frontend

@@ -5,6 +5,7 @@
 #include "frontend/fortran/openmp.h"
 #include "frontend/fortran/output.h"
 #include "frontend/fortran/phrases.h"
+#include "frontend/fortran/sites.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -175,6 +176,7 @@ private:
     const std::size_t depth = enclosing_.size();
     const std::set<SourceLabel> placed = placed_;
     const std::set<SourceLabel> wanted = wanted_;
+    construct_ = &construct;
     try {
       std::visit([this](const auto &node) { this->translate(node); }, construct.u);
     } catch (const Unmodelled &obstacle) {
@@ -217,9 +219,11 @@ private:
     const auto &first = std::get<0>(construct.t);
     begin(first);
     inConstruct(std::get<0>(first.statement.t), false, [&] {
+      const std::size_t emitted = out_->size();
       branch(construct, std::get<1>(first.statement.t), std::get<1>(construct.t),
              std::get<2>(construct.t).begin());
       begin(std::get<4>(construct.t));
+      addConditionSites(emitted, siteFrom(view(first.source)));
     });
   }
 
@@ -296,6 +300,32 @@ private:
     }
     inConstruct(std::get<0>(first.statement.t), false, [&] {
       associate(associations, expressions_, [&] { translate(std::get<1>(construct.t)); });
+      begin(std::get<2>(construct.t));
+    });
+  }
+
+  /// The IR does not say which block runs, so only the loops inside can run in parallel.
+  void translate(const parser::SelectTypeConstruct &construct) {
+    constexpr const char *What = "a SELECT TYPE construct";
+    const auto &first = std::get<0>(construct.t);
+    begin(first);
+    const auto read = [&](const auto &node) { return syntaxOf(node, file_); };
+    const Syntax selector = std::visit(read, std::get<2>(first.statement.t).u);
+    inConstruct(std::get<0>(first.statement.t), false, [&] {
+      // The blocks reach the selector by another name.
+      ir::OpaqueStmt effects = expressions_.effectsOf(survey(*construct_));
+      effects.what = What;
+      emit(std::move(effects));
+      for (const parser::SelectTypeConstruct::TypeCase &item : std::get<1>(construct.t)) {
+        const llvm::SaveAndRestore sealed(isSealed_);
+        const parser::Block &block = std::get<1>(item.t);
+        if (block.empty())
+          continue;
+        isSealed_ |=
+            enterTypeGuard(file_.scopeOf(view(std::get<0>(item.t).source)), selector, expressions_);
+        emit(
+            ir::If{ir::make(ir::Logical, ir::OpaqueExpr{What}), nested([&] { translate(block); })});
+      }
       begin(std::get<2>(construct.t));
     });
   }
@@ -452,17 +482,33 @@ private:
   void translate(const parser::ForallStmt &node) { assignment(syntaxOf(node, file_)); }
 
   void translate(const parser::CallStmt &statement) {
-    expressions_.callSubroutine(syntaxOf(statement, file_));
+    translateCall(syntaxOf(statement, file_), actionSite_, expressions_);
   }
 
   void translate(const parser::IfStmt &statement) {
     const std::size_t emitted = out_->size();
     const ExprPtr guard = condition(std::get<0>(statement.t));
+    std::optional<ir::LoopSite> site;
     if (out_->size() != emitted)
-      actionSite_.reset();
+      site.swap(actionSite_);
     if (actionSite_)
       actionSite_->before.push_back({location_, ir::If{guard}});
     emit(ir::If{guard, nested([&] { translate(std::get<1>(statement.t).statement); })});
+    addConditionSites(emitted, site);
+  }
+
+  /// For an IF whose statements start at `emitted`.
+  void addConditionSites(std::size_t emitted, const std::optional<ir::LoopSite> &site) {
+    const auto *branch = out_->size() > emitted + 1 ? out_->back().as<ir::If>() : nullptr;
+    if (!site || branch == nullptr || branch->then.empty() || !branch->otherwise.empty())
+      return;
+    const ir::Stmt &last = branch->then.back();
+    const auto isLeft = [&](const Enclosing &loop) {
+      return loop.cycle && last.as<ir::Goto>() != nullptr &&
+             last.as<ir::Goto>()->target == loop.exit;
+    };
+    if (last.as<ir::Stop>() != nullptr || llvm::any_of(enclosing_, isLeft))
+      addSitesToCondition(llvm::MutableArrayRef(*out_).drop_front(emitted), *site);
   }
 
   void translate(const parser::GotoStmt &statement) { emit(ir::Goto{target(statement.v)}); }
@@ -531,6 +577,8 @@ private:
   std::optional<ir::LoopSite> actionSite_;
   /// The cooked text of the latest statement.
   std::string_view last_;
+  /// The construct that was begun last.
+  const parser::ExecutableConstruct *construct_ = nullptr;
   std::vector<Enclosing> enclosing_;
   /// The loop that ends on the same statement as the one around it.
   const parser::DoConstruct *sharingEnd_ = nullptr;

@@ -116,9 +116,27 @@ bool isSelfContained(const Scope &type) {
   });
 }
 
+/// Whether a function's result is an array of numbers or a structure, of a size known on entry.
+bool isPassedResult(const Symbol &symbol) {
+  if (!symbol.IsFuncResult() || !symbol.has<semantics::ObjectEntityDetails>() ||
+      !descriptorOf(symbol).empty())
+    return false;
+  if (const semantics::DerivedTypeSpec *structure = structureOf(symbol))
+    return symbol.Rank() == 0 && isSelfContained(*structure->scope());
+  const ir::TypeKind kind = typeOf(evaluate::DynamicType::From(symbol)).kind;
+  return symbol.Rank() > 0 && kind != ir::TypeKind::Other && kind != ir::TypeKind::Character;
+}
+
+bool isAlias(const Symbol &symbol) {
+  return symbol.has<semantics::AssocEntityDetails>() && symbol.Rank() == 0 &&
+         structureOf(symbol) != nullptr;
+}
+
 /// Whether the IR has a form for the descriptor of an object, or for its way of being passed.
 bool isDescribable(const Symbol &symbol, ir::Type type) {
   const auto *object = symbol.detailsIf<semantics::ObjectEntityDetails>();
+  if (symbol.has<semantics::AssocEntityDetails>())
+    return structureOf(symbol) != nullptr;
   if (object == nullptr || object->IsCoarray() || object->IsAssumedRank())
     return false;
   const bool isNumber = type.kind != ir::TypeKind::Other && type.kind != ir::TypeKind::Character;
@@ -192,8 +210,14 @@ void addAttributes(const Symbol &declared, Entity &entity) {
   entity.isParent = declared.test(Flag::ParentComp);
   entity.isPolymorphic = semantics::IsPolymorphic(declared);
   entity.bytes = static_cast<std::int64_t>(declared.size());
-  if (const auto *structure = object != nullptr ? structureOf(declared) : nullptr) {
+  entity.isAlias = isAlias(declared);
+  if (const auto *structure =
+          object != nullptr || entity.isAlias ? structureOf(declared) : nullptr) {
     entity.isStructure = true;
+    entity.bindsAssignment = llvm::any_of(*structure->scope(), [](const auto &entry) {
+      const auto *generic = entry.second->template detailsIf<semantics::GenericDetails>();
+      return generic != nullptr && generic->kind().IsAssignment();
+    });
     if (isSelfContained(*structure->scope()))
       entity.structureBytes = static_cast<std::int64_t>(structure->scope()->size());
   }
@@ -239,11 +263,30 @@ std::string obstacleOf(const semantics::SubprogramDetails &interface, bool isBin
   if (!interface.isFunction())
     return {};
   const Symbol &result = interface.result();
+  if (!isBindC && isPassedResult(result))
+    return {};
   const ir::TypeKind kind = typeOf(evaluate::DynamicType::From(result)).kind;
   if (result.Rank() > 0 || !descriptorOf(result).empty() || kind == ir::TypeKind::Character ||
       kind == ir::TypeKind::Other)
     return "a result that is not a number";
   return {};
+}
+
+std::string bindingKey(const Symbol &type, const Symbol &binding) {
+  return nameOf(&type) + "%" + nameOf(&binding);
+}
+
+/// All the procedures that a binding may lead to have the same interface.
+std::optional<Callee> calleeOfBinding(const Symbol &binding) {
+  const Symbol &procedure = binding.get<semantics::ProcBindingDetails>().symbol();
+  const Symbol *type = binding.owner().GetSymbol();
+  std::optional<Callee> callee = calleeOf(&procedure);
+  if (!callee || callee->kind != Callee::Kind::Direct || type == nullptr)
+    return Callee{Callee::Kind::Indirect, nameOf(&binding)};
+  callee->name = nameOf(&binding);
+  callee->symbol = bindingKey(*type, binding);
+  callee->scope = nullptr;
+  return callee;
 }
 
 Callee::Kind kindOfCallee(const Symbol &symbol) {
@@ -252,8 +295,7 @@ Callee::Kind kindOfCallee(const Symbol &symbol) {
     return Callee::Kind::StatementFunction;
   if (symbol.attrs().test(Attr::INTRINSIC))
     return isPureIntrinsic(name) ? Callee::Kind::PureIntrinsic : Callee::Kind::OtherIntrinsic;
-  if (semantics::IsDummy(symbol) || symbol.attrs().test(Attr::POINTER) ||
-      symbol.has<semantics::ProcBindingDetails>())
+  if (semantics::IsDummy(symbol) || symbol.attrs().test(Attr::POINTER))
     return Callee::Kind::Indirect;
   // Flang resolves an undeclared name to a procedure of the same file. gfortran does not.
   const bool isDeclared =
@@ -305,10 +347,22 @@ StorageAssociation associationOf(const Scope &scope) {
   return association;
 }
 
-void addBoundProcedures(const Scope &scope, std::vector<const Symbol *> &procedures) {
+void addOverrides(const Symbol &binding, const Symbol &procedure, ScopeFacts &facts) {
+  if (binding.attrs().test(Attr::DEFERRED))
+    return;
+  for (const Symbol *type = binding.owner().GetSymbol(); type != nullptr;) {
+    facts.overrides.emplace_back(bindingKey(*type, binding), &procedure);
+    const semantics::DerivedTypeSpec *parent = type->GetParentTypeSpec();
+    type = parent != nullptr ? &parent->typeSymbol() : nullptr;
+  }
+}
+
+void addBoundProcedures(const Scope &scope, ScopeFacts &facts) {
+  std::vector<const Symbol *> &procedures = facts.boundProcedures;
   for (const auto &[name, symbol] : scope) {
     if (const auto *binding = symbol->detailsIf<semantics::ProcBindingDetails>()) {
       procedures.push_back(&binding->symbol());
+      addOverrides(*symbol, binding->symbol(), facts);
     } else if (const auto *type = symbol->detailsIf<semantics::DerivedTypeDetails>()) {
       for (const auto &[finalName, procedure] : type->finals())
         procedures.push_back(&*procedure);
@@ -319,7 +373,7 @@ void addBoundProcedures(const Scope &scope, std::vector<const Symbol *> &procedu
   }
   for (const Scope &child : scope.children())
     if (child.kind() != Scope::Kind::Subprogram)
-      addBoundProcedures(child, procedures);
+      addBoundProcedures(child, facts);
 }
 
 void addInterface(const Symbol &symbol, ScopeFacts &facts) {
@@ -334,7 +388,10 @@ void addInterface(const Symbol &symbol, ScopeFacts &facts) {
   else if (semantics::IsPureProcedure(symbol))
     facts.frozen = "a PURE procedure";
   facts.dummies.assign(details.dummyArgs().begin(), details.dummyArgs().end());
-  facts.result = details.isFunction() ? &details.result() : nullptr;
+  if (details.isFunction() && isPassedResult(details.result()))
+    facts.dummies.push_back(&details.result());
+  else if (details.isFunction())
+    facts.result = &details.result();
 }
 
 } // namespace
@@ -345,7 +402,7 @@ std::optional<Entity> entityOf(const Symbol *symbol) {
   const Symbol &declared = symbol->GetUltimate();
   const auto *object = declared.detailsIf<semantics::ObjectEntityDetails>();
   if (object == nullptr && !declared.has<semantics::EntityDetails>() &&
-      !semantics::IsProcedurePointer(declared))
+      !semantics::IsProcedurePointer(declared) && !isAlias(declared))
     return std::nullopt;
 
   Entity entity;
@@ -362,7 +419,7 @@ std::optional<Entity> entityOf(const Symbol *symbol) {
   if (entity.isConstant && entity.type == ir::Type{ir::TypeKind::Character, 0})
     if (const Values values = foldedValuesOf(entity); !values.empty())
       entity.type = values.front()->type;
-  entity.isDummy = semantics::IsDummy(declared);
+  entity.isDummy = (semantics::IsDummy(declared) && !isAlias(declared)) || isPassedResult(declared);
   entity.isResult = declared.IsFuncResult();
   entity.isInitialised = declared.test(Flag::InDataStmt) || (object != nullptr && object->init());
   entity.isSaved =
@@ -403,6 +460,22 @@ Values foldedValuesOf(const Entity &entity) {
   return object != nullptr && object->init() ? valuesOf(*object->init()) : Values();
 }
 
+Values foldedValuesAlong(const std::vector<const Symbol *> &names) {
+  for (const auto [position, name] : llvm::enumerate(names)) {
+    const auto *object = name->GetUltimate().detailsIf<semantics::ObjectEntityDetails>();
+    if (object != nullptr && object->init())
+      return valuesOf(*object->init(), llvm::ArrayRef(names).drop_front(position + 1));
+  }
+  return {};
+}
+
+const Symbol *aliasIn(const Scope &scope) {
+  for (const auto &[name, symbol] : scope)
+    if (symbol->has<semantics::AssocEntityDetails>())
+      return &*symbol;
+  return nullptr;
+}
+
 std::vector<const Symbol *> membersOf(const Symbol *symbol) {
   std::vector<const Symbol *> members;
   const auto add = [&](const semantics::SymbolVector &symbols) {
@@ -425,8 +498,9 @@ std::optional<Callee> calleeOf(const Symbol *symbol) {
   const Symbol &declared = symbol->GetUltimate();
   const auto *interface = declared.detailsIf<semantics::SubprogramDetails>();
   const auto *entity = declared.detailsIf<semantics::ProcEntityDetails>();
-  if (interface == nullptr && entity == nullptr && !declared.attrs().test(Attr::INTRINSIC) &&
-      !declared.has<semantics::ProcBindingDetails>())
+  if (declared.has<semantics::ProcBindingDetails>())
+    return calleeOfBinding(declared);
+  if (interface == nullptr && entity == nullptr && !declared.attrs().test(Attr::INTRINSIC))
     return std::nullopt;
 
   Callee callee{kindOfCallee(declared), declared.name().ToString()};
@@ -450,6 +524,8 @@ std::optional<Callee> calleeOf(const Symbol *symbol) {
     callee.isPure = semantics::IsPureProcedure(declared);
     if (interface != nullptr) {
       callee.obstacle = obstacleOf(*interface, declared.attrs().test(Attr::BIND_C));
+      if (interface->isFunction() && isPassedResult(interface->result()))
+        callee.result = &interface->result();
       callee.dummies.assign(interface->dummyArgs().begin(), interface->dummyArgs().end());
     }
   }
@@ -489,13 +565,14 @@ ScopeFacts factsOf(const Scope &scope) {
       continue;
     if (&symbol->GetUltimate() == &*symbol && !symbol->test(Flag::CompilerCreated))
       facts.entities.push_back(&*symbol);
-    facts.initialisesOnEntry |= isSetUpOnEntry(*symbol);
+    if (isSetUpOnEntry(*symbol))
+      facts.setUpOnEntry.push_back(&*symbol);
     if (semantics::IsFinalizable(*symbol) != nullptr &&
         (!semantics::IsDummy(*symbol) || symbol->attrs().test(Attr::INTENT_OUT)))
       facts.unmodelled = "a variable with a final procedure";
   }
   facts.association = associationOf(scope);
-  addBoundProcedures(scope, facts.boundProcedures);
+  addBoundProcedures(scope, facts);
   return facts;
 }
 

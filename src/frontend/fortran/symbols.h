@@ -36,6 +36,7 @@ struct Entity {
   /// The names in its bounds and its length.
   std::vector<const Symbol *> sizedBy;
   bool isConstant = false;
+  /// Also true of a result that is an array or a structure, which the IR passes as an argument.
   bool isDummy = false;
   bool isResult = false;
   bool isSaved = false;
@@ -62,6 +63,10 @@ struct Entity {
   bool isStructure = false;
   /// The component that holds what an extended type inherits.
   bool isParent = false;
+  /// Its type binds an assignment, which also applies where it is a component.
+  bool bindsAssignment = false;
+  /// The name for a scalar structure in one block of a SELECT TYPE.
+  bool isAlias = false;
   /// The size of one structure, or 0 if it holds a pointer or an allocatable at any depth.
   std::int64_t structureBytes = 0;
   /// About its whole size.
@@ -69,7 +74,7 @@ struct Entity {
 
   /// Whether, as a dummy argument, it is more than the address of some numbers.
   [[nodiscard]] bool isReshaped() const {
-    return descriptor != Descriptor::None || isOptional || isValue || isStructure;
+    return descriptor != Descriptor::None || isOptional || isValue || isStructure || isResult;
   }
 };
 
@@ -82,6 +87,11 @@ bool hidesName(const Symbol *symbol);
 /// Flang's value for each element of a constant or an initialised variable. Empty if it has none
 /// that is a literal of the IR.
 std::vector<ir::ExprPtr> foldedValuesOf(const Entity &entity);
+/// The same for a part of a structure, given each name from the variable on. A component may have
+/// the value by default.
+std::vector<ir::ExprPtr> foldedValuesAlong(const std::vector<const Symbol *> &names);
+/// The associate name that a SELECT TYPE has in the block whose scope this is, or null.
+const Symbol *aliasIn(const Scope &scope);
 /// The members of a namelist group or a COMMON block, or the specific procedures of a generic name.
 std::vector<const Symbol *> membersOf(const Symbol *symbol);
 
@@ -89,7 +99,7 @@ std::vector<const Symbol *> membersOf(const Symbol *symbol);
 struct Callee {
   enum class Kind : std::uint8_t {
     Direct,
-    /// A dummy procedure, a procedure pointer or a binding.
+    /// A dummy procedure or a procedure pointer.
     Indirect,
     StatementFunction,
     /// An intrinsic function without effects in both compilers.
@@ -101,6 +111,7 @@ struct Callee {
   Kind kind = Kind::Direct;
   std::string name;
   /// The linker's name for the user's procedure that it is or may be, unless that is internal.
+  /// For a binding of a polymorphic object, its key in ScopeFacts::overrides.
   std::string symbol;
   /// The scope of an internal procedure, or the one that defines a statement function.
   const Scope *scope = nullptr;
@@ -114,6 +125,8 @@ struct Callee {
   const Symbol *dummy = nullptr;
   /// Those of a statement function or of an explicit interface.
   std::vector<const Symbol *> dummies;
+  /// A result that the IR passes as a last argument.
+  const Symbol *result = nullptr;
 };
 
 std::optional<Callee> calleeOf(const Symbol *symbol);
@@ -135,11 +148,14 @@ struct ScopeFacts {
   StorageAssociation association;
   /// Procedures that its types, operators and pointers name.
   std::vector<const Symbol *> boundProcedures;
+  /// For the types that it defines, each procedure that a binding may lead to, under a key for that
+  /// binding in the type and in each ancestor.
+  std::vector<std::pair<std::string, const Symbol *>> overrides;
   /// The names that it declares or imports, which hide those of its host.
   std::set<std::string> names;
   bool usesModules = false;
-  /// Entering it gives some variable a default value, or deallocates an argument.
-  bool initialisesOnEntry = false;
+  /// The variables that get a default value, or are deallocated, when it is entered.
+  std::vector<const Symbol *> setUpOnEntry;
   bool isRecursive = false;
   bool isBindC = false;
   std::string unmodelled;

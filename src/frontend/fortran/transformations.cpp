@@ -1,11 +1,13 @@
-// The intrinsics that reduce or rearrange arrays. Each takes the elements in gfortran's order.
+// The intrinsics that reduce or rearrange arrays.
 #include "frontend/fortran/expressions.h"
 #include "frontend/fortran/linear.h"
+#include "frontend/fortran/products.h"
+#include "frontend/fortran/reductions.h"
+#include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 namespace quern::frontend {
 namespace {
@@ -15,9 +17,6 @@ using ir::ExprPtr;
 using ir::IntrinsicOp;
 using ir::TypeKind;
 using Positions = Elements::Positions;
-
-/// gfortran's library multiplies larger matrices faster than plain loops do, and in another order.
-constexpr std::int64_t LargestInlinedProduct = 16;
 
 std::vector<ExprPtr> inserted(Positions positions, std::size_t where, const ExprPtr &position) {
   std::vector<ExprPtr> result = positions.vec();
@@ -30,115 +29,6 @@ std::vector<ExprPtr> removed(Positions positions, std::size_t where) {
   result.erase(result.begin() + static_cast<std::ptrdiff_t>(where));
   return result;
 }
-
-ExprPtr constant(std::int64_t value, ir::Type type) {
-  if (type.kind == TypeKind::Integer || type.kind == TypeKind::Logical)
-    return ir::integer(value, type);
-  return ir::convert(ir::integer(value, {TypeKind::Integer, 4}), type);
-}
-
-ExprPtr product(const ExprPtr &a, const ExprPtr &b, ir::Type type) {
-  return ir::make(type,
-                  ir::Binary{type.kind == TypeKind::Logical ? BinaryOp::And : BinaryOp::Multiply,
-                             ir::convert(a, type), ir::convert(b, type)});
-}
-
-/// The values that one result of a reduction is made of.
-struct Terms {
-  Elements values;
-  /// Its `at` is null if there is no mask.
-  Elements mask;
-};
-
-/// Emits the loops of one reduction to a scalar.
-class Reduction {
-public:
-  Reduction(Expressions &outer, const Terms &terms, ir::Type type)
-      : outer_(outer), code_(outer.code()), terms_(terms), type_(type),
-        result_(ir::ref(outer.temporary("q_result", type))) {}
-
-  ExprPtr emit(const std::string &name) {
-    if (name == "maxval" || name == "minval")
-      extremum(name == "maxval");
-    else if (name == "count")
-      count();
-    else if (type_.kind == TypeKind::Logical)
-      fold(name == "all" ? BinaryOp::And : BinaryOp::Or, name == "all" ? 1 : 0);
-    else
-      fold(name == "product" ? BinaryOp::Multiply : BinaryOp::Add, name == "product" ? 1 : 0);
-    return ir::unary(ir::UnaryOp::Parentheses, result_);
-  }
-
-private:
-  void forEachTerm(llvm::function_ref<void(const ExprPtr &)> use) {
-    outer_.forEachPosition(terms_.values.extents, [&](Positions positions) {
-      const auto take = [&] { use(terms_.values.at(positions)); };
-      if (terms_.mask.at)
-        code_.emit(ir::If{terms_.mask.at(positions), code_.nested(take)});
-      else
-        take();
-    });
-  }
-
-  void set(const ExprPtr &value) { code_.emit(ir::Assign{result_, value}); }
-  void setIf(const ExprPtr &condition, const ExprPtr &value) {
-    code_.emit(ir::If{condition, code_.nested([&] { set(value); })});
-  }
-
-  void fold(BinaryOp op, std::int64_t identity) {
-    set(constant(identity, type_));
-    forEachTerm([&](const ExprPtr &term) {
-      set(ir::make(type_, ir::Binary{op, result_, ir::convert(term, type_)}));
-    });
-  }
-
-  void count() {
-    set(constant(0, type_));
-    forEachTerm([&](const ExprPtr &term) {
-      setIf(term, ir::binary(BinaryOp::Add, result_, constant(1, type_)));
-    });
-  }
-
-  void extremum(bool isMax) {
-    const ExprPtr huge = ir::make(type_, ir::Intrinsic{IntrinsicOp::Huge});
-    const ExprPtr least = ir::unary(ir::UnaryOp::Negate, huge);
-    if (type_.kind == TypeKind::Integer) {
-      set(isMax ? ir::binary(BinaryOp::Subtract, least, constant(1, type_)) : huge);
-      forEachTerm([&](const ExprPtr &term) {
-        set(ir::intrinsic(isMax ? IntrinsicOp::Max : IntrinsicOp::Min, {result_, term}));
-      });
-      return;
-    }
-    const BinaryOp beats = isMax ? BinaryOp::Greater : BinaryOp::Less;
-    const auto once = [&](const ExprPtr &term) {
-      return term->as<ir::Ref>() != nullptr ? term : outer_.snapshot(term);
-    };
-    set(isMax ? least : huge);
-    forEachTerm([&](const ExprPtr &term) {
-      const ExprPtr value = once(term);
-      setIf(ir::binary(beats, value, result_), value);
-    });
-    // If no term beat the start, the result is an infinity or a NaN unless there are no terms.
-    const ExprPtr isStart = ir::binary(BinaryOp::Equal, result_, isMax ? least : huge);
-    code_.emit(ir::If{isStart, code_.nested([&] {
-                        const ExprPtr isFirst = outer_.snapshot(ir::logical(true));
-                        const ExprPtr isNaN = ir::binary(BinaryOp::NotEqual, result_, result_);
-                        forEachTerm([&](const ExprPtr &term) {
-                          const ExprPtr value = once(term);
-                          setIf(ir::binary(BinaryOp::Or, ir::binary(BinaryOp::Or, isFirst, isNaN),
-                                           ir::binary(beats, value, result_)),
-                                value);
-                          code_.emit(ir::Assign{isFirst, ir::logical(false)});
-                        });
-                      })});
-  }
-
-  Expressions &outer_;
-  Code &code_;
-  const Terms &terms_;
-  ir::Type type_;
-  ExprPtr result_;
-};
 
 } // namespace
 
@@ -156,8 +46,12 @@ public:
         llvm::any_of(llvm::drop_begin(call_.operands),
                      [](const Syntax &operand) { return optionalNamedBy(operand).has_value(); }))
       refuse();
-    if (isOneOf({"sum", "product", "maxval", "minval"}))
+    if (isOneOf({"sum", "product", "maxval", "minval", "iall", "iany", "iparity"}))
       return reduction(inOrder(call_, {"array", "dim", "mask"}));
+    if (name_ == "norm2" && call_.operands.size() == 1)
+      return reduction({&call_.operands.front(), nullptr, nullptr});
+    if (isOneOf({"maxloc", "minloc"}))
+      return location();
     if (isOneOf({"count", "any", "all"}))
       return reduction(inOrder(call_, {"mask", "dim", "kind"}));
     if (name_ == "dot_product")
@@ -202,7 +96,7 @@ private:
     return {std::move(extents), [&outer = outer_, name = name_, type = type_,
                                  termsAt = std::move(termsAt)](Positions positions) {
               const Terms terms = termsAt(positions);
-              return Reduction(outer, terms, type).emit(name);
+              return emitReduction(name, terms, type, outer);
             }};
   }
 
@@ -229,6 +123,32 @@ private:
     });
   }
 
+  Elements location() {
+    std::vector<const Syntax *> operands = inOrder(call_, {"array", "dim", "mask"});
+    if (operands[1] != nullptr && operands[1]->type && operands[1]->type->kind == TypeKind::Logical)
+      std::swap(operands[1], operands[2]);
+    Terms terms{array(operands[0])};
+    const bool hasDimension = operands[1] != nullptr;
+    if ((hasDimension && terms.values.extents.size() != 1) ||
+        (operands[2] != nullptr &&
+         (!operands[2]->type || operands[2]->type->kind != TypeKind::Logical)))
+      refuse();
+    if (operands[2] != nullptr)
+      terms.mask = outer_.elements(*operands[2]);
+    const std::vector<ExprPtr> places =
+        locate(outer_, terms, operands[0]->type.value_or(ir::Type()), name_ == "maxloc", type_);
+    if (hasDimension)
+      return {{}, [place = ir::unary(ir::UnaryOp::Parentheses, places.front())](Positions) {
+                return place;
+              }};
+    const View all = newTemporary("q_places", type_,
+                                  ir::integer(static_cast<std::int64_t>(places.size())), outer_);
+    for (const auto &[dimension, place] : llvm::enumerate(places))
+      outer_.code().emit(
+          ir::Assign{all.element(ir::integer(static_cast<std::int64_t>(dimension))), place});
+    return elementsIn(all);
+  }
+
   Elements dotProduct() {
     const std::vector<const Syntax *> operands = inOrder(call_, {"vector_a", "vector_b"});
     const Elements a = array(operands[0]);
@@ -238,40 +158,19 @@ private:
                    if (left->type.kind == TypeKind::Complex)
                      left =
                          ir::make(left->type, ir::Intrinsic{IntrinsicOp::Other, "conjg", {left}});
-                   return product(left, b.at(positions), type);
+                   return termOf(left, b.at(positions), type);
                  }}};
     return reduce({}, [terms = std::move(terms)](Positions) { return Terms(terms); });
   }
 
   Elements matrixProduct() {
-    const std::vector<const Syntax *> operands = inOrder(call_, {"matrix_a", "matrix_b"});
-    // Each element of an operand is evaluated many times.
-    if (llvm::any_of(operands, [](const Syntax *operand) {
-          return operand == nullptr || operand->kind != Syntax::Kind::Designator;
-        }))
-      refuse();
-    const Elements a = array(operands[0]);
-    const Elements b = array(operands[1]);
-    const auto isSmall = [](const ExprPtr &extent) {
-      return ir::constantValue(extent).value_or(INT64_MAX) <= LargestInlinedProduct;
-    };
-    const llvm::StringRef flags = outer_.file_.text().source().codeFlags;
-    const bool isInlined = flags.contains("-O") && !flags.contains("-O0") &&
-                           !flags.contains("-Og") && !flags.contains("matmul") &&
-                           !flags.contains("frontend") && llvm::all_of(a.extents, isSmall) &&
-                           llvm::all_of(b.extents, isSmall);
-    if (!isInlined)
-      refuse();
-    std::vector<ExprPtr> extents = removed(a.extents, a.extents.size() - 1);
-    const std::size_t rows = extents.size();
-    llvm::append_range(extents, removed(b.extents, 0));
-    return reduce(extents, [a, b, rows, type = type_](Positions fixed) {
-      return Terms{
-          {{b.extents[0]}, [=, rest = fixed.vec()](Positions at) {
-             const ExprPtr left = a.at(inserted(Positions(rest).take_front(rows), rows, at[0]));
-             return product(left, b.at(inserted(Positions(rest).drop_front(rows), 0, at[0])), type);
-           }}};
-    });
+    const Product product(call_, outer_);
+    if (product.isSmall())
+      return reduce(product.extents(),
+                    [product](Positions at) { return Terms{product.termsAt(at)}; });
+    const View result = newTemporary("q_product", type_, product.extents(), outer_);
+    product.emit([&](Positions at) { return result.element(at); });
+    return {product.extents(), elementsIn(result).at};
   }
 
   Elements transposition() {
@@ -302,7 +201,7 @@ private:
     const std::size_t along = dimension(operands.back(), source.extents.size());
     ExprPtr boundary;
     if (!isCircular)
-      boundary = operands[2] != nullptr ? scalar(operands[2]) : constant(0, type_);
+      boundary = operands[2] != nullptr ? scalar(operands[2]) : constantOf(0, type_);
     return {source.extents, [=, &outer = outer_, type = type_](Positions at) {
               std::vector<ExprPtr> from = at.vec();
               from[along] = plus(at[along], amount);

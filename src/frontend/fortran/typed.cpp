@@ -123,6 +123,23 @@ Values valuesOf(const SomeExpr &expr) {
   return llvm::is_contained(values, nullptr) ? Values() : values;
 }
 
+Values valuesOf(const SomeExpr &expr, llvm::ArrayRef<const Symbol *> components) {
+  if (components.empty())
+    return valuesOf(expr);
+  const auto *derived = std::get_if<evaluate::Expr<evaluate::SomeDerived>>(&expr.u);
+  const auto *constant = derived != nullptr
+                             ? std::get_if<evaluate::Constant<evaluate::SomeDerived>>(&derived->u)
+                             : nullptr;
+  if (constant == nullptr || constant->Rank() != 0)
+    return {};
+  const Symbol &wanted = *components.front();
+  for (const auto &[component, value] : constant->values().front())
+    if (component->name() == wanted.name())
+      return valuesOf(value.value(), components.drop_front());
+  // What a type inherits may be listed with its own components.
+  return wanted.test(Symbol::Flag::ParentComp) ? valuesOf(expr, components.drop_front()) : Values();
+}
+
 std::optional<ir::Type> scalarTypeOf(const parser::Expr &expr) {
   const SomeExpr *typed = analysed(expr);
   if (typed == nullptr || typed->Rank() != 0)

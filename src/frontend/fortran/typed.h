@@ -13,6 +13,9 @@ namespace quern::frontend {
 ir::Type typeOf(const std::optional<Fortran::evaluate::DynamicType> &type);
 /// The elements of a constant. Empty unless each is a literal of the IR.
 std::vector<ir::ExprPtr> valuesOf(const Fortran::evaluate::Expr<Fortran::evaluate::SomeType> &expr);
+/// Those of a part of a constant structure.
+std::vector<ir::ExprPtr> valuesOf(const Fortran::evaluate::Expr<Fortran::evaluate::SomeType> &expr,
+                                  llvm::ArrayRef<const Symbol *> components);
 
 /// In the order of the source, so that the IR does not depend on addresses.
 template <typename Expr> std::vector<const Symbol *> symbolsIn(const Expr &expr) {

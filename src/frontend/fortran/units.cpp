@@ -3,6 +3,7 @@
 #include "frontend/fortran/jumps.h"
 #include "frontend/fortran/openmp.h"
 #include "frontend/fortran/statements.h"
+#include "frontend/fortran/structures.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -64,6 +65,8 @@ private:
     expressions_.variables().enter(*scope, facts, whole, procedure);
     for (const Symbol *symbol : facts.boundProcedures)
       escapeIfProcedure(symbol);
+    for (const auto &[key, symbol] : facts.overrides)
+      linker_.addOverride(key, calleeOf(symbol).value_or(Callee()).symbol);
     for (const Symbol *symbol : whole.evaluated)
       if (escapeIfProcedure(symbol) && procedure != nullptr && procedure->unmodelled.empty())
         procedure->unmodelled = "a call in a declaration";
@@ -76,8 +79,8 @@ private:
       procedure->location = file_.locate(first);
       markStableDummies(facts, whole, unit);
       addInterface(facts, interface, *procedure);
-      if (facts.initialisesOnEntry)
-        procedure->body.push_back({procedure->location, ir::OpaqueStmt{"default initialization"}});
+      for (const Symbol *symbol : facts.setUpOnEntry)
+        setUp(symbol, *procedure);
       ir::Block body = translateBody(file_, outline_, unit, whole, expressions_);
       llvm::move(body, std::back_inserter(procedure->body));
       settleJumps(*procedure);
@@ -85,6 +88,20 @@ private:
     interface.hasRecursiveHost = facts.isRecursive;
     for (const Unit &inner : unit.contained)
       define(inner, interface);
+  }
+
+  void setUp(const Symbol *variable, ir::Procedure &procedure) {
+    Code &code = expressions_.code();
+    code.location = procedure.location;
+    // What is made here belongs to no statement.
+    code.offset = 0;
+    try {
+      const ir::Block block =
+          code.nested([&] { initialise(entityOf(variable).value_or(Entity()), expressions_); });
+      llvm::append_range(procedure.body, block);
+    } catch (const Unmodelled &) {
+      procedure.body.push_back({procedure.location, ir::OpaqueStmt{"default initialization"}});
+    }
   }
 
   void markStableDummies(const ScopeFacts &facts, const Mentions &mentions, const Unit &unit) {

@@ -276,9 +276,9 @@ ir::Variable &Variables::declare(const Entity &entity) {
   if (const auto owner = owners_.find(entity.owner); owner != owners_.end())
     variable.bornAt = owner->second.bornAt;
   addShape(entity, variable);
-  if (entity.isOptional && variable.unmodelled.empty() &&
+  if ((entity.isOptional || entity.isResult) && variable.unmodelled.empty() &&
       entity.descriptor == Entity::Descriptor::None && !hasStableStrides(variable))
-    variable.unmodelled = "an optional array whose bounds may change";
+    variable.unmodelled = "an array whose bounds may change";
   describe_(entity, variable);
   if (entity.isInitialised && entity.descriptor == Entity::Descriptor::None)
     addInitial(entity, variable);

@@ -1,5 +1,6 @@
 #include "lower/threads/prelude.h"
 
+#include "ir/temporaries.h"
 #include "ir/walk.h"
 #include "plan/outlining.h"
 
@@ -120,7 +121,8 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
   ir::Block afterwards;
   std::vector<ir::ExprPtr> arguments;
   for (const auto &[original, dummy] : launcher.arguments()) {
-    if (job.plan.host->source->language == ir::Language::Fortran)
+    if (job.plan.host->source->language == ir::Language::Fortran &&
+        !ir::allocates(*job.loop().site, *original))
       addShapeTests(*original, tests);
     const ir::Variable *passed = original;
     if (goesByCopy(*original, job, launcher)) {
