@@ -23,6 +23,8 @@ struct Edits {
   /// Automatic, Constant or Common, or Static with an initial value. Those in one Common block do
   /// not overlap, and need not fill it. Their names may clash with anything.
   std::vector<const Procedure *> added;
+  /// Its static C functions whose addresses the code that is added to other files takes.
+  std::vector<const Procedure *> exported;
 };
 
 } // namespace quern::ir

@@ -84,8 +84,7 @@ bool isDispatcher(const Procedure *procedure) {
 bool isAddressable(const ProcedureRef &procedure, const Source &source) {
   const Procedure *target = procedure.target;
   if (source.language == Language::C)
-    return target == nullptr || (target->source->language == Language::C &&
-                                 (!target->isLocalToFile || target->source == &source));
+    return target == nullptr || target->source->language == Language::C;
   // Added Fortran goes to a file of its own.
   return target != nullptr && !target->symbol.empty() && !target->isLocalToFile;
 }

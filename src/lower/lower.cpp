@@ -1,6 +1,7 @@
 #include "lower/lower.h"
 
 #include "ir/build.h"
+#include "ir/walk.h"
 #include "lower/threads/body.h"
 #include "lower/threads/prelude.h"
 
@@ -14,6 +15,24 @@ ir::Prelude &preludeOf(const ir::Stmt &loop, const ir::Procedure &host, ir::Edit
       edits.preludes, [&](const ir::Prelude &prelude) { return prelude.loop == &loop; });
   return found != edits.preludes.end() ? *found
                                        : edits.preludes.emplace_back(ir::Prelude{&host, &loop});
+}
+
+void addExports(std::map<const ir::Source *, ir::Edits> &files) {
+  std::set<const ir::Procedure *> wanted;
+  for (const auto &[source, edits] : files)
+    for (const ir::Procedure *added : edits.added)
+      ir::forEachStmt(added->body, [&](const ir::Stmt &stmt) {
+        ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+          const auto *named = expr->as<ir::ProcedureRef>();
+          if (named != nullptr && named->target != nullptr && named->target->isLocalToFile &&
+              named->target->source != source)
+            wanted.insert(named->target);
+        });
+      });
+  for (const ir::Procedure *function : wanted)
+    files[function->source].exported.push_back(function);
+  for (auto &[source, edits] : files)
+    std::ranges::sort(edits.exported, {}, &ir::Procedure::symbol);
 }
 
 } // namespace
@@ -43,6 +62,7 @@ std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, i
            callStatement("quern_forget", {})});
     }
   }
+  addExports(files);
   return files;
 }
 

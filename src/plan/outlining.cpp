@@ -50,7 +50,7 @@ struct Contents {
       unprintable = opaque->what;
     else if (const auto *call = expr.as<ir::Call>(); call && analysis::isKnown(*call))
       callees.insert(call->target);
-    else if (call != nullptr)
+    else if (call != nullptr && !analysis::managesHeap(*call))
       unprintable = "a call of '" + call->name + "' in a declaration";
   }
 

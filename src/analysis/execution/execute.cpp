@@ -277,6 +277,9 @@ bool Machine::callSelfContained(const ir::Procedure &callee) {
 
 Poly Machine::call(const ir::Call &call, ir::Type result) {
   charge(CallCost);
+  if (labels_ != nullptr && managesHeap(call) &&
+      (call.name == "free" || result.kind == ir::TypeKind::Pointer))
+    return manageHeap(call);
   if (observer_ != nullptr && !probing_ && frames_.size() == 1 && isKnown(call))
     announce(call);
   const bool running =

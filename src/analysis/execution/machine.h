@@ -149,6 +149,11 @@ private:
   Poly addressOf(const ir::ExprPtr &procedure);
   [[nodiscard]] bool isProcedure(const Poly &value) const;
 
+  // heap.cpp
+  Poly manageHeap(const ir::Call &call);
+  /// Takes back the effects of the allocations that have turned out to be freed.
+  void settleHeap();
+
   // execute.cpp
   void execute(Code code);
   /// Likewise, where paths may be waiting to enter `code` at its labels.
@@ -218,6 +223,9 @@ private:
   std::vector<std::pair<ir::ExprPtr, Poly>> given_;
   /// The address of each procedure that has been named.
   std::map<std::pair<const ir::Procedure *, std::string>, Poly> procedures_;
+  /// What the loop allocates, by the atom of its address, and which of that it frees.
+  std::map<AtomId, const ir::Variable *> blocks_;
+  std::set<const ir::Variable *> freed_;
   /// Fortran's blocks that a C function has been given to write.
   std::set<const ir::Storage *> lent_;
   /// The latest read gave what was there when the loop began.

@@ -81,6 +81,12 @@ const ir::Variable *Names::member(const ir::Variable &view, const Poly &offset, 
       ir::Variable{view.name + std::to_string(start), type, {}, view.storage, start}));
 }
 
+const ir::Variable *Names::newBlock() {
+  ir::Storage &storage = pool_.storages.emplace_back(ir::Storage{.escapes = true});
+  return &pool_.variables.emplace_back(
+      ir::Variable{"allocated", {ir::TypeKind::Other, 1}, {{ir::integer(0), nullptr}}, &storage});
+}
+
 const ir::Variable *Names::variableFor(const Pointee &target, const ir::Variable &label) {
   for (auto &[variable, known] : pointees_)
     if (known.address == target.address && known.table == target.table) {

@@ -38,6 +38,9 @@ public:
   /// A Fortran name for an integer in C's view of a COMMON block; null if there can be none.
   const ir::Variable *member(const ir::Variable &view, const Poly &offset, ir::Type type);
 
+  /// Stands for a block that the loop allocates.
+  const ir::Variable *newBlock();
+
   /// The array that stands for `target`. The first `label` lends it a name and a type.
   const ir::Variable *variableFor(const Pointee &target, const ir::Variable &label);
   [[nodiscard]] const Pointees &pointees() const { return pointees_; }

@@ -37,6 +37,7 @@ Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses, const App
       modified_.push_back(Extent::of(*variable));
   execute(loop);
   trace_.loop = std::move(*llvm::find_if(steps, [](const Step &step) { return step.counter; }));
+  settleHeap();
   return std::move(trace_);
 }
 

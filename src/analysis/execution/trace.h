@@ -134,6 +134,9 @@ struct Trace : LoopTraits {
   bool isPartial = false;
 };
 
+/// Whether it is `malloc`, `free` or one of their like, which a trace follows.
+bool managesHeap(const ir::Call &call);
+
 /// Visits a step and all under it, in order.
 void forEachStep(const Step &step, llvm::function_ref<void(const Step &)> visit);
 

@@ -132,6 +132,9 @@ Call libraryCall(const std::string &name, llvm::ArrayRef<ExprPtr> values) {
 std::string procedureName(const ProcedureRef &procedure, Scope &scope) {
   if (const Procedure *added = addedCallee(procedure.name, procedure.target, scope.unit))
     return scope.unit.nameOf(*added);
+  if (const auto alias =
+          procedure.target != nullptr ? scope.unit.alias(*procedure.target) : std::nullopt)
+    return *alias;
   if (const auto name = knownName(procedure.name, procedure.target, scope))
     return *name;
   return scope.unit.function(symbolOf(procedure.name, procedure.target), "void", "void");

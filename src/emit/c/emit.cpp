@@ -152,6 +152,11 @@ std::string rewriteC(const ir::Source &source, const ir::Edits &edits) {
     definitions += "\n" + function.definition;
   }
 
+  for (const ir::Procedure *function : edits.exported) {
+    late.comment("Quern: lets a loop in another file test a pointer for this function.");
+    late.add(c::defineAlias(*function));
+  }
+
   c::Lines top;
   top.comment("Quern: declarations for the parallel loops, whose code ends this file.");
   for (const std::string &declaration : unit.declarations())

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 
 namespace quern::emit::c {
 namespace {
@@ -37,7 +38,19 @@ const char *realName(std::int64_t bytes) {
   return bytes == 2 ? "_Float16" : bytes == 4 ? "float" : bytes == 8 ? "double" : "long double";
 }
 
+std::string aliasOf(const ir::Procedure &function) {
+  const ir::Source &home = *function.source;
+  return "quern_" + function.name + "_" +
+         llvm::utohexstr(llvm::xxh3_64bits(home.path + home.text), true);
+}
+
 } // namespace
+
+std::string defineAlias(const ir::Procedure &function) {
+  return llvm::formatv(
+      "extern __typeof__({0}) {1} __attribute__((__alias__({2}), __visibility__(\"hidden\")));",
+      function.name, aliasOf(function), stringLiteral(function.symbol));
+}
 
 std::string freshName(StringRef wish, llvm::function_ref<bool(StringRef)> isTaken) {
   std::string stem;
@@ -139,6 +152,15 @@ std::string Unit::function(const std::string &symbol, const std::string &result,
                    return "extern " + declarator(result, name) + "(" + parameters + ")" +
                           (name == symbol ? "" : " __asm__(" + stringLiteral(symbol) + ")") + ";";
                  });
+}
+
+std::optional<std::string> Unit::alias(const ir::Procedure &function) {
+  if (!function.isLocalToFile || function.source == &source_)
+    return std::nullopt;
+  const std::string symbol = aliasOf(function);
+  return declare(symbol, symbol, [](const std::string &name) {
+    return "extern void " + name + "(void) __attribute__((__weak__, __visibility__(\"hidden\")));";
+  });
 }
 
 std::string Unit::bytes(const std::string &symbol) {

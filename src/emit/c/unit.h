@@ -16,6 +16,9 @@ std::string freshName(llvm::StringRef wish, llvm::function_ref<bool(llvm::String
 /// `double x` or `void *x`.
 std::string declarator(const std::string &type, const std::string &name);
 
+/// The definition of the alias by which other files find a static function.
+std::string defineAlias(const ir::Procedure &function);
+
 class Unit {
 public:
   Unit(const ir::Source &source, const ir::Edits &edits);
@@ -39,6 +42,9 @@ public:
   /// Declares the linker's symbol, as a function or as bytes, and returns a name for it.
   std::string function(const std::string &symbol, const std::string &result,
                        const std::string &parameters);
+  /// Declares the alias of a static function of another file, which is null unless that file has
+  /// been translated too. Absent for any other function.
+  std::optional<std::string> alias(const ir::Procedure &function);
   std::string bytes(const std::string &symbol);
   /// Defines an inline function of `a`, or of `a` and `b`, that returns the value of `formula`.
   std::string helper(const std::string &verb, ir::Type type, std::size_t operands,
