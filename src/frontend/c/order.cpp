@@ -1,5 +1,6 @@
 #include "frontend/c/order.h"
 
+#include "ir/relays.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -98,6 +99,17 @@ Footprints summarize(const std::deque<ir::Procedure> &procedures) {
   return result;
 }
 
+/// Each branch of a dispatcher is judged by itself.
+std::vector<const ir::Call *> realCalls(const Footprint &code, const Footprints &procedures) {
+  std::vector<const ir::Call *> calls;
+  for (const ir::Call *call : code.calls)
+    if (ir::isDispatcher(call->target))
+      llvm::append_range(calls, procedures.at(call->target).calls);
+    else
+      calls.push_back(call);
+  return calls;
+}
+
 } // namespace
 
 std::set<const ir::Call *> findOrderDependent(llvm::ArrayRef<Unsequenced> groups,
@@ -109,7 +121,7 @@ std::set<const ir::Call *> findOrderDependent(llvm::ArrayRef<Unsequenced> groups
     for (const ir::Block &code : group)
       addCallees(operands.emplace_back(ownFootprint(code)), callees);
     for (const Footprint &operand : operands)
-      for (const ir::Call *call : operand.calls) {
+      for (const ir::Call *call : realCalls(operand, callees)) {
         const Footprint &callee = callees.at(call->target);
         if (llvm::any_of(operands, [&](const Footprint &other) {
               return &other != &operand && (overlap(callee.written, other.touched) ||
