@@ -7,6 +7,7 @@ add_library(quern_runtime STATIC
   threads/disjoint.cpp
   threads/faults.cpp
   threads/inspect.cpp
+  threads/journal.cpp
   threads/machine.cpp
   threads/pages.cpp
   threads/probe.cpp

@@ -24,6 +24,9 @@ enum class Sharing : std::int64_t {
   /// As Shared, and its bytes are put back if the run is abandoned. These arguments come last, and
   /// the body need not take them.
   Saved = 6,
+  /// No buffer: the body keeps its output, and `address` is the procedure that writes it out. That
+  /// takes the number of a statement, and fetches its values. It comes last too, and needs MayStop.
+  Journal = 7,
 };
 
 /// A buffer stands for the `bytes` bytes that start `offset` (of either sign) past `address`: the
@@ -106,6 +109,13 @@ std::int64_t quern_run_(Body body, Body merge, const std::int64_t *trips, const 
 /// Called by an iteration that is about to report an error and stop. Returns once all earlier
 /// iterations have finished, and never if one of them stops the program.
 void quern_await_turn_();
+
+/// Adds a value to the chunk's next record of output.
+void quern_keep_(const void *value, const std::int64_t *bytes);
+/// Makes the values kept since the last call a record of the output statement with this number.
+void quern_end_record_(const std::int64_t *statement);
+/// Gives the next value of the record that is being written out.
+void quern_fetch_(void *value, const std::int64_t *bytes);
 
 /// Called by an iteration that cannot go on in parallel. It leaves the chunk, unless a report has
 /// begun.

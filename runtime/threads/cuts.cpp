@@ -41,6 +41,9 @@ constexpr int64_t ThreadChunksBytes = 2048 * MiB;
 /// The terms of a round should still be in the cache when they are merged.
 constexpr int64_t RoundTermBytes = 2 * MiB;
 constexpr int64_t MinRoundTrips = 1024;
+/// Kept output appears after each round: about ten times a second, if iterations are short.
+constexpr int64_t RoundOutputWork = 400'000'000;
+constexpr int64_t MinOutputTrips = 256;
 /// Keeps the products in Cuts::begin from overflowing.
 constexpr int64_t MaxChunks = int64_t{1} << 31;
 
@@ -97,10 +100,13 @@ int64_t teamChunks(const LoopShape &loop, int64_t work, int64_t available) {
 }
 
 int64_t roundsFor(const LoopShape &loop) {
+  const int64_t forOutput =
+      loop.keepsOutput ? std::min(loop.work / RoundOutputWork, loop.trips / MinOutputTrips) : 0;
   if (loop.termBytes == 0)
-    return 1;
+    return std::max<int64_t>(forOutput, 1);
   const int64_t least = std::clamp<int64_t>(FixedChunksBytes / loop.termBytes, 2, MinRoundTrips);
-  return divideUp(loop.trips, std::max(RoundTermBytes / loop.termBytes, least));
+  return std::max(forOutput,
+                  divideUp(loop.trips, std::max(RoundTermBytes / loop.termBytes, least)));
 }
 
 } // namespace

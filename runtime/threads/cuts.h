@@ -19,6 +19,7 @@ struct LoopShape {
   std::int64_t termBytes = 0;
   /// What one thread copies before the others start.
   std::int64_t savedBytes = 0;
+  bool keepsOutput = false;
 };
 
 /// Chunks of nearly equal length, none empty. They run in rounds, with a merge after each.

@@ -1,5 +1,6 @@
 #include "faults.h"
 
+#include "journal.h"
 #include "team.h"
 #include "trial.h"
 
@@ -23,6 +24,7 @@ void onFault(int signal, siginfo_t *info, void * /*context*/) {
   const int savedError = errno;
   awaitEarlierChunks();
   settleTrial(signal);
+  Journal::catchUp();
   for (Fault &fault : faults) {
     if (fault.signal == signal) {
       sigaction(signal, &fault.original, nullptr);

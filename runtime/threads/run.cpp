@@ -5,6 +5,7 @@
 #include "call.h"
 #include "cuts.h"
 #include "faults.h"
+#include "journal.h"
 #include "machine.h"
 #include "pages.h"
 #include "team.h"
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <new>
 
 namespace quern::runtime {
 namespace {
@@ -36,6 +38,8 @@ struct Loop {
   Trial *trial = nullptr;
   /// Null if there is nothing to merge.
   Body merge = nullptr;
+  /// Null if it keeps no output. Otherwise the area of each chunk starts with its Journal.
+  Journal::Replay replay = nullptr;
   int64_t privateBytes = 0;
   int64_t scratchBytes = 0;
   int64_t chunkBytes = 0;
@@ -100,6 +104,8 @@ LoopShape measure(int64_t trips, double work, int64_t flags, const Argument *arg
       shape.termBytes += clampedBytes(arguments[i]);
     else if (arguments[i].sharing == Sharing::Saved)
       shape.savedBytes += clampedBytes(arguments[i]);
+    else if (arguments[i].sharing == Sharing::Journal)
+      shape.keepsOutput = true;
   }
   return shape;
 }
@@ -124,6 +130,10 @@ Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, con
       loop.chunkBytes += footprint(arguments[i], cuts);
       loop.merge = merge;
       break;
+    case Sharing::Journal:
+      loop.replay = reinterpret_cast<Journal::Replay>(toPointer(arguments[i].address));
+      loop.chunkBytes += CacheLine;
+      break;
     }
   }
   return loop;
@@ -136,7 +146,7 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
   const int64_t last = loop.cuts.begin(chunk + 1) - 1;
   int64_t nextScratch = toAddress(threadArea);
   int64_t nextPrivate = nextScratch + loop.scratchBytes;
-  int64_t nextOfChunk = toAddress(chunkArea);
+  int64_t nextOfChunk = toAddress(chunkArea) + (loop.replay != nullptr ? CacheLine : 0);
 
   Addresses addresses; // NOLINT(*-member-init): clearing it all would cost more than the call.
   addresses[0] = toAddress(&first);
@@ -152,6 +162,7 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
     switch (argument.sharing) {
     case Sharing::Shared:
     case Sharing::Saved:
+    case Sharing::Journal:
       address = argument.address;
       break;
     case Sharing::Private:
@@ -177,15 +188,40 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
     callBody(procedure, addresses, loop.count + 2);
 }
 
+static_assert(sizeof(Journal) <= CacheLine);
+
+Journal *journalIn(char *chunkArea) { return reinterpret_cast<Journal *>(chunkArea); }
+
+/// `previous` is the area of the chunk before it in its round, or null.
+void runChunk(const Loop &loop, int64_t chunk, Privates privates, char *threadArea, char *chunkArea,
+              char *previous) {
+  if (loop.replay == nullptr) {
+    callChunk(loop.body, loop, chunk, privates, threadArea, chunkArea);
+    return;
+  }
+  Journal *const outer = Journal::use(new (chunkArea) Journal(loop.replay, journalIn(previous)));
+  // No output has to come before that of the first.
+  if (previous == nullptr)
+    Journal::catchUp();
+  callChunk(loop.body, loop, chunk, privates, threadArea, chunkArea);
+  Journal::use(outer);
+}
+
+void finishChunk(const Loop &loop, int64_t chunk, char *threadArea, char *chunkArea) {
+  if (loop.replay != nullptr)
+    journalIn(chunkArea)->close();
+  if (loop.merge != nullptr)
+    callChunk(loop.merge, loop, chunk, Privates::Originals, threadArea, chunkArea);
+}
+
 bool runAlone(const Loop &loop) {
   const Lease memory(loop.scratchBytes + loop.chunkBytes);
   if (!memory)
     return false;
   char *chunkArea = memory.data() + loop.scratchBytes;
   for (int64_t chunk = 0; chunk < loop.cuts.chunks; ++chunk) {
-    callChunk(loop.body, loop, chunk, Privates::Originals, memory.data(), chunkArea);
-    if (loop.merge != nullptr)
-      callChunk(loop.merge, loop, chunk, Privates::Originals, memory.data(), chunkArea);
+    runChunk(loop, chunk, Privates::Originals, memory.data(), chunkArea, nullptr);
+    finishChunk(loop, chunk, memory.data(), chunkArea);
   }
   return true;
 }
@@ -200,8 +236,9 @@ void runChunkOfRound(const void *context, int member, int index) {
     privates = area.filledFor == round.serial ? Privates::Buffers : Privates::FreshBuffers;
     area.filledFor = round.serial;
   }
-  callChunk(loop.body, loop, chunk, privates, area.pages.data(),
-            round.chunkAreas + (index * loop.chunkBytes));
+  char *const chunkArea = round.chunkAreas + (index * loop.chunkBytes);
+  runChunk(loop, chunk, privates, area.pages.data(), chunkArea,
+           index > 0 ? chunkArea - loop.chunkBytes : nullptr);
 }
 
 bool reserveThreadAreas(int64_t members, int64_t bytes) {
@@ -228,9 +265,9 @@ bool runTogether(const Loop &loop, int threads, bool mayStop) {
   for (; round.firstChunk < loop.cuts.chunks; round.firstChunk += perRound) {
     const auto chunks = static_cast<int>(std::min(perRound, loop.cuts.chunks - round.firstChunk));
     runOnTeam({runChunkOfRound, &round, chunks, mayStop});
-    for (int index = 0; index < chunks && loop.merge != nullptr; ++index)
-      callChunk(loop.merge, loop, round.firstChunk + index, Privates::Originals,
-                threadAreas[0].pages.data(), round.chunkAreas + (index * loop.chunkBytes));
+    for (int index = 0; index < chunks && loop.chunkBytes > 0; ++index)
+      finishChunk(loop, round.firstChunk + index, threadAreas[0].pages.data(),
+                  round.chunkAreas + (index * loop.chunkBytes));
   }
   return true;
 }
@@ -266,6 +303,7 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
 void quern_await_turn_() {
   awaitEarlierChunks();
   settleTrial(0);
+  Journal::catchUp();
 }
 
 } // namespace quern::runtime

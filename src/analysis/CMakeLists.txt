@@ -9,7 +9,8 @@ quern_library(quern_analysis
     program/call_graph.cpp program/idioms.cpp program/liveness.cpp program/points_to.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
     execution/heap.cpp execution/integers.cpp execution/names.cpp execution/pointers.cpp
-    execution/checks.cpp execution/memory.cpp execution/record.cpp execution/trace.cpp
+    execution/checks.cpp execution/memory.cpp execution/output.cpp
+    execution/record.cpp execution/trace.cpp
     procedures/call_regions.cpp procedures/program_regions.cpp
     regions/dependence.cpp regions/distrust.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
     loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp loops/undo.cpp

@@ -71,6 +71,11 @@ Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const T
     return Obstacle{.kind = ObstacleKind::Uncounted, .first = loop.location};
   Attempt attempt{host, loop, terms};
   Finding finding = study(attempt);
+  if (const auto *obstacle = std::get_if<Obstacle>(&finding);
+      obstacle != nullptr && obstacle->kind == ObstacleKind::Output) {
+    attempt.approach.keepsOutput = true;
+    return study(attempt);
+  }
   if (host.source->language == ir::Language::Fortran && wantsBounds(finding)) {
     Attempt checking{host, loop, terms, {.checksSubscripts = true}};
     Finding checked = study(checking);
@@ -122,6 +127,7 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
   requireGuesses(context);
   avoidEffects(context);
   facts.cost = estimateCost(domains);
+  facts.overhead = estimateCost(domains, &Step::overhead);
   if (facts.cost.most < terms.leastWork)
     return TooSmall{};
 

@@ -20,6 +20,8 @@ enum class ObstacleKind : std::uint8_t {
   NoCopy,
   /// `first` acts on the world outside the program, or is not modelled. `what` says what it is.
   Effect,
+  /// As Effect, for output that another look at the loop may be able to keep in order.
+  Output,
   /// `first` leaves the loop.
   Exit,
   /// `first` calls `what`, which the IR does not define.

@@ -25,7 +25,7 @@ struct Contents {
   llvm::SetVector<const ir::Variable *> variables;
   llvm::SetVector<const ir::Procedure *> callees;
   std::vector<const ir::ProcedureRef *> addresses;
-  /// It has a report or a check, which call the runtime.
+  /// It has a report, a check or kept output, which call the runtime.
   bool callsRuntime = false;
   /// Something that cannot be printed, if there is any.
   std::string unprintable;
@@ -63,7 +63,7 @@ struct Contents {
         add(loop->index);
       if (const auto *opaque = stmt.as<ir::OpaqueStmt>())
         unprintable = opaque->what;
-      callsRuntime |= facts.checks.contains(&stmt);
+      callsRuntime |= facts.checks.contains(&stmt) || facts.keptOutput.contains(&stmt);
       for (const ir::Block *block : ir::blocks(stmt))
         callsRuntime |= facts.reports.contains(block);
       if (const auto report = facts.distantReports.find(&stmt);

@@ -34,7 +34,15 @@ bool isDoubtful(const LoopFacts &facts) {
                       [](const analysis::Test &test) {
                         return test.kind == TestKind::Independent || test.kind == TestKind::Avoided;
                       }) ||
-         reducesArray(facts);
+         reducesArray(facts) || !facts.overhead.work.empty();
+}
+
+/// Whether its output outweighs its work, whatever the counts of its loops.
+bool isMostlyOutput(const LoopFacts &facts) {
+  return !facts.overhead.work.empty() && llvm::all_of(facts.cost.work, [&](const auto &term) {
+    const auto overhead = facts.overhead.work.find(term.first);
+    return overhead != facts.overhead.work.end() && overhead->second > term.second;
+  });
 }
 
 bool isMostlyOrdered(const LoopFacts &facts) {
@@ -175,6 +183,8 @@ private:
       return Action::TooSmall;
     if (minWork_ > 0 && ir::hasCostlyAllocation(*plan.loop->as<ir::Loop>()->site))
       return Action::TooSmall;
+    if (minWork_ > 0 && isMostlyOutput(facts))
+      return Action::MostlyOutput;
     return minWork_ > 0 && isMostlyOrdered(facts) ? Action::MostlyOrdered : Action::Parallelized;
   }
 

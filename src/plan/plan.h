@@ -19,6 +19,8 @@ enum class Action : std::uint8_t {
   OuterPreferred,
   /// Folding its terms in order would cost as much as the loop.
   MostlyOrdered,
+  /// It computes too little beside its output.
+  MostlyOutput,
 };
 
 /// The callees that run as copies made for one loop.

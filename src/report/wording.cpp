@@ -69,6 +69,7 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
         formatv("each thread would need its own {0}, written at {1}, but {2}", name, first,
                 obstacle.what),
         "make it a local array of the loop's procedure, or bound its subscripts with MIN and MAX"};
+  case ObstacleKind::Output:
   case ObstacleKind::Effect:
     return {formatv("{0} has {1}, which Quern cannot run out of order", first, obstacle.what),
             "move it out of the loop, or put it under a flag that the loop does not change"};
@@ -147,6 +148,8 @@ const char *reasonFor(plan::Action action) {
     return "the loops inside it divide better, and run in parallel";
   case plan::Action::OuterPreferred:
     return "it runs inside a parallel loop";
+  case plan::Action::MostlyOutput:
+    return "it computes too little beside its input and output";
   case plan::Action::MostlyOrdered:
     return "adding its terms in their original order is most of its work";
   default:

@@ -26,15 +26,6 @@ std::optional<std::int64_t> optionCode(const ir::ExprPtr &argument) {
   return std::nullopt;
 }
 
-/// The length of such a string cannot be passed to the threads.
-bool namesOpenString(const ir::Stmt &stmt) {
-  bool found = false;
-  ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
-    found |= expr->as<ir::Ref>() != nullptr && expr->type == ir::Type{ir::TypeKind::Character, 0};
-  });
-  return found;
-}
-
 } // namespace
 
 std::set<ir::LabelId> labelsIn(llvm::ArrayRef<ir::Stmt> code) {
@@ -171,22 +162,9 @@ void Machine::execute(const ir::Stmt &stmt) {
       update.reset();
     update_ = update ? &trace_.updates.emplace_back(std::move(*update)) : nullptr;
   }
-  const auto actOnWorld = [&](const char *what) {
-    if (reporting_ == 0 || (frames_.size() == 1 && namesOpenString(stmt)) ||
-        (stmt.as<ir::Stop>() && stmt.as<ir::Stop>()->routine == "exit" && graph_.hasExitHandlers()))
-      effect(ObstacleKind::Effect, what);
-    for (const ir::ExprPtr &operand : ir::operands(stmt))
-      evaluate(operand);
-  };
   std::visit(ir::Overloaded{[&](const ir::CallStmt &node) { evaluate(node.call); },
                             [&](const ir::Goto &node) { jump(node.target); },
                             [&](const ir::Return &) { jump(ReturnLabel); },
-                            [&](const ir::Output &) { actOnWorld("an output statement"); },
-                            [&](const ir::Stop &) {
-                              actOnWorld("a STOP statement");
-                              mayHaveEnded_ = true;
-                              path_.reset();
-                            },
                             [](const ir::Label &) {}, [](const ir::Comment &) {},
                             [&](const auto &node) { execute(node); }},
              stmt.node);
@@ -198,6 +176,18 @@ void Machine::execute(const ir::Assign &assign) {
   const Place place = placeOf(target);
   charge(target.subscripts.empty() && !target.base ? 0.25 : 1);
   write(place, assign.target->type, value);
+}
+
+void Machine::execute(const ir::Stop &stop) {
+  const bool isOpen = stop.code && stop.code->type == ir::Type{ir::TypeKind::Character, 0} &&
+                      !stop.code->as<ir::StringLiteral>();
+  if (reporting_ == 0 || (frames_.size() == 1 && isOpen) ||
+      (stop.routine == "exit" && graph_.hasExitHandlers()))
+    effect(ObstacleKind::Effect, "a STOP statement");
+  if (stop.code)
+    evaluate(stop.code);
+  mayHaveEnded_ = true;
+  path_.reset();
 }
 
 void Machine::executeReport(Code code) {

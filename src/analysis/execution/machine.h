@@ -47,6 +47,8 @@ private:
     std::map<const ir::Storage *, Place> arguments;
     std::map<const ir::Variable *, Shape> shapes;
     std::map<ir::LabelId, Path> waiting;
+    /// The start of the latest output statement.
+    const ir::Output *output = nullptr;
   };
   /// How a loop goes round.
   struct Iteration {
@@ -149,6 +151,11 @@ private:
   Poly addressOf(const ir::ExprPtr &procedure);
   [[nodiscard]] bool isProcedure(const Poly &value) const;
 
+  // output.cpp
+  void execute(const ir::Output &output);
+  void keep(const ir::Output &output);
+  void transfer(const ir::Output &output, const ir::Output &head);
+
   // heap.cpp
   Poly manageHeap(const ir::Call &call);
   /// Takes back the effects of the allocations that have turned out to be freed.
@@ -162,6 +169,7 @@ private:
   void execute(const ir::Assign &assign);
   void execute(const ir::If &branch);
   void execute(const ir::OpaqueStmt &opaque);
+  void execute(const ir::Stop &stop);
   void executeReport(Code code);
   void executeBranch(const ir::Block &block, const Poly &condition);
   Poly call(const ir::Call &call, ir::Type result);

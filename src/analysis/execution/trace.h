@@ -70,6 +70,8 @@ struct Step {
   /// What would keep the loop sequential if this step executed.
   std::vector<Obstacle> effects;
   double operations = 0;
+  /// The operations that the loop must have, to make up for what this step loses in parallel.
+  double overhead = 0;
 
   /// For a loop, its counter, which runs from 0 to below `trips`. `trips` may be negative.
   std::optional<AtomId> counter;
@@ -97,6 +99,8 @@ struct Approach {
   bool followsReports = true;
   /// Subscripts that are computed from data are taken to keep to their declared bounds.
   bool checksSubscripts = false;
+  /// Output is no effect: its values are kept, and written out later in order.
+  bool keepsOutput = false;
   /// Writes through pointers are taken to leave the integers and pointers that the loop reads as
   /// they are, but for these.
   std::vector<Extent> distrusted;
@@ -113,6 +117,8 @@ struct LoopTraits {
   std::map<const ir::Stmt *, llvm::ArrayRef<ir::Stmt>> distantReports;
   /// For each statement, the Refs and the dimensions whose subscripts must be checked before it.
   std::map<const ir::Stmt *, std::set<std::pair<const ir::Ref *, std::size_t>>> checks;
+  /// The output statements whose values are kept. For one with a list, its Head.
+  std::set<const ir::Stmt *> keptOutput;
   bool callsLibrary = false;
   bool callsBlas = false;
 };

@@ -46,11 +46,12 @@ double roomFor(const Step &loop) {
 }
 
 /// The loops of a report are.
-bool isIdle(const Step &step) { return step.operations == 0 && llvm::all_of(step.body, isIdle); }
+bool isIdle(const Step &step) { return step.*measure_ == 0 && llvm::all_of(step.body, isIdle); }
 
 class Estimator {
 public:
-  explicit Estimator(Domains &domains) : domains_(domains), values_(domains.values()) {}
+  Estimator(Domains &domains, double Step::*measure)
+      : domains_(domains), values_(domains.values()), measure_(measure) {}
 
   Cost run() {
     const Step &loop = domains_.trace().loop;
@@ -81,9 +82,9 @@ private:
         cost_.uneven |= sometimes || values_.depth(step.trips) > 0;
         cost_.isInnermost &= step.trips.constant().value_or(LongestUnrolled + 1) <= LongestUnrolled;
         add(step, factors, share, most);
-      } else if (step.operations > 0 && share > 0) {
-        cost_.work[factors] += share * step.operations;
-        cost_.most += most * step.operations;
+      } else if (step.*measure_ > 0 && share > 0) {
+        cost_.work[factors] += share * step.*measure_;
+        cost_.most += most * step.*measure_;
       }
     }
   }
@@ -101,12 +102,15 @@ private:
 
   Domains &domains_;
   Values &values_;
+  double Step::*measure_;
   std::map<AtomId, Poly> middles_;
   Cost cost_;
 };
 
 } // namespace
 
-Cost estimateCost(Domains &domains) { return Estimator(domains).run(); }
+Cost estimateCost(Domains &domains, double Step::*measure) {
+  return Estimator(domains, measure).run();
+}
 
 } // namespace quern::analysis

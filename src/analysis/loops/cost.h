@@ -23,6 +23,6 @@ struct Cost {
   bool isInnermost = true;
 };
 
-Cost estimateCost(Domains &domains);
+Cost estimateCost(Domains &domains, double Step::*measure = &Step::operations);
 
 } // namespace quern::analysis

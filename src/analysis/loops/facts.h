@@ -107,6 +107,8 @@ struct LoopFacts : LoopTraits {
   /// Scalars that the Guess tests show to be constant.
   std::map<const ir::Variable *, std::int64_t> constants;
   Cost cost;
+  /// It does not pay in parallel unless it has this much work.
+  Cost overhead;
 };
 
 } // namespace quern::analysis

@@ -1,6 +1,7 @@
 #include "analysis/program/call_graph.h"
 
 #include "ir/build.h"
+#include "ir/transfers.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -89,6 +90,11 @@ void CallGraph::findExposed() {
     for (const char *symbol : {"atexit", "on_exit"})
       hasExitHandlers_ |= procedure->source->language == ir::Language::C &&
                           llvm::is_contained(procedure->source->symbols, symbol);
+  for (const auto &[caller, calls] : calls_)
+    for (const char *symbol : {"fmemopen", "open_memstream", "fopencookie"})
+      hasMemoryStreams_ |=
+          llvm::is_contained(caller->source->symbols, symbol) ||
+          llvm::any_of(calls, [&](const ir::Call *call) { return call->name == symbol; });
   const ir::Outside &outside = program_.outside;
   for (const ir::Procedure *procedure : order_) {
     const bool linked = !procedure->symbol.empty() && !procedure->isLocalToFile &&
@@ -143,6 +149,9 @@ Summary CallGraph::summarize(llvm::ArrayRef<ir::Stmt> code) const {
       noteWrite(assign->target, result);
     else if (const auto *loop = stmt.as<ir::Loop>())
       result.written.insert(loop->index);
+    else if (const auto *output = stmt.as<ir::Output>())
+      for (const ir::ExprPtr &target : ir::targetsOf(*output))
+        noteWrite(target, result);
     else if (const auto *opaque = stmt.as<ir::OpaqueStmt>())
       for (const ir::ExprPtr &target : opaque->writes)
         noteWrite(target, result);

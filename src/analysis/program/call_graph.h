@@ -46,6 +46,8 @@ public:
 
   /// Whether stopping the program runs some of its code, which could see a half-finished loop.
   [[nodiscard]] bool hasExitHandlers() const { return hasExitHandlers_; }
+  /// Whether writing to a stream may change the program's memory, or run its code.
+  [[nodiscard]] bool hasMemoryStreams() const { return hasMemoryStreams_; }
 
   [[nodiscard]] const Summary &summary(const ir::Procedure &procedure) const {
     return summaries_.at(&procedure);
@@ -81,6 +83,7 @@ private:
   std::map<const ir::Storage *, Targets> targets_;
   PointsTo pointsTo_;
   bool hasExitHandlers_ = false;
+  bool hasMemoryStreams_ = false;
   std::set<const ir::Storage *> written_;
   std::set<const ir::Storage *> handedOut_;
 };

@@ -2,6 +2,7 @@
 
 #include "emit/fortran/expressions.h"
 #include "ir/temporaries.h"
+#include "ir/transfers.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -154,12 +155,13 @@ private:
   }
 
   std::string write(const Output &node) {
-    if (!node.routine.empty())
+    const bool reads = node.routine == ReadsString;
+    if (!node.routine.empty() && !reads)
       return "call " + scope.intrinsic(node.routine) + "(" + (node.unit ? value(node.unit) : "") +
              ")";
     if (node.kind == OutputKind::Flush || node.kind == OutputKind::Close)
       return (node.kind == OutputKind::Flush ? "flush (" : "close (") + value(node.unit) + ")";
-    std::string text = "write (" + (node.unit ? value(node.unit) : "*");
+    std::string text = (reads ? "read (" : "write (") + (node.unit ? value(node.unit) : "*");
     text += ", " + (node.format ? value(node.format) : "*");
     text += node.advances ? ")" : ", advance='no')";
     if (!node.items.empty())

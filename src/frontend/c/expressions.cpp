@@ -31,12 +31,6 @@ std::optional<std::string> textOf(const Expr *expr, const FunctionDecl &function
   return literal->getString().str();
 }
 
-bool isStandardStream(const Expr *expr) {
-  const auto *name = dyn_cast<DeclRefExpr>(expr->IgnoreParenImpCasts());
-  return name != nullptr && name->getDecl()->hasLinkage() &&
-         (name->getDecl()->getName() == "stdout" || name->getDecl()->getName() == "stderr");
-}
-
 } // namespace
 
 ir::Type Translator::scalarType(QualType type) {
@@ -423,8 +417,7 @@ bool Translator::printOrStop(const CallExpr *expr) {
   if (!known)
     return false;
   for (const auto [at, argument] : llvm::enumerate(expr->arguments()))
-    if (at == known->stream ? !isStandardStream(argument)
-                            : argument->getType()->isPointerType() && !textOf(argument, function_))
+    if (at != known->stream && argument->getType()->isPointerType() && !textOf(argument, function_))
       return false;
   ir::Output output{.routine = name};
   Builder::Operands operands(builder_);

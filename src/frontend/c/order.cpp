@@ -34,11 +34,29 @@ const ir::Storage *blockAt(const ir::ExprPtr &address) {
              : nullptr;
 }
 
+/// Stands for the files that output goes to.
+const ir::Storage &files() {
+  static const ir::Storage block{ir::StorageKind::Common};
+  return block;
+}
+
+/// Whether `code` has output after which the program goes on.
+bool prints(const ir::Block &code) {
+  return (code.empty() || !code.back().as<ir::Stop>()) &&
+         llvm::any_of(code, [](const ir::Stmt &stmt) {
+           return stmt.as<ir::Output>() != nullptr ||
+                  llvm::any_of(ir::blocks(stmt),
+                               [](const ir::Block *inner) { return prints(*inner); });
+         });
+}
+
 Footprint ownFootprint(const ir::Block &code) {
   Footprint result;
   const auto blockFor = [](const ir::Ref &ref) {
     return ref.base ? blockAt(ref.base) : blockOf(ref);
   };
+  if (prints(code))
+    result.touched = result.written = {&files()};
   ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
     if (const auto *assign = stmt.as<ir::Assign>())
       result.written.insert(blockFor(*assign->target->as<ir::Ref>()));

@@ -1,6 +1,7 @@
 #include "frontend/fortran/output.h"
 
 #include "frontend/fortran/phrases.h"
+#include "ir/transfers.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -30,7 +31,9 @@ public:
   }
 
   void set(const parser::IoUnit &unit) {
-    if (!std::holds_alternative<parser::Star>(unit.u))
+    if (const auto *string = std::get_if<parser::Variable>(&unit.u))
+      head_.unit = variable(*string);
+    else if (!std::holds_alternative<parser::Star>(unit.u))
       setUnit(unbox<parser::Expr>(unit));
   }
 
@@ -80,6 +83,17 @@ public:
     code_.emit(ir::Output{{}, {}, {}, {}, OutputKind::Tail});
   }
 
+  void read(const std::list<parser::InputItem> &items) {
+    require(isFormatted_ && head_.unit && head_.unit->type.kind == TypeKind::Character);
+    head_.routine = ir::ReadsString;
+    for (const parser::InputItem &item : items) {
+      const auto *target = std::get_if<parser::Variable>(&item.u);
+      require(target != nullptr);
+      head_.items.push_back(variable(*target));
+    }
+    finish(OutputKind::Write);
+  }
+
   void finish(OutputKind kind) {
     head_.kind = kind;
     code_.emit(std::move(head_));
@@ -101,6 +115,17 @@ private:
         });
     });
     return found;
+  }
+
+  /// A scalar of known size.
+  ExprPtr variable(const parser::Variable &named) {
+    const std::size_t emitted = code_.out->size();
+    const Syntax syntax = syntaxOf(named, context_.file);
+    require(syntax.kind == Syntax::Kind::Designator && syntax.rank == 0);
+    ExprPtr ref = expressions_.scalar(syntax);
+    require(ref->type.bytes != 0 && ref->type.kind != TypeKind::Other && !ir::hasCall(ref) &&
+            code_.out->size() == emitted);
+    return ref;
   }
 
   /// A StringLiteral, or null.
@@ -199,6 +224,15 @@ private:
   bool isFormatted_ = false;
 };
 
+template <typename Statement> void setControls(const Statement &statement, Writer &writer) {
+  if (statement.iounit)
+    writer.set(*statement.iounit);
+  if (statement.format)
+    writer.set(*statement.format);
+  for (const parser::IoControlSpec &control : statement.controls)
+    std::visit([&](const auto &given) { writer.set(given); }, control.u);
+}
+
 template <typename Statement>
 void actOnUnit(const Statement &statement, OutputKind kind, const OutputContext &context) {
   Writer writer(context, Phrase<Statement>);
@@ -228,13 +262,14 @@ void translateOutput(const parser::PrintStmt &statement, const OutputContext &co
 
 void translateOutput(const parser::WriteStmt &statement, const OutputContext &context) {
   Writer writer(context, "a WRITE statement");
-  if (statement.iounit)
-    writer.set(*statement.iounit);
-  if (statement.format)
-    writer.set(*statement.format);
-  for (const parser::IoControlSpec &control : statement.controls)
-    std::visit([&](const auto &given) { writer.set(given); }, control.u);
+  setControls(statement, writer);
   writer.write(statement.items);
+}
+
+void translateOutput(const parser::ReadStmt &statement, const OutputContext &context) {
+  Writer writer(context, "a READ statement");
+  setControls(statement, writer);
+  writer.read(statement.items);
 }
 
 void translateOutput(const parser::FlushStmt &statement, const OutputContext &context) {

@@ -1,4 +1,5 @@
-// Translates the statements with which a program reports: PRINT, WRITE, FLUSH and CLOSE.
+// Translates the statements with which a program reports: PRINT, WRITE, FLUSH and CLOSE; and
+// transfers to and from strings.
 #pragma once
 
 #include "frontend/fortran/expressions.h"
@@ -16,6 +17,7 @@ struct OutputContext {
 // These throw Unmodelled.
 void translateOutput(const parser::PrintStmt &statement, const OutputContext &context);
 void translateOutput(const parser::WriteStmt &statement, const OutputContext &context);
+void translateOutput(const parser::ReadStmt &statement, const OutputContext &context);
 void translateOutput(const parser::FlushStmt &statement, const OutputContext &context);
 void translateOutput(const parser::CloseStmt &statement, const OutputContext &context);
 

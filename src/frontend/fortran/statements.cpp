@@ -557,6 +557,7 @@ private:
 
   void translate(const parser::PrintStmt &node) { translateOutput(node, output()); }
   void translate(const parser::WriteStmt &node) { translateOutput(node, output()); }
+  void translate(const parser::ReadStmt &node) { translateOutput(node, output()); }
   void translate(const parser::FlushStmt &node) { translateOutput(node, output()); }
   void translate(const parser::CloseStmt &node) { translateOutput(node, output()); }
   [[nodiscard]] OutputContext output() const { return {file_, whole_, expressions_}; }

@@ -142,7 +142,9 @@ bool isDescribable(const Symbol &symbol, ir::Type type) {
   const bool isNumber = type.kind != ir::TypeKind::Other && type.kind != ir::TypeKind::Character;
   if (symbol.attrs().test(Attr::VALUE))
     return isNumber && symbol.Rank() == 0 && !symbol.attrs().test(Attr::OPTIONAL);
-  return isNumber || structureOf(symbol) != nullptr;
+  const bool isStringArray = type.kind == ir::TypeKind::Character && type.bytes > 0 &&
+                             symbol.Rank() > 0 && symbol.attrs().test(Attr::ALLOCATABLE);
+  return isNumber || isStringArray || structureOf(symbol) != nullptr;
 }
 
 /// `used` is the name in one scope, which may add attributes of its own.

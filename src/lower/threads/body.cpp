@@ -76,7 +76,9 @@ Chunked makeBody(const Job &job, Launcher &launcher) {
                        sharing.update.op != analysis::UpdateOp::Compare &&
                        (kind == ir::TypeKind::Real || kind == ir::TypeKind::Complex);
   }
-  const ir::Stmt loop = chunkLoop(chunk, Copier(job).copy(job.loop().body, chunk));
+  Copier copier(job);
+  const ir::Stmt loop = chunkLoop(chunk, copier.copy(job.loop().body, chunk));
+  result.replay = copier.replay();
   if (!lastValues.empty())
     chunk.epilogue.push_back(ir::when(ir::binary(BinaryOp::Equal, ir::ref(chunk.last),
                                                  chunk.before("final", job.facts.trips - 1)),

@@ -136,6 +136,8 @@ ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scop
     result.push_back(ir::statement(ir::Comment{"Only the earliest failing iteration reports."}));
     result.push_back(callStatement("quern_await_turn", {}));
   }
+  // Where in the result the output statement starts that is being kept.
+  std::optional<std::size_t> kept;
   for (const ir::Stmt &stmt : code) {
     if (!stmt.as<ir::Label>() && !job_.facts.executed.contains(&stmt))
       continue;
@@ -162,7 +164,17 @@ ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scop
     } else if (auto *repeat = std::get_if<ir::While>(&copied.node)) {
       repeat->body = copy(stmt.as<ir::While>()->body, scope);
     }
+    if (job_.facts.keptOutput.contains(&stmt))
+      kept = result.size();
     scope.add(stmt, std::move(copied), result);
+    if (const auto *output = stmt.as<ir::Output>(); kept && output != nullptr &&
+                                                    output->kind != ir::OutputKind::Head &&
+                                                    output->kind != ir::OutputKind::Items) {
+      const ir::Block keeping = journal_.keep(llvm::ArrayRef(result).drop_front(*kept));
+      result.resize(*kept);
+      llvm::append_range(result, keeping);
+      kept.reset();
+    }
   }
   return result;
 }

@@ -1,7 +1,7 @@
 // Copies the user's statements into generated procedures, with the callees that the plan clones.
 #pragma once
 
-#include "lower/threads/job.h"
+#include "lower/threads/journal.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -23,10 +23,12 @@ public:
 
 class Copier {
 public:
-  explicit Copier(const Job &job) : job_(job) {}
+  explicit Copier(const Job &job) : job_(job), journal_(job) {}
 
   /// Leaves out the statements that cannot execute.
   ir::Block copy(const ir::Block &block, Scope &scope);
+  /// What writes out the output that the copies keep. Null if they keep none.
+  [[nodiscard]] const ir::Procedure *replay() const { return journal_.replay(); }
 
 private:
   struct Clone {
@@ -42,6 +44,7 @@ private:
   const Clone &cloneOf(const ir::Procedure &original);
 
   const Job &job_;
+  Journal journal_;
   std::map<const ir::Procedure *, Clone> clones_;
 };
 

@@ -53,6 +53,9 @@ Launcher::Launcher(const Job &job)
   work_ = snapshot("work", formulas_.work(job.facts.cost));
   if (job.plan.minWork > 0)
     declineUnless(ir::binary(BinaryOp::GreaterEqual, ir::ref(work_), ir::real(job.plan.minWork)));
+  if (job.plan.minWork > 0 && !job.facts.overhead.work.empty())
+    declineUnless(
+        ir::binary(BinaryOp::GreaterEqual, ir::ref(work_), formulas_.work(job.facts.overhead)));
   for (const analysis::Test &test : job.facts.tests)
     if (!isEarly(test))
       declineUnless(formulas_.logical(test.holds));
@@ -223,6 +226,12 @@ void Launcher::finish(const Chunked &chunked) {
                           ir::integer(0), ir::integer(0));
   for (const auto &[variable, first, last] : facts.saved)
     pass(variable, runtime::Sharing::Saved, first, last - first + 1);
+  if (const ir::Procedure *replay = chunked.replay)
+    llvm::append_values(
+        passed_,
+        ir::convert(ir::make(ir::Pointer, ir::ProcedureRef{replay->name, replay}), ir::Int64),
+        ir::integer(static_cast<std::int64_t>(runtime::Sharing::Journal)), ir::integer(0),
+        ir::integer(0));
   const ir::Variable *arguments = table("arguments", Width, passed_);
   // Only a loop without inner loops is itself vectorized.
   const bool vectorized = facts.callsLibrary && facts.cost.isInnermost;
@@ -230,6 +239,7 @@ void Launcher::finish(const Chunked &chunked) {
       (facts.cost.uneven ? runtime::Uneven : 0) | (chunked.regroups ? runtime::FixedCuts : 0) |
       (vectorized ? runtime::VectorCuts : 0) | (facts.callsBlas ? runtime::CallsBlas : 0) |
       (facts.reports.empty() && facts.distantReports.empty() ? 0 : runtime::MayStop) |
+      (chunked.replay == nullptr ? 0 : runtime::MayStop) |
       (facts.checks.empty() ? 0 : runtime::MayStop | runtime::MayAbandon) |
       (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {

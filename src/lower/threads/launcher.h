@@ -13,6 +13,8 @@ namespace quern::lower {
 struct Chunked {
   const ir::Procedure *body = nullptr;
   const ir::Procedure *merge = nullptr;
+  /// Null if chunks keep no output.
+  const ir::Procedure *replay = nullptr;
   /// The result depends on where chunks are cut.
   bool regroups = false;
 };
