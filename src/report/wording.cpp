@@ -182,6 +182,8 @@ Wording describe(const plan::LoopPlan &loop) {
     words.advice = "allow regrouping with --fp=fast";
   if (!loop.facts)
     return words;
+  if (!loop.facts->keptOutput.empty())
+    words.variables.emplace_back("its output is kept, and written in the original order");
   for (const analysis::Sharing &sharing : loop.facts->sharings)
     if (!sharing.isScalar || sharing.role != Role::Private || sharing.readsInitial ||
         sharing.isLive)
