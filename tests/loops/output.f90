@@ -32,8 +32,7 @@ program main
     if (mod(i, 100) == 0) print *, 'at', i, x(i), cmplx(i, 1)
     if (mod(i, 7) == 0) write (*, form) i, i > 500
   end do
-  ! CHECK: :[[@LINE+2]]: parallelized
-  ! COST: :[[@LINE+1]]: parallel, but left as it is: it computes too little
+  ! CHECK: :[[@LINE+1]]: parallelized
   do i = 1, n
     write (6, *) x(i)
   end do
@@ -74,7 +73,8 @@ program main
   end do
   print *, a(2, 5), labels(9)
   ! All that comes before an error is written, and nothing after it.
-  ! CHECK: :[[@LINE+1]]: parallelized
+  ! CHECK: :[[@LINE+2]]: parallelized
+  ! COST: :[[@LINE+1]]: parallel, but left as it is: it computes too little
   do i = 1, n
     call say(name, i, x(i))
     if (a(3, i) > 2000) then

@@ -46,7 +46,9 @@ double roomFor(const Step &loop) {
 }
 
 /// The loops of a report are.
-bool isIdle(const Step &step) { return step.*measure_ == 0 && llvm::all_of(step.body, isIdle); }
+bool isIdle(const Step &step) {
+  return step.operations == 0 && step.overhead == 0 && llvm::all_of(step.body, isIdle);
+}
 
 class Estimator {
 public:

@@ -47,6 +47,10 @@ struct Sharing {
   /// text, in order.
   std::vector<const ir::Stmt *> assignments;
   const ir::Variable *leader = nullptr;
+  /// For a Reduction in an array of records whose other members are read, the elements in a record,
+  /// and the positions of those that are updated. `recordLength` is otherwise 0.
+  std::int64_t recordLength = 0;
+  std::set<std::int64_t> members;
 };
 
 enum class TestKind : std::uint8_t {

@@ -5,6 +5,9 @@
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <numeric>
 
 namespace quern::analysis {
 namespace {
@@ -255,10 +258,64 @@ private:
            });
   }
 
+  /// Notes it if the array holds records, and the loop only reads those members that it does not
+  /// sum into: `atom[j].force -= atom[i].x`.
+  void findMembers() {
+    const ir::Type type = root_.variable->type;
+    const Update *update = write_.access->update;
+    const auto isRead = [](const Use &use) { return !use.access->writes && !use.access->update; };
+    if (sharing_.isScalar || update == nullptr || update->op != UpdateOp::Sum ||
+        root_.variable->origin || llvm::none_of(root_.uses, isRead))
+      return;
+    std::int64_t bytes = 0;
+    for (const Use &use : root_.uses) {
+      const Poly offset = use.access->place.offset();
+      if (use.access->type != type || divide(offset, type.bytes).remainder != 0)
+        return;
+      // A short inner loop over coordinates stays within one record.
+      for (const Poly::Term &term : offset.terms())
+        if (!term.monomial.empty() && !shortCount(term))
+          bytes = std::gcd(bytes, term.coefficient);
+    }
+    std::set<std::int64_t> read;
+    std::set<std::int64_t> updated;
+    for (const Use &use : root_.uses)
+      for (const std::int64_t offset : offsetsInRecord(use.access->place.offset()))
+        (isRead(use) ? read : updated)
+            .insert(bytes > 0 ? llvm::mod(offset, bytes) / type.bytes : 0);
+    if (llvm::none_of(read, [&](std::int64_t member) { return updated.contains(member); })) {
+      sharing_.recordLength = bytes / type.bytes;
+      sharing_.members = std::move(updated);
+    }
+  }
+
+  /// If the term is a multiple of the counter of a short inner loop, that loop's iterations.
+  std::optional<std::int64_t> shortCount(const Poly::Term &term) const {
+    constexpr std::int64_t MostCoordinates = 4;
+    if (term.monomial.size() != 1)
+      return std::nullopt;
+    const Atom &atom = domains_.values()[term.monomial.front()];
+    const auto last = atom.upper ? atom.upper->constant() : std::nullopt;
+    return atom.kind == AtomKind::Counter && last && *last >= 0 && *last < MostCoordinates
+               ? std::optional(*last + 1)
+               : std::nullopt;
+  }
+
+  std::set<std::int64_t> offsetsInRecord(const Poly &offset) const {
+    std::set<std::int64_t> offsets{offset.constantTerm()};
+    for (const Poly::Term &term : offset.terms())
+      for (const std::int64_t start : std::set(offsets))
+        for (std::int64_t step = 1; step < shortCount(term).value_or(1); ++step)
+          offsets.insert(start + (step * term.coefficient));
+    return offsets;
+  }
+
   bool isUniformUpdate() const {
-    const Update *first = root_.uses.front().access->update;
+    const Update *first = write_.access->update;
     return first != nullptr && llvm::all_of(root_.uses, [&](const Use &use) {
              const Update *update = use.access->update;
+             if (update == nullptr && !use.access->writes && sharing_.recordLength != 0)
+               return true;
              if (update == nullptr || use.access->isCompanion || mayFault(*update, *use.step) ||
                  update->op != first->op || update->comparison != first->comparison ||
                  update->passesNaN != first->passesNaN ||
@@ -286,6 +343,7 @@ private:
   }
 
   bool tryReduction() {
+    findMembers();
     if (!isUniformUpdate() || !canCopy() || root_.strides.front() != root_.variable->type.bytes ||
         sharing_.variable->type != root_.variable->type)
       return false;
@@ -299,7 +357,8 @@ private:
     const bool regroups = precision >= context_.regroupedBytes &&
                           (op == UpdateOp::Sum || context_.regroupedBytes <= 4);
     if (!arithmetic || ir::isIntegral(type) || regroups) {
-      sharing_.readsInitial = op == UpdateOp::Min || op == UpdateOp::Max || op == UpdateOp::Compare;
+      sharing_.readsInitial = op == UpdateOp::Min || op == UpdateOp::Max ||
+                              op == UpdateOp::Compare || sharing_.recordLength != 0;
       // Such a copy is merged over its whole range, and a component's has others in between.
       const auto &origin = sharing_.variable->origin;
       if (sharing_.readsInitial && !sharing_.isScalar && origin && !origin->isWholeBlock)

@@ -179,12 +179,27 @@ void addArray(const Sharing &sharing, Chunk &chunk) {
 
   const ir::ExprPtr neutral = identity(sharing.update.op, type);
   const ir::ExprPtr start = neutral ? neutral : total;
-  chunk.prologue.push_back(forEachElement("Start", ir::assign(part, start)));
+  // The members of a record that are only read keep their values in the copy.
+  const auto ifUpdated = [&](ir::Stmt action, ir::Block otherwise) {
+    ir::ExprPtr test;
+    for (const std::int64_t member : sharing.members) {
+      const ir::ExprPtr isIt = ir::binary(
+          BinaryOp::Equal,
+          ir::intrinsic(IntrinsicOp::Modulo, {ir::ref(k), ir::integer(sharing.recordLength)}),
+          ir::integer(member));
+      test = test ? ir::binary(BinaryOp::Or, test, isIt) : isIt;
+    }
+    return test ? ir::statement(ir::If{test, {std::move(action)}, std::move(otherwise)}) : action;
+  };
+  chunk.prologue.push_back(
+      forEachElement("Start", ifUpdated(ir::assign(part, start), {ir::assign(part, total)})));
   // The range may take in memory that the loop never touches, and that must stay untouched.
   const BinaryOp differs =
       type.kind == ir::TypeKind::Logical ? BinaryOp::NotEquivalent : BinaryOp::NotEqual;
   chunk.merge.push_back(forEachElement(
-      "Fold", ir::when(ir::binary(differs, part, start), {fold(sharing.update, total, part)})));
+      "Fold",
+      ifUpdated(ir::when(ir::binary(differs, part, start), {fold(sharing.update, total, part)}),
+                {})));
 }
 
 /// Rebuilds the value of an update with each of its terms replaced by `stored(term)`. The factors
