@@ -21,12 +21,12 @@ subroutine work(level)
     a(i) = i*level
     if (level > 2) print *, a(i)
   end do
-  ! CHECK: :[[@LINE+1]]: sequential: line [[@LINE+2]] has an output statement
+  ! CHECK: :[[@LINE+1]]: parallelized
   do i = 1, 40
     if (mod(a(i), 9) == 1) print *, i
     a(i) = a(i) + 1
   end do
-  ! CHECK: :[[@LINE+1]]: sequential: line [[@LINE+2]] has an output statement
+  ! CHECK: :[[@LINE+1]]: parallelized
   do i = 1, 40
     if (mod(i, 10) == 0) print *, i
     a(i) = a(i) + 1

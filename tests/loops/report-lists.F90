@@ -113,7 +113,7 @@ program lists
     end if
   end do
   ! It may not stop.
-  ! CHECK: :[[@LINE+1]]: sequential: line [[@LINE+3]] has an output statement
+  ! CHECK: :[[@LINE+1]]: sequential: line [[@LINE+5]] has a STOP statement
   do i = 1, 100
     if (a(i) == 0) then
       print *, g(:, i)
@@ -121,7 +121,7 @@ program lists
       stop 10
     end if
   end do
-  ! CHECK: :[[@LINE+1]]: sequential: line [[@LINE+3]] has an output statement
+  ! CHECK: :[[@LINE+1]]: parallelized
   do i = 1, 100
     if (a(i) == 0) then
       print *, i

@@ -23,7 +23,7 @@ program reports
     if (a(i) < 0) call complain('reports', i)
     a(i) = 1000/a(i)
   end do
-  ! CHECK: :[[@LINE+1]]: sequential: line [[@LINE+3]] has an output statement
+  ! CHECK: :[[@LINE+1]]: parallelized
   do i = 1, 1000
     if (a(i) /= 200) then
       print *, i
