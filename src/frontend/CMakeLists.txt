@@ -9,7 +9,8 @@ endforeach()
 
 quern_library(quern_frontend
   SOURCES ${flang_sources} fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
-          fortran/calls.cpp fortran/elementals.cpp fortran/expressions.cpp fortran/frontend.cpp
+          fortran/calls.cpp fortran/downcasts.cpp
+          fortran/elementals.cpp fortran/expressions.cpp fortran/frontend.cpp
           fortran/independence.cpp fortran/intrinsic_modules.cpp fortran/intrinsics.cpp
           fortran/jumps.cpp fortran/layout.cpp fortran/linear.cpp fortran/linker.cpp
           fortran/objects.cpp fortran/products.cpp fortran/reductions.cpp

@@ -96,5 +96,21 @@ contains
     order(order) = order(n:1:-1)
     forall (j=2:n) m(:j, j) = m(:j, j - 1)
     print *, order, m
+    ! CHECK: :[[@LINE+1]]: parallel
+    do j = 1, n
+      block
+        integer :: work(j, 2)
+        work = spread(m(:j, j), 2, 2)
+        b(j) = sum(work) + size(work)
+      end block
+    end do
+    i = n
+    block
+      integer :: work(i, i)
+      i = 1
+      ! CHECK: :[[@LINE+1]]: parallel
+      work = m + size(work, 2)
+      print *, b, work
+    end block
   end subroutine
 end program

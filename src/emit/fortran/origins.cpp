@@ -51,6 +51,11 @@ std::string Origins::expand(llvm::StringRef text, const ir::Ref &ref) {
       const llvm::StringRef name = text.take_until([](char c) { return c == '('; });
       result += scope.intrinsic(name);
       text = text.drop_front(name.size());
+    } else if (mark == '[') {
+      const auto [cast, rest] = text.split(']');
+      const bool isTest = result.empty() && rest.empty();
+      result += downcast(cast, ref, isTest);
+      text = rest;
     } else if (mark == '?') {
       result += scope.external("quern_readable", {ir::Int64});
     } else if (mark == '#' && !text.consumeInteger(10, number)) {
@@ -71,9 +76,44 @@ std::string Origins::root(const ir::Variable &variable, llvm::StringRef name) {
   const ir::Origin &origin = *variable.origin;
   if (origin.module.empty() || host == nullptr || llvm::is_contained(host->variables, &variable))
     return name.str();
-  std::string &local = imports[{origin.module, origin.imported}];
+  return import(origin.module, origin.imported);
+}
+
+std::string Origins::downcast(llvm::StringRef cast, const ir::Ref &ref, bool isTest) {
+  const auto [module, rest] = cast.split(':');
+  const auto [type, text] = rest.split(':');
+  const std::string object = expand(text, ref);
+  std::string &alias = aliases[{object, type.str()}];
+  for (std::size_t number = aliases.size(); alias.empty() || taken.contains(alias); ++number)
+    alias = "q_object" + std::to_string(number);
+  scope.reserve(alias);
+  if (!isTest)
+    return alias;
+  return "select type (" + alias + " => " + object + ")\nclass is (" +
+         (module.empty() ? type.str() : import(module.str(), type.str())) + ")";
+}
+
+bool Origins::printTest(const std::string &condition, const std::string &construct,
+                        LineWriter &out) {
+  const auto [select, guard] = llvm::StringRef(condition).split('\n');
+  if (guard.empty()) {
+    out.statement("if (.not. " + condition + ") exit " + construct);
+    return false;
+  }
+  out.statement(select.str());
+  out.statement("class default");
+  out.indent();
+  out.statement("exit " + construct);
+  out.outdent();
+  out.statement(guard.str());
+  out.indent();
+  return true;
+}
+
+std::string Origins::import(const std::string &module, const std::string &name) {
+  std::string &local = imports[{module, name}];
   for (std::size_t number = imports.size(); local.empty() || taken.contains(local); ++number)
-    local = "q_" + origin.imported.substr(0, MaxNameLength / 2) + "_" + std::to_string(number);
+    local = "q_" + name.substr(0, MaxNameLength / 2) + "_" + std::to_string(number);
   scope.reserve(local);
   return local;
 }

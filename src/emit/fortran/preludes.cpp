@@ -162,6 +162,7 @@ private:
   /// Tests each precondition as late as it can, so that a small loop skips most.
   void printGuarded(const Block &block, llvm::StringRef leave, std::vector<std::string> met,
                     LineWriter &out) {
+    int selections = 0;
     for (llvm::ArrayRef rest(block); !rest.empty(); rest = rest.drop_front()) {
       const Stmt &stmt = rest.front();
       const auto *gate = stmt.as<If>();
@@ -178,7 +179,7 @@ private:
         forEachStmt(rest, add);
       hasPreconditions |= met.size() > known;
       for (const std::string &condition : llvm::drop_begin(met, known))
-        out.statement("if (.not. " + condition + ") exit " + name);
+        selections += static_cast<int>(Origins::printTest(condition, name, out));
       if (!descends) {
         printBlock({stmt}, leave, scope, out);
         continue;
@@ -188,6 +189,10 @@ private:
       printGuarded(gate->then, leave, met, out);
       out.outdent();
       out.statement("end if");
+    }
+    for (; selections > 0; --selections) {
+      out.outdent();
+      out.statement("end select");
     }
   }
 

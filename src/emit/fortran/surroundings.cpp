@@ -84,7 +84,8 @@ public:
         result.body.insert(result.body.begin(), stmt);
     }
     sinkAllocations(result.body);
-    result.body.push_back(statement(Label{End}));
+    if (llvm::any_of(site.after, isGuard))
+      result.body.push_back(statement(Label{End}));
     for (const Prelude *prelude : preludes_)
       llvm::append_range(result.locals, prelude->locals);
     addTemporaries(result);

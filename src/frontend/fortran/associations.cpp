@@ -2,6 +2,7 @@
 
 #include "frontend/fortran/independence.h"
 #include "ir/build.h"
+#include "ir/temporaries.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -24,6 +25,32 @@ bool mayRepoint(const ir::Block &code) {
                        [&](const ExprPtr &expr) { found |= expr->as<ir::Call>() != nullptr; });
   });
   return found;
+}
+
+/// Whether it is an array of numbers whose upper bounds are worked out on entry.
+bool isAutomatic(const Entity &entity) {
+  return !entity.sizedBy.empty() && !entity.shape.empty() && !entity.isStructure &&
+         entity.type.kind != ir::TypeKind::Character &&
+         llvm::all_of(entity.shape, [](const Entity::Bounds &bounds) { return bounds.lower == 1; });
+}
+
+/// Gives an automatic array of a BLOCK copies of its bounds, which a prelude can ask the array for.
+void allocate(const Symbol *symbol, Expressions &expressions) {
+  auto *array = const_cast<ir::Variable *>(expressions.variables().find(symbol));
+  if (array == nullptr || !array->unmodelled.empty())
+    throw Unmodelled{"a BLOCK construct"};
+  for (const auto &[position, dimension] : llvm::enumerate(array->shape)) {
+    if (ir::constantValue(dimension.upper))
+      continue;
+    const std::string number = std::to_string(position + 1);
+    auto *copy = const_cast<ir::Variable *>(
+        expressions.temporary(array->name + "_ubound" + number, ir::Int64));
+    copy->origin = ir::Origin{"$ubound({" + array->name + "}, " + number + ", 8)"};
+    expressions.variables().markStable(*copy);
+    expressions.code().emit(ir::Assign{ir::ref(copy), dimension.upper});
+    dimension.upper = ir::ref(copy);
+  }
+  expressions.code().emit(ir::allocation(*array, false).node);
 }
 
 class Selectors {
@@ -118,14 +145,18 @@ bool enterBlock(const Scope &scope, Expressions &expressions) {
   const auto isFixed = [](const Symbol *symbol) {
     const std::optional<Entity> entity = entityOf(symbol);
     return entity && entity->descriptor == Entity::Descriptor::None && entity->obstacle.empty() &&
-           entity->sizedBy.empty() && (entity->isConstant || !entity->isSaved) &&
-           entity->bytes <= LargestBlockLocal;
+           (entity->isConstant || !entity->isSaved) &&
+           (isAutomatic(*entity) ||
+            (entity->sizedBy.empty() && entity->bytes <= LargestBlockLocal));
   };
   if (&scope == &expressions.variables().scope() || facts.usesModules ||
       !facts.setUpOnEntry.empty() || !facts.unmodelled.empty() ||
       !facts.association.equivalences.empty() || !llvm::all_of(facts.entities, isFixed))
     throw Unmodelled{"a BLOCK construct"};
   expressions.variables().addBlock(scope, expressions.code().offset);
+  for (const Symbol *symbol : facts.entities)
+    if (isAutomatic(entityOf(symbol).value_or(Entity())))
+      allocate(symbol, expressions);
   return llvm::any_of(facts.entities, hidesName);
 }
 

@@ -216,6 +216,8 @@ private:
       throw Unmodelled{"a call with a structure under a computed subscript"};
     result_.isReshaped = true;
     add("_whole", ir::ref(whole));
+    if (auto object = outer_.objects_.polymorphicAt(path))
+      result_.polymorphic.emplace(prefix_, std::move(*object));
     for (const Path &leaf : Objects::leavesOf(path)) {
       std::optional<View> view;
       try {

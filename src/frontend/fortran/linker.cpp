@@ -200,7 +200,7 @@ ir::Procedure *Linker::targetOf(const Reference &reference) const {
                                                                  : nullptr;
 }
 
-void Linker::resolve(const Reference &reference) const {
+void Linker::resolve(const Reference &reference) {
   ir::Procedure *target = targetOf(reference);
   if (target == nullptr)
     return;
@@ -222,6 +222,10 @@ void Linker::resolve(const Reference &reference) const {
         given.values, [&](const Arguments::Value &value) { return value.key == parameter->key; });
     if (found != given.values.end() && !(found->isLone && dummy->isArray()))
       arguments.push_back(found->value);
+    const auto object = given.polymorphic.find(parameter->key.substr(0, parameter->key.find('%')));
+    if (found == given.values.end() && object != given.polymorphic.end())
+      if (const ir::Variable *part = downcasts_.partOf(object->second, *dummy, program_))
+        arguments.push_back(ir::ref(part));
   }
 
   auto &call = std::get<ir::Call>(reference.expr->node);

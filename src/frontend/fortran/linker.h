@@ -1,6 +1,7 @@
 // Holds what the files of a program share, and ties their procedures together at the end.
 #pragma once
 
+#include "frontend/fortran/downcasts.h"
 #include "frontend/fortran/frontend.h"
 #include "ir/program.h"
 
@@ -42,6 +43,8 @@ public:
     bool isReshaped = false;
     /// The last argument is a function's result.
     bool hasResult = false;
+    /// By key.
+    std::map<std::string, Downcasts::Object> polymorphic;
   };
   /// What is known of a procedure once its scope has been entered.
   struct Interface {
@@ -58,6 +61,7 @@ public:
       : program_(program), regrouping_(std::move(regrouping)) {}
 
   ir::Program &program() { return program_; }
+  Downcasts &downcasts() { return downcasts_; }
   [[nodiscard]] std::int64_t regroupedBytes(const ir::Source &source) const {
     return regrouping_ ? regrouping_(source) : INT64_MAX;
   }
@@ -121,7 +125,7 @@ private:
   [[nodiscard]] std::vector<Definition> definitionsOf(const Target &target) const;
   [[nodiscard]] ir::Procedure *targetOf(const Reference &reference) const;
   /// Sets the target and the arguments for the dummies that the callee has so far.
-  void resolve(const Reference &reference) const;
+  void resolve(const Reference &reference);
   void resolve(const ResultExtent &extent) const;
   /// Says how a call of a procedure that no Fortran defines passes its arguments.
   static void describeForeign(const Reference &reference);
@@ -132,6 +136,7 @@ private:
 
   ir::Program &program_;
   Regrouping regrouping_;
+  Downcasts downcasts_;
   std::map<std::string, std::set<std::string>> overrides_;
   std::vector<ResultExtent> resultExtents_;
   std::map<std::string, ir::Storage *> commonBlocks_;

@@ -40,6 +40,8 @@ struct Objects::Route {
   /// It has passed a pointer, which may be undefined or left dangling.
   bool mayDangle = false;
   std::string unmodelled;
+  /// Under a polymorphic variable, the type that declares the first component, if all are public.
+  std::optional<Downcasts::Type> extension;
 };
 
 namespace {
@@ -328,6 +330,57 @@ void Objects::describe(const Entity &entity, ir::Variable &variable) {
   offer(route, variable);
 }
 
+std::vector<const Step *> Objects::follow(Route &route, const Path &path) {
+  std::vector<const Step *> ranked;
+  if (route.rootEntity.isConstant || variables_.sharesStorage(route.rootEntity))
+    throw Unmodelled{"a component of a constant or of a variable that shares its memory"};
+  for (const Step &step : path) {
+    const Entity &entity = step.entity;
+    if (entity.isParent)
+      continue;
+    if (&step != &path.front()) {
+      if (route.key.empty() && route.rootEntity.isPolymorphic && !entity.publicType.empty())
+        route.extension = {entity.module, entity.publicType};
+      if (!entity.isImportable)
+        route.extension.reset();
+      route.key += "%" + entity.qualifiedName;
+      route.name += "%" + entity.name;
+      route.origin.text += "%" + entity.name;
+      if (!entity.isImportable)
+        route.origin.module.clear();
+      if (!entity.isImportable && entity.module != variables_.module())
+        route.unmodelled = "a private component";
+    }
+    enter(route, entity);
+    if (entity.shape.empty())
+      continue;
+    if (entity.isStructure && (entity.structureBytes == 0 || entity.isPolymorphic)) {
+      addOperands(route, step);
+      continue;
+    }
+    if (route.key.empty() && entity.descriptor == Descriptor::None &&
+        !variables_.hasStableStrides(*route.root))
+      throw Unmodelled{"an array of structures whose bounds may change"};
+    addLevel(route, entity, dimensionsOf(route, entity));
+    ranked.push_back(&step);
+  }
+  return ranked;
+}
+
+std::optional<Downcasts::Object> Objects::polymorphicAt(const Path &path) {
+  const ir::Variable *root = variables_.find(path.front().entity.used);
+  if (root == nullptr || !path.back().entity.isPolymorphic)
+    return std::nullopt;
+  Route route = start(path.front().entity, *root);
+  try {
+    if (!follow(route, path).empty() || !route.unmodelled.empty())
+      return std::nullopt;
+  } catch (const Unmodelled &) {
+    return std::nullopt;
+  }
+  return Downcasts::Object{variables_.procedure(), route.name, route.origin};
+}
+
 View Objects::view(const Path &path) {
   const Entity &rootEntity = path.front().entity;
   const ir::Variable *root = variables_.find(rootEntity.used);
@@ -344,34 +397,7 @@ View Objects::view(const Path &path) {
       ranked.push_back(&path.front());
     }
   } else {
-    if (rootEntity.isConstant || variables_.sharesStorage(rootEntity))
-      throw Unmodelled{"a component of a constant or of a variable that shares its memory"};
-    for (const Step &step : path) {
-      const Entity &entity = step.entity;
-      if (entity.isParent)
-        continue;
-      if (&step != &path.front()) {
-        route.key += "%" + entity.qualifiedName;
-        route.name += "%" + entity.name;
-        route.origin.text += "%" + entity.name;
-        if (!entity.isImportable)
-          route.origin.module.clear();
-        if (!entity.isImportable && entity.module != variables_.module())
-          route.unmodelled = "a private component";
-      }
-      enter(route, entity);
-      if (entity.shape.empty())
-        continue;
-      if (entity.isStructure && (entity.structureBytes == 0 || entity.isPolymorphic)) {
-        addOperands(route, step);
-        continue;
-      }
-      if (route.key.empty() && entity.descriptor == Descriptor::None &&
-          !variables_.hasStableStrides(*root))
-        throw Unmodelled{"an array of structures whose bounds may change"};
-      addLevel(route, entity, dimensionsOf(route, entity));
-      ranked.push_back(&step);
-    }
+    ranked = follow(route, path);
   }
 
   View result{path.size() == 1 ? root : &leaf(route, path.back().entity)};
@@ -424,6 +450,8 @@ ir::Variable &Objects::add(const Route &route, const std::string &suffix, ir::Va
   made_[{route.root, route.key + suffix}].push_back(&added);
   if (route.origin.operands.empty())
     offer(route, added);
+  if (route.origin.operands.empty() && route.extension && !route.rootEntity.isOptional)
+    linker_.downcasts().addPart(added, *route.extension);
   return added;
 }
 

@@ -10,6 +10,8 @@
 //   {c}   the name of the user's variable        $size   the name of an intrinsic
 //   #1    the first of Origin::operands          @1      the subscript of the last dimension
 //   ?     the runtime's test of whether memory can be read
+//   [m:t:x]  the object x as one of the type t, from the module m unless that is empty. On its own,
+//            as a precondition, it says that x has that type.
 #pragma once
 
 #include "frontend/fortran/syntax.h"
@@ -87,6 +89,8 @@ public:
   void describe(const Entity &entity, ir::Variable &variable);
   /// Throws Unmodelled if the path leads to a structure, or to nothing that the IR can hold.
   View view(const Path &path);
+  /// Absent unless the path leads to one polymorphic object that a prelude can name.
+  std::optional<Downcasts::Object> polymorphicAt(const Path &path);
   /// The paths from a structure to each part that a call passes, or the path itself for any other.
   static std::vector<Path> leavesOf(const Path &path);
   /// Names a leaf in the same way for a caller and its callee, which start at `from`.
@@ -110,6 +114,8 @@ private:
   };
 
   static Route start(const Entity &root, const ir::Variable &variable);
+  /// Returns the steps that add a level.
+  std::vector<const Step *> follow(Route &route, const Path &path);
   static void enter(Route &route, const Entity &entity);
   static void addLevel(Route &route, const Entity &entity, std::vector<ir::Dimension> dimensions);
   static void addOperands(Route &route, const Step &step);

@@ -20,6 +20,7 @@ constexpr const char *What = "the intrinsic matmul";
 constexpr std::int64_t LargestSmallExtent = 16;
 /// A matrix times a vector is cut into strips of this many rows, so that memory is read in order.
 constexpr std::int64_t RowsInStrip = 256;
+constexpr std::int64_t PartialSums = 8;
 
 bool inlinesProducts(llvm::StringRef flags) {
   return flags.contains("-O") && !flags.contains("-O0") && !flags.contains("-Og") &&
@@ -86,8 +87,38 @@ void Product::emitColumn(Target target, llvm::function_ref<void(Visit)> forEachE
   });
 }
 
+/// Several partial sums, so that each addition need not wait for the last.
+void Product::emitDotProduct(Target target, Positions at) const {
+  Code &code = expressions_.code();
+  const Elements terms = termsAt(at);
+  const auto add = [&](const ExprPtr &sum, const ExprPtr &value) {
+    code.emit(ir::Assign{sum, ir::binary(BinaryOp::Add, sum, value)});
+  };
+  std::vector<ExprPtr> sums(PartialSums);
+  for (ExprPtr &sum : sums)
+    sum = expressions_.snapshot(constantOf(0, type_));
+  const ExprPtr width = ir::integer(PartialSums);
+  const ExprPtr length =
+      ir::intrinsic(ir::IntrinsicOp::Max, {terms.extents.front(), ir::integer(0)});
+  const ExprPtr groups = ir::binary(BinaryOp::Divide, length, width);
+  expressions_.forEachPosition(groups, [&](Positions group) {
+    for (const auto &[lane, sum] : llvm::enumerate(sums))
+      add(sum,
+          terms.at(plus(times(group[0], width), ir::integer(static_cast<std::int64_t>(lane)))));
+  });
+  const ExprPtr done = times(groups, width);
+  expressions_.forEachPosition(minus(length, done), [&](Positions rest) {
+    add(sums.front(), terms.at(plus(done, rest[0])));
+  });
+  for (const ExprPtr &sum : llvm::drop_begin(sums))
+    add(sums.front(), sum);
+  code.emit(ir::Assign{target(at), sums.front()});
+}
+
 void Product::emit(Target target) const {
-  if (hasAdjacentTerms_) {
+  if (hasAdjacentTerms_ && extents_.size() == 1 && type_.kind == TypeKind::Real) {
+    expressions_.forEachPosition(extents_, [&](Positions at) { emitDotProduct(target, at); });
+  } else if (hasAdjacentTerms_) {
     expressions_.forEachPosition(
         extents_, [&](Positions at) { emitColumn(target, [&](Visit visit) { visit(at); }); });
   } else if (extents_.size() == 2) {

@@ -33,6 +33,8 @@ private:
       Target target,
       llvm::function_ref<void(llvm::function_ref<void(Elements::Positions)>)> forEachElement) const;
 
+  void emitDotProduct(Target target, Elements::Positions at) const;
+
   Expressions &expressions_;
   ir::Type type_;
   Elements left_;

@@ -227,6 +227,9 @@ void addAttributes(const Symbol &declared, Entity &entity) {
   entity.qualifiedName = entity.declaredName = nameOf(&declared);
   if (entity.owner->IsDerivedType() && entity.owner->symbol() != nullptr)
     entity.qualifiedName = nameOf(entity.owner->symbol()) + "." + entity.declaredName;
+  if (const Symbol *type = entity.owner->IsDerivedType() ? entity.owner->symbol() : nullptr;
+      type != nullptr && type->owner().IsModule() && !type->attrs().test(Attr::PRIVATE))
+    entity.publicType = nameOf(type);
   const Scope *module = semantics::FindModuleContaining(*entity.owner);
   if (module != nullptr)
     entity.module = nameOf(module->symbol());

@@ -54,6 +54,8 @@ struct Entity {
   std::string qualifiedName;
   /// Code outside its module can name it.
   bool isImportable = false;
+  /// For a component, the name of the type that declares it, if other modules can import that.
+  std::string publicType;
   Descriptor descriptor = Descriptor::None;
   bool isOptional = false;
   bool isValue = false;

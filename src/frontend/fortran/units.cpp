@@ -6,6 +6,7 @@
 #include "frontend/fortran/structures.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace quern::frontend {
 namespace {
@@ -18,8 +19,17 @@ public:
   void translate(const std::vector<Unit> &units) {
     for (const Unit &unit : units)
       declare(unit);
-    for (const Unit &unit : units)
+    // A file cannot use a module before it has defined it, nor can a submodule use its ancestor.
+    earlierModules_ = outline_.modulesUsed;
+    for (const llvm::StringRef module : outline_.modulesDefined)
+      earlierModules_.erase(module.split('-').first.str());
+    const bool hasSubmodule = llvm::any_of(
+        outline_.modulesDefined, [](llvm::StringRef module) { return module.contains('-'); });
+    for (const Unit &unit : units) {
       define(unit, {});
+      if (declared_.at(&unit).procedure == nullptr && !hasSubmodule)
+        earlierModules_.insert(declared_.at(&unit).facts.name);
+    }
   }
 
 private:
@@ -77,6 +87,8 @@ private:
       if (first.empty())
         first = whole.statements.empty() ? unit.end : whole.statements.front();
       procedure->location = file_.locate(first);
+      linker_.downcasts().setReach(*procedure,
+                                   {earlierModules_, interface.module, interface.hidden});
       markStableDummies(facts, whole, unit);
       addInterface(facts, interface, *procedure);
       for (const Symbol *symbol : facts.setUpOnEntry)
@@ -157,6 +169,7 @@ private:
   Linker &linker_;
   Expressions expressions_;
   std::map<const Unit *, Declared> declared_;
+  std::set<std::string> earlierModules_;
 };
 
 } // namespace
