@@ -23,7 +23,7 @@ module algebra
     integer :: n
   end type
   type(vec), parameter :: zero = vec(0, 0)
-  integer :: calls = 0, width = 3
+  integer :: calls = 0, width = 3, past(40) = 1
   interface operator(+)
     module procedure plus
   end interface
@@ -107,6 +107,10 @@ contains
     integer :: outer(2, n)
     ! CHECK: :[[@LINE+1]]: parallel
     outer = n
+  end function
+  pure integer function history(i)
+    integer, intent(in) :: i
+    history = past(i)
   end function
   function wide()
     integer :: wide(width)
@@ -206,6 +210,9 @@ program results
   do i = 1, n
     grid(:, i) = wide()
   end do
+  ! CHECK-NOT: :[[@LINE+1]]: parallel
+  forall (i=2:n) past(i) = history(i - 1) + 1
+  print *, past
   call fill(grid)
   print *, x, y, s, k, grid
 contains

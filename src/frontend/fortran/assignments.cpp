@@ -227,8 +227,13 @@ private:
   }
 
   [[nodiscard]] Conflict lastConflict(std::size_t firstTarget) const {
-    return findConflict(code_.out->back(), llvm::ArrayRef(targets_).drop_front(firstTarget),
-                        expressions_.objects());
+    const Conflict conflict =
+        findConflict(code_.out->back(), llvm::ArrayRef(targets_).drop_front(firstTarget),
+                     expressions_.objects());
+    // gfortran makes no temporary for this, so what it computes depends on its order.
+    if (conflict == Conflict::Hidden && isInForall_)
+      throw Unmodelled{"a FORALL whose function may read what it assigns"};
+    return conflict;
   }
 
   void requireNoConflict(std::size_t firstTarget) const {

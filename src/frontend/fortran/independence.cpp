@@ -50,11 +50,12 @@ public:
         return passed && wholes.count(argument.get()) == 0 &&
                objects_.overlap(*passed->variable, *target.variable) != Overlap::None;
       };
-      if (call != nullptr &&
-          (isReachable(*target.variable) || llvm::any_of(call->arguments, leadsToTarget)))
-        worst = Conflict::Tangled;
+      if (call != nullptr && isReachable(*target.variable))
+        worst = Conflict::Hidden;
+      else if (call != nullptr && llvm::any_of(call->arguments, leadsToTarget))
+        worst = std::max(worst, Conflict::Tangled);
     });
-    return directions_.size() > 1 ? Conflict::Tangled : worst;
+    return directions_.size() > 1 ? std::max(worst, Conflict::Tangled) : worst;
   }
 
 private:

@@ -10,6 +10,8 @@ enum class Conflict : std::uint8_t {
   /// As in `a(2:n) = a(:n-1)`: gfortran can pick an order that needs no temporary.
   Shifted,
   Tangled,
+  /// A function may read a target without being passed it.
+  Hidden,
 };
 
 /// `targets` are the Refs that the nest assigns.
