@@ -76,6 +76,9 @@ Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const T
     attempt.approach.keepsOutput = true;
     return study(attempt);
   }
+  if (const auto *obstacle = std::get_if<Obstacle>(&finding))
+    if (auto narrowed = studyWithoutTargets(attempt, *obstacle))
+      return std::move(*narrowed);
   if (host.source->language == ir::Language::Fortran && wantsBounds(finding)) {
     Attempt checking{host, loop, terms, {.checksSubscripts = true}};
     Finding checked = study(checking);
@@ -90,6 +93,22 @@ Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const T
       return avoided;
   }
   return finding;
+}
+
+std::optional<Finding> Analysis::studyWithoutTargets(Attempt attempt, Obstacle obstacle) {
+  while (obstacle.variable != nullptr) {
+    const std::size_t before = attempt.approach.shunned.size();
+    for (const ir::Procedure *target : attempt.targets)
+      if (graph_.summary(*target).written.contains(obstacle.variable))
+        attempt.approach.shunned.insert(target);
+    if (attempt.approach.shunned.size() == before)
+      break;
+    Finding finding = study(attempt);
+    if (!std::holds_alternative<Obstacle>(finding))
+      return finding;
+    obstacle = std::get<Obstacle>(finding);
+  }
+  return std::nullopt;
 }
 
 Finding Analysis::study(Attempt &attempt) {
@@ -116,6 +135,7 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
       settleTrace(host, attempt.approach, values, detail, [&](const Approach &approach) {
         return traceLoop(graph_, host, loop, guesses_[&loop], approach, names, values);
       });
+  attempt.targets = trace.targets;
   attempt.metReport = !trace.reports.empty() || !trace.distantReports.empty();
   if (attempt.approach.checksSubscripts && trace.checks.empty())
     return Obstacle{.kind = ObstacleKind::NoCopy};

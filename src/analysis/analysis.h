@@ -37,9 +37,13 @@ private:
     Approach approach;
     /// Set by the study.
     bool metReport = false;
+    /// What its calls through pointers may reach.
+    std::set<const ir::Procedure *> targets;
   };
 
   Finding study(Attempt &attempt);
+  /// Tries again without the targets of pointers that write what is in the way.
+  std::optional<Finding> studyWithoutTargets(Attempt attempt, Obstacle obstacle);
   Finding studyOrThrow(Attempt &attempt, Sets::Detail detail);
 
   ir::Pool &pool_;

@@ -82,7 +82,6 @@ contains
 end module
 
 subroutine sweep(step, a, n)
-  external step
   integer n, a(3, n), j
   ! CHECK-DAG: :[[@LINE+1]]: parallelized
   do j = 2, n
@@ -101,12 +100,19 @@ subroutine carry(v, j)
   v(1) = v(k) + j
 end subroutine
 
+subroutine count(v, j)
+  integer v(3), j
+  integer :: calls = 0
+  calls = mod(3*calls + j, 100)
+  v(1) = v(1) + calls
+end subroutine
+
 program main
   use shapes
   implicit none
   real(8) :: y(200), m(3, 200), shift
   integer :: a(3, 200), i
-  external fill, carry
+  external fill, carry, count
   y = 0
   shift = 0.5d0
   call tabulate(square, y)
@@ -128,6 +134,7 @@ program main
   a = 1
   call sweep(fill, a, 200)
   call sweep(carry, a, 200)
+  call sweep(count, a, 200)
   ! CHECK-DAG: :[[@LINE+1]]: parallelized
   do i = 1, 200, 20
     call sweep(fill, a(1, i), 20)

@@ -1,5 +1,6 @@
 // Statements, branches, jumps and calls.
 #include "analysis/execution/machine.h"
+#include "ir/relays.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -272,6 +273,11 @@ Poly Machine::call(const ir::Call &call, ir::Type result) {
     return manageHeap(call);
   if (observer_ != nullptr && !probing_ && frames_.size() == 1 && isKnown(call))
     announce(call);
+  if (isKnown(call) && ir::isDispatcher(frames_.back().procedure)) {
+    trace_.targets.insert(call.target);
+    if (approach_.shunned.contains(call.target))
+      effect(ObstacleKind::UnknownCall, call.name);
+  }
   const bool running =
       llvm::any_of(frames_, [&](const Frame &frame) { return frame.procedure == call.target; });
   if (isKnown(call) && !running && (observer_ == nullptr || isWorthInlining(*call.target)))

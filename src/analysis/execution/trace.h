@@ -101,6 +101,8 @@ struct Approach {
   bool checksSubscripts = false;
   /// Output is no effect: its values are kept, and written out later in order.
   bool keepsOutput = false;
+  /// A call through a pointer that reaches one of these is an effect.
+  std::set<const ir::Procedure *> shunned;
   /// Writes through pointers are taken to leave the integers and pointers that the loop reads as
   /// they are, but for these.
   std::vector<Extent> distrusted;
@@ -135,6 +137,8 @@ struct Trace : LoopTraits {
   /// The pointers whose values matter, and not just the memory that they lead to.
   std::set<AtomId> observedPointers;
   bool callsC = false;
+  /// What its calls through pointers may reach.
+  std::set<const ir::Procedure *> targets;
   std::deque<Update> updates;
   /// For a trace of a call, it leaves out what some callee does, other than to its arguments.
   bool isPartial = false;
