@@ -55,6 +55,8 @@ enum LoopFlag : std::uint8_t {
   CallsBlas = 32,
   /// The body may call quern_abandon_. It needs MayStop too.
   MayAbandon = 64,
+  /// The first iteration ends before any other starts. There are at least two.
+  StartsAlone = 128,
 };
 
 /// What quern_inspect_ finds out about an array of integers.

@@ -43,6 +43,8 @@ struct Loop {
   int64_t privateBytes = 0;
   int64_t scratchBytes = 0;
   int64_t chunkBytes = 0;
+  /// The iterations before those that `cuts` covers.
+  int64_t skipped = 0;
 };
 
 struct Round {
@@ -142,8 +144,8 @@ Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, con
 /// Calls the body or the merge for one chunk. Scratch buffers come first in `threadArea`.
 void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates privates, char *threadArea,
                char *chunkArea) {
-  const int64_t first = loop.cuts.begin(chunk);
-  const int64_t last = loop.cuts.begin(chunk + 1) - 1;
+  const int64_t first = loop.skipped + loop.cuts.begin(chunk);
+  const int64_t last = loop.skipped + loop.cuts.begin(chunk + 1) - 1;
   int64_t nextScratch = toAddress(threadArea);
   int64_t nextPrivate = nextScratch + loop.scratchBytes;
   int64_t nextOfChunk = toAddress(chunkArea) + (loop.replay != nullptr ? CacheLine : 0);
@@ -214,16 +216,19 @@ void finishChunk(const Loop &loop, int64_t chunk, char *threadArea, char *chunkA
     callChunk(loop.merge, loop, chunk, Privates::Originals, threadArea, chunkArea);
 }
 
-bool runAlone(const Loop &loop) {
-  const Lease memory(loop.scratchBytes + loop.chunkBytes);
-  if (!memory)
-    return false;
+void runAlone(const Loop &loop, const Lease &memory) {
   char *chunkArea = memory.data() + loop.scratchBytes;
   for (int64_t chunk = 0; chunk < loop.cuts.chunks; ++chunk) {
     runChunk(loop, chunk, Privates::Originals, memory.data(), chunkArea, nullptr);
     finishChunk(loop, chunk, memory.data(), chunkArea);
   }
-  return true;
+}
+
+bool runAlone(const Loop &loop) {
+  const Lease memory(loop.scratchBytes + loop.chunkBytes);
+  if (memory)
+    runAlone(loop, memory);
+  return static_cast<bool>(memory);
 }
 
 void runChunkOfRound(const void *context, int member, int index) {
@@ -278,21 +283,36 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
                    const int64_t *flags, const int64_t *count, const Argument *arguments) {
   if (*trips <= 0)
     return 1;
-  const LoopShape shape = measure(*trips, *work, *flags, arguments, *count);
+  const int64_t skipped = (*flags & StartsAlone) != 0 ? 1 : 0;
+  const LoopShape shape = measure(*trips - skipped, *work, *flags, arguments, *count);
   if (*count > MaxArguments || !paysForBuffers(shape))
     return 0;
   // Also on one thread, since a library's results may depend on its number of threads.
   const SerialBlas serial((*flags & CallsBlas) != 0);
   const auto run = [&](Trial *trial) {
     const auto cutFor = [&](int threads) {
-      return layOut(body, merge, arguments, *count, chooseCuts(shape, threads), trial);
+      Loop loop = layOut(body, merge, arguments, *count, chooseCuts(shape, threads), trial);
+      loop.skipped = skipped;
+      return loop;
     };
-    if (const int threads = availableThreads(); threads > 1) {
+    const auto runOnThreads = [&] {
+      const int threads = availableThreads();
+      if (threads == 1)
+        return false;
       const Loop loop = cutFor(threads);
-      if (loop.cuts.chunksPerRound > 1 && runTogether(loop, threads, (*flags & MayStop) != 0))
-        return true;
-    }
-    return runAlone(cutFor(1));
+      return loop.cuts.chunksPerRound > 1 && runTogether(loop, threads, (*flags & MayStop) != 0);
+    };
+    if (skipped == 0)
+      return runOnThreads() || runAlone(cutFor(1));
+    // Once an iteration has run, the others must not fail for lack of memory.
+    const Loop rest = cutFor(1);
+    const Lease memory(rest.scratchBytes + rest.chunkBytes);
+    if (!memory)
+      return false;
+    runAlone(layOut(body, merge, arguments, *count, {skipped}, trial), memory);
+    if (!runOnThreads())
+      runAlone(rest, memory);
+    return true;
   };
   if ((*flags & MayAbandon) == 0)
     return run(nullptr) ? 1 : 0;

@@ -6,7 +6,8 @@ quern_library(quern_analysis
   SOURCES
     analysis.cpp
     symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
-    program/call_graph.cpp program/idioms.cpp program/liveness.cpp program/points_to.cpp
+    program/call_graph.cpp program/first_calls.cpp program/idioms.cpp
+    program/liveness.cpp program/points_to.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
     execution/heap.cpp execution/integers.cpp execution/names.cpp execution/pointers.cpp
     execution/checks.cpp execution/memory.cpp execution/output.cpp

@@ -5,6 +5,7 @@
 #include "analysis/loops/overlap.h"
 #include "analysis/loops/sharing.h"
 #include "analysis/loops/undo.h"
+#include "analysis/program/first_calls.h"
 #include "analysis/regions/distrust.h"
 
 #include "ir/walk.h"
@@ -44,6 +45,30 @@ void avoidEffects(const LoopContext &context) {
                      .where = step.effects.front().first});
     domains.exclude(happens);
   });
+}
+
+/// Whether only the first iteration can write a callee's static, because it is sure to call it.
+bool isSetByFirstCall(const Root &root, const LoopContext &context) {
+  const ir::Storage &storage = *root.variable->storage;
+  // An abandoned run would not make that call again.
+  if (storage.owner == &context.host || !root.isWritten() || context.nameOf(root) != nullptr ||
+      !context.domains.trace().checks.empty())
+    return false;
+  const ir::Stmt *branch = firstCallBranch(storage, context.graph);
+  Values &values = context.domains.values();
+  std::optional<Poly> reached;
+  forEachStep(context.domains.trace().loop, [&](const Step &step) {
+    if (reached || !step.guard.empty() || !llvm::is_contained(step.statements, branch))
+      return;
+    Poly runs = 1;
+    for (const AtomId counter : llvm::drop_begin(step.counters))
+      runs = values.both(runs, values.atLeast(values[counter].upper.value_or(-1), 0));
+    if (runs != 0 && values.depth(runs) == 0)
+      reached = runs;
+  });
+  if (reached)
+    context.require({TestKind::Covered, *reached, root.variable});
+  return reached.has_value();
 }
 
 bool reducesArray(const LoopFacts &facts) {
@@ -161,6 +186,8 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
       facts.scratch.insert(&storage);
     return scratch;
   });
+  facts.startsAlone =
+      std::erase_if(roots, [&](const Root &root) { return isSetByFirstCall(root, context); }) > 0;
   // One obstacle is enough, so the roots that are quickest to decide go first.
   std::set<std::tuple<bool, std::size_t, std::size_t>> order;
   for (const auto [position, root] : llvm::enumerate(roots))

@@ -1,4 +1,5 @@
-set(flang_sources fortran/openmp.cpp fortran/output.cpp fortran/parsed_file.cpp
+set(flang_sources fortran/entries.cpp
+                  fortran/openmp.cpp fortran/output.cpp fortran/parsed_file.cpp
                   fortran/statements.cpp
                   fortran/survey.cpp fortran/symbols.cpp fortran/syntax.cpp fortran/typed.cpp)
 

@@ -192,6 +192,8 @@ Wording describe(const plan::LoopPlan &loop) {
     if (std::string text = describe(test, loop.loop->location);
         !llvm::is_contained(words.tests, text))
       words.tests.push_back(std::move(text));
+  if (loop.facts->startsAlone)
+    words.variables.emplace_back("the first iteration runs alone, for a callee's first call");
   if (!loop.facts->checks.empty())
     words.tests.emplace_back("each computed subscript keeps to its declared bounds");
   if (loop.action == plan::Action::Parallelized && !words.tests.empty())

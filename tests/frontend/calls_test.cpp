@@ -77,8 +77,8 @@ TEST_F(Calls, ThatDoMoreThanPassAddressesAreOpaque) {
   EXPECT_EQ(body("s"), "@p((p),x); "
                        "opaque<a call with a section that is not contiguous> reads(a,n,?t) "
                        "writes(a); "
-                       "opaque<a call with a label, %VAL or %REF> reads(i,?t) writes(i); "
-                       "opaque<a call with a label, %VAL or %REF> reads(?t) writes() L10; L10:");
+                       "opaque<a call with %VAL or %REF> reads(i,?t) writes(i); "
+                       "q_value=?t(); if [q_value==1] {goto L10;} L10:");
   EXPECT_EQ(procedure("s").unmodelled, "");
   EXPECT_EQ(procedure("s").dummies.size(), 2U);
 }
@@ -104,10 +104,16 @@ end module)");
   EXPECT_EQ(procedure("outer").dummies.size(), 4U);
 }
 
-TEST_F(Calls, OfAnEntryHaveNoTarget) {
+TEST_F(Calls, OfAnEntryPickItsPartOfTheBody) {
   readFree("call e(1)\nend\nsubroutine s\nn = 5\nentry e(m)\nk = m\nend");
-  EXPECT_EQ(body(), "?e(1);");
-  EXPECT_EQ(body("s"), "opaque<an ENTRY statement> reads() writes() L100000; n=5; L100000: k=m;");
+  EXPECT_EQ(body(), "@e(1);");
+  EXPECT_EQ(body("e"), "@s(1,m);");
+}
+
+TEST_F(Calls, OfAnEntryWithADescriptorHaveNoTarget) {
+  readFree("call e\nend\nsubroutine s(a)\nreal a(:)\nn = 5\nentry e\nk = 1\nend");
+  EXPECT_EQ(body(), "?e();");
+  EXPECT_EQ(body("s"), "opaque<an ENTRY statement> reads() writes() L100000; n=5; L100000: k=1;");
   EXPECT_EQ(procedure("s").frozen, "an ENTRY statement");
   EXPECT_TRUE(procedure("s").escapes);
 }

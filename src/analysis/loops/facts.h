@@ -93,6 +93,8 @@ struct LoopFacts : LoopTraits {
   /// A test may be evaluated only if the loop has iterations and those before it have passed.
   std::vector<Test> tests;
   std::vector<Sharing> sharings;
+  /// The first iteration must end before any other starts, since it may make a callee's first call.
+  bool startsAlone = false;
   /// Empty if it has no checks.
   std::vector<Saved> saved;
   /// Some array is taken to cover a whole block that holds others too, for want of other bounds.

@@ -11,7 +11,7 @@ namespace quern::analysis {
 namespace {
 
 /// After this many, the remaining regions of a procedure are whole variables.
-constexpr int MostFailures = 4;
+constexpr int MostFailures = 2;
 
 bool endsWithCall(const ir::Storage &storage, const ir::Procedure &procedure) {
   return storage.owner == &procedure && storage.kind != ir::StorageKind::Static &&

@@ -100,6 +100,13 @@ void Linker::define(ir::Procedure &procedure, const std::vector<std::string> &en
     definitions_[entry].push_back({&procedure, true});
 }
 
+void Linker::undefine(const ir::Procedure &procedure) {
+  for (auto &[symbol, definitions] : definitions_)
+    llvm::erase_if(definitions, [&](const Definition &definition) {
+      return definition.procedure == &procedure;
+    });
+}
+
 ir::ExprPtr Linker::call(std::string name, Target target, std::optional<ir::Type> type,
                          Arguments arguments) {
   ir::Call call{std::move(name)};

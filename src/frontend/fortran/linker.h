@@ -82,6 +82,8 @@ public:
 
   /// `entries` are further symbols that lead into the procedure.
   void define(ir::Procedure &procedure, const std::vector<std::string> &entries);
+  /// No symbol leads to it any more.
+  void undefine(const ir::Procedure &procedure);
   void setInterface(ir::Procedure &procedure, Interface interface);
   /// A Call or a ProcedureRef, whose target is set by `finish`. A subroutine call has no type.
   ir::ExprPtr call(std::string name, Target target, std::optional<ir::Type> type,

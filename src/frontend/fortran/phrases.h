@@ -13,6 +13,7 @@ template <> inline constexpr const char *Phrase<parser::BackspaceStmt> = "a BACK
 template <> inline constexpr const char *Phrase<parser::CloseStmt> = "a CLOSE statement";
 template <> inline constexpr const char *Phrase<parser::DeallocateStmt> = "a DEALLOCATE statement";
 template <> inline constexpr const char *Phrase<parser::EndfileStmt> = "an ENDFILE statement";
+template <> inline constexpr const char *Phrase<parser::EntryStmt> = "an ENTRY statement";
 template <> inline constexpr const char *Phrase<parser::FlushStmt> = "a FLUSH statement";
 template <> inline constexpr const char *Phrase<parser::InquireStmt> = "an INQUIRE statement";
 template <> inline constexpr const char *Phrase<parser::NullifyStmt> = "a NULLIFY statement";

@@ -32,7 +32,7 @@ public:
     });
     if (!entries_.empty())
       result.insert(result.begin(),
-                    {entryLocation_, ir::OpaqueStmt{"an ENTRY statement", {}, {}, entries_}});
+                    {entryLocation_, ir::OpaqueStmt{Phrase<parser::EntryStmt>, {}, {}, entries_}});
     if (!std::includes(placed_.begin(), placed_.end(), wanted_.begin(), wanted_.end()))
       return nested([&] { emit(opaque("a jump to a label that is not a branch target", whole_)); });
     return result;
@@ -482,7 +482,17 @@ private:
   void translate(const parser::ForallStmt &node) { assignment(syntaxOf(node, file_)); }
 
   void translate(const parser::CallStmt &statement) {
-    translateCall(syntaxOf(statement, file_), actionSite_, expressions_);
+    std::vector<SourceLabel> labels;
+    for (const parser::ActualArgSpec &argument : std::get<1>(statement.call.t))
+      if (const auto *label = std::get_if<parser::AltReturnSpec>(&std::get<1>(argument.t).u))
+        labels.push_back(label->v);
+    Syntax call = syntaxOf(statement, file_);
+    if (labels.empty()) {
+      translateCall(call, actionSite_, expressions_);
+      return;
+    }
+    call.type = ReturnCode;
+    jumpByNumber(expressions_.snapshot(expressions_.value(call)), labels);
   }
 
   void translate(const parser::IfStmt &statement) {
@@ -517,9 +527,12 @@ private:
   void leave(const Mentions::Leave &how) { emit(ir::Goto{target(how).value()}); }
 
   void translate(const parser::ComputedGotoStmt &statement) {
-    const ExprPtr value = selector(*exprIn(std::get<1>(statement.t)));
+    jumpByNumber(selector(*exprIn(std::get<1>(statement.t))), std::get<0>(statement.t));
+  }
+
+  template <typename Labels> void jumpByNumber(const ExprPtr &value, const Labels &labels) {
     std::int64_t position = 0;
-    for (const SourceLabel label : std::get<0>(statement.t))
+    for (const SourceLabel label : labels)
       emit(
           ir::If{predicate(BinaryOp::Equal, value, ir::integer(++position, {TypeKind::Integer, 4})),
                  jump(label)});
@@ -542,7 +555,10 @@ private:
   }
 
   void translate(const parser::ReturnStmt &statement) {
-    if (statement.v)
+    const ir::Variable *code = expressions_.variables().procedure()->result;
+    if (statement.v && code != nullptr)
+      emit(ir::Assign{ir::ref(code), control(*exprIn(statement.v), ReturnCode)});
+    else if (statement.v)
       emit(opaque("an alternate return", survey(*exprIn(statement.v))));
     emit(ir::Return{});
   }

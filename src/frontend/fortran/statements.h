@@ -5,6 +5,9 @@
 
 namespace quern::frontend {
 
+/// The type of the number of an alternate return.
+inline constexpr ir::Type ReturnCode{ir::TypeKind::Integer, 4};
+
 /// `whole` is the survey of `unit`, whose scope `expressions` has entered. Every label that a jump
 /// names is in the result, among others that none does.
 ir::Block translateBody(const ParsedFile &file, const Outline &outline, const Unit &unit,

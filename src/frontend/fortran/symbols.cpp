@@ -255,7 +255,7 @@ bool isSetUpOnEntry(const Symbol &symbol) {
 std::string obstacleOf(const semantics::SubprogramDetails &interface, bool isBindC) {
   for (const Symbol *dummy : interface.dummyArgs()) {
     if (dummy == nullptr)
-      return "an alternate return";
+      continue;
     if (semantics::IsProcedure(*dummy) && !descriptorOf(*dummy).empty())
       return "a procedure argument that is optional or a pointer";
     const std::optional<Entity> entity = entityOf(dummy);
@@ -532,6 +532,7 @@ std::optional<Callee> calleeOf(const Symbol *symbol) {
       if (interface->isFunction() && isPassedResult(interface->result()))
         callee.result = &interface->result();
       callee.dummies.assign(interface->dummyArgs().begin(), interface->dummyArgs().end());
+      llvm::erase(callee.dummies, nullptr);
     }
   }
   return callee;

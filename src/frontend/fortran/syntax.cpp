@@ -93,9 +93,11 @@ public:
         result.operands.emplace_back(reference(binding.base)).keyword = *dummy;
     }
     for (const parser::ActualArgSpec &argument : std::get<1>(call.t)) {
+      if (std::holds_alternative<parser::AltReturnSpec>(std::get<parser::ActualArg>(argument.t).u))
+        continue;
       const auto *expr = unbox<Tree>(std::get<parser::ActualArg>(argument.t));
       if (expr == nullptr)
-        return rare("a call with a label, %VAL or %REF");
+        return rare("a call with %VAL or %REF");
       add(result, expr, std::get<0>(argument.t));
     }
     return result;

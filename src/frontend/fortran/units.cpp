@@ -1,5 +1,6 @@
 #include "frontend/fortran/units.h"
 
+#include "frontend/fortran/entries.h"
 #include "frontend/fortran/jumps.h"
 #include "frontend/fortran/openmp.h"
 #include "frontend/fortran/statements.h"
@@ -91,11 +92,16 @@ private:
                                    {earlierModules_, interface.module, interface.hidden});
       markStableDummies(facts, whole, unit);
       addInterface(facts, interface, *procedure);
+      if (llvm::is_contained(facts.dummies, nullptr))
+        addReturnCode(*procedure);
       for (const Symbol *symbol : facts.setUpOnEntry)
         setUp(symbol, *procedure);
       ir::Block body = translateBody(file_, outline_, unit, whole, expressions_);
       llvm::move(body, std::back_inserter(procedure->body));
       settleJumps(*procedure);
+      const auto isProcedure = [&](const Symbol *symbol) { return escapeIfProcedure(symbol); };
+      if (!facts.entries.empty() && llvm::none_of(whole.evaluated, isProcedure))
+        splitEntries(unit, facts, *procedure, expressions_.variables(), linker_);
     }
     interface.hasRecursiveHost = facts.isRecursive;
     for (const Unit &inner : unit.contained)
@@ -134,6 +140,8 @@ private:
   void addInterface(const ScopeFacts &facts, Linker::Interface interface,
                     ir::Procedure &procedure) {
     for (const Symbol *symbol : facts.dummies) {
+      if (symbol == nullptr)
+        continue;
       const std::size_t position = interface.count++;
       if (const std::optional<Entity> dummy = entityOf(symbol)) {
         procedure.isReshaped |= dummy->isReshaped();
@@ -146,6 +154,15 @@ private:
     }
     linker_.setInterface(procedure, std::move(interface));
     procedure.result = expressions_.variables().find(facts.result);
+  }
+
+  /// To gfortran, a subroutine with alternate returns is a function that says which it takes.
+  void addReturnCode(ir::Procedure &procedure) {
+    ir::Variable &code = expressions_.variables().temporary("q_return", ReturnCode, 0);
+    code.bornAt.reset();
+    procedure.result = &code;
+    procedure.body.push_back(
+        {procedure.location, ir::Assign{ir::ref(&code), ir::integer(0, ReturnCode)}});
   }
 
   bool escapeIfProcedure(const Symbol *symbol) {
