@@ -42,7 +42,7 @@ struct LoopSite {
   /// Its last statement also ends the loop around it.
   bool sharesEnd = false;
   /// Where the text also stands for statements around the loop, as `s = sum(a)` does, copies of
-  /// them. Running `before` twice is the same as running it once.
+  /// them. Up to its first loop, `before` may run twice. Several loops may share one text.
   Block before;
   Block after;
 };

@@ -63,8 +63,8 @@ TEST_F(Expressions, ExpandStatementFunctions) {
 }
 
 TEST_F(Expressions, WithoutEffectsAreOpaqueInPlace) {
-  readFree("character(4) s\nreal a(9)\nif (s(1:i) == 'a') x = 2 * norm2(a(j:))\nend");
-  EXPECT_EQ(body(), "if [<a substring>(s,i)=='a'] {x=[2*<the intrinsic norm2>(a,j)];}");
+  readFree("character(4) s\nreal a(9)\nif (s(1:i) == 'a') x = 2 * findloc(a(j:), 0., 1)\nend");
+  EXPECT_EQ(body(), "if [<a substring>(s,i)=='a'] {x=[2*<the intrinsic findloc>(a,j)];}");
 }
 
 TEST_F(Expressions, OfWholeArraysBecomeLoops) {
