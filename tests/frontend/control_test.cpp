@@ -69,7 +69,7 @@ TEST_F(Control, OnlyPlainOutputIsModelled) {
             "     & f9.2)\n      print *, i\n      write (s, *) x\n"
             "      read (*, *, end=2, iostat=k) x\n    2 stop 3\n      end\n");
   EXPECT_EQ(body(), "write(6,'(3hA b,'C  d',f9.2)') x,'a'; write(*,*) i; "
-                    "opaque<a WRITE statement> reads(s,x) writes(s); "
+                    "write(s,*) x; "
                     "opaque<a READ statement> reads(k,x) writes(k,x) L2; L2: stop 3;");
 }
 
