@@ -3,16 +3,22 @@
 add_library(quern_runtime STATIC
   threads/blas.cpp
   threads/call.cpp
+  threads/chain.cpp
   threads/cuts.cpp
   threads/disjoint.cpp
   threads/faults.cpp
+  threads/grid.cpp
   threads/inspect.cpp
   threads/journal.cpp
   threads/machine.cpp
+  threads/nest.cpp
   threads/pages.cpp
+  threads/pipeline.cpp
   threads/probe.cpp
   threads/run.cpp
+  threads/seams.cpp
   threads/team.cpp
+  threads/tiles.cpp
   threads/trial.cpp
   threads/waiting.cpp)
 set_target_properties(quern_runtime PROPERTIES

@@ -27,6 +27,12 @@ enum class Sharing : std::int64_t {
   /// No buffer: the body keeps its output, and `address` is the procedure that writes it out. That
   /// takes the number of a statement, and fetches its values. It comes last too, and needs MayStop.
   Journal = 7,
+  /// One buffer for all the tiles of a nest. `address` is not used.
+  Temporary = 8,
+  /// An array that a chain fills and uses up. A tile uses its rows of `bytes`, counted from
+  /// `offset`,
+  /// from low[1] to high[1] + halo. Away from the seams they are in a buffer of the thread's own.
+  Window = 9,
 };
 
 /// A buffer stands for the `bytes` bytes that start `offset` (of either sign) past `address`: the
@@ -39,7 +45,7 @@ struct Argument {
 };
 
 /// Bits that describe a loop.
-enum LoopFlag : std::uint8_t {
+enum LoopFlag : std::uint16_t {
   /// Iterations differ in cost.
   Uneven = 1,
   /// The result depends on where chunks are cut, so the cuts may not depend on the thread count.
@@ -57,6 +63,10 @@ enum LoopFlag : std::uint8_t {
   MayAbandon = 64,
   /// The first iteration ends before any other starts. There are at least two.
   StartsAlone = 128,
+  /// The body runs its iterations eight at a time, so chunks start at multiples of that.
+  Strips = 256,
+  /// The body walks memory along its iterations, so chunks should be long.
+  LongStrips = 512,
 };
 
 /// What quern_inspect_ finds out about an array of integers.
@@ -91,6 +101,60 @@ struct Rows {
   std::int64_t written;
 };
 
+inline constexpr int MaxAxes = 5;
+
+enum AxisFlag : std::uint8_t {
+  /// No dependence crosses it.
+  Independent = 1,
+  /// A tile that the body declines is halved along it.
+  Splits = 2,
+  /// Memory lies along it, so each cut shortens what is fetched ahead, and threads meet at it.
+  Contiguous = 4,
+};
+
+/// One coordinate of the points of a nest. No dependence runs against it.
+struct Axis {
+  /// Where the coordinate on axis 0 is t, this one lies from first + skew * t to last + skew * t.
+  std::int64_t first;
+  std::int64_t last;
+  std::int64_t skew;
+  /// The sides of tiles are multiples of `grain`, at most `most`, and if possible `least` or more.
+  std::int64_t grain;
+  std::int64_t least;
+  std::int64_t most;
+  /// AxisFlags.
+  std::int64_t flags;
+};
+
+/// A part of a nest, cut into tiles. One thread runs a row of tiles along axis 0.
+struct Phase {
+  /// The operations in all.
+  std::int64_t work;
+  /// The bytes used at one point of axis 0, and how many of them a row should keep in the cache.
+  std::int64_t bytes;
+  std::int64_t room;
+  /// If 1, axes 1 and 2 run in opposite directions along the same loops, and if there are
+  /// `ends`, axis 3 numbers those loops. Without their skews, a point's two coordinates add up to
+  /// between 0 and `seam`.
+  std::int64_t isChain;
+  std::int64_t seam;
+  /// Points within this many of the last on axis 1 or 2 may depend on those at the other end.
+  std::int64_t ends;
+  std::int64_t halo;
+  std::int64_t rank;
+  Axis axes[MaxAxes]; // NOLINT(*-c-arrays)
+};
+
+/// What the body of a nest gets in place of `first`. In place of `last` it gets an 8-byte integer.
+/// That is 1 if the body must run the tile, and otherwise 0, which it can set to -1 to decline.
+struct Tile {
+  /// Counted from 1.
+  std::int64_t phase;
+  /// Inclusive.
+  std::int64_t low[MaxAxes];  // NOLINT(*-c-arrays)
+  std::int64_t high[MaxAxes]; // NOLINT(*-c-arrays)
+};
+
 inline constexpr std::int64_t MaxArguments = 254;
 
 /// Takes (first, last, arguments...): a chunk's iterations, counted from 0 and inclusive, as
@@ -107,6 +171,13 @@ extern "C" {
 std::int64_t quern_run_(Body body, Body merge, const std::int64_t *trips, const double *work,
                         const std::int64_t *flags, const std::int64_t *count,
                         const Argument *arguments);
+
+/// Runs the phases in order. A tile starts once those before it on each axis are done. Private
+/// buffers are never the originals, and each tile has Partial ones, which are merged in a fixed
+/// order. Returns 1, or 0 if it ran nothing because the buffers cannot be had.
+std::int64_t quern_tile_(Body body, Body merge, const std::int64_t *phaseCount, const Phase *phases,
+                         const std::int64_t *flags, const std::int64_t *count,
+                         const Argument *arguments);
 
 /// Called by an iteration that is about to report an error and stop. Returns once all earlier
 /// iterations have finished, and never if one of them stops the program.

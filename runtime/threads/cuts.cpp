@@ -47,11 +47,12 @@ constexpr int64_t MinOutputTrips = 256;
 /// Keeps the products in Cuts::begin from overflowing.
 constexpr int64_t MaxChunks = int64_t{1} << 31;
 
+constexpr int64_t StripGrain = 8;
+constexpr int64_t LongStrip = 256;
 constexpr int64_t VectorGrain = 64;
 /// Keeps chunks of a loop over elements off each other's cache lines.
 constexpr int64_t LineGrain = 16;
 
-int64_t divideUp(int64_t a, int64_t b) { return ((a - 1) / b) + 1; }
 bool has(const LoopShape &loop, LoopFlag flag) { return (loop.flags & flag) != 0; }
 
 int64_t chunksThatFit(const LoopShape &loop, int64_t bytes) {
@@ -137,8 +138,11 @@ Cuts chooseCuts(const LoopShape &loop, int threads) {
     return {loop.trips};
   const int64_t rounds = roundsFor(loop);
   const int64_t work = loop.work / rounds;
-  const int64_t perRound =
+  int64_t perRound =
       has(loop, FixedCuts) ? fixedChunks(loop, work) : teamChunks(loop, work, threads);
+  if (has(loop, LongStrips))
+    perRound = std::min(perRound, roundUp(std::max<int64_t>(loop.trips / LongStrip, 1),
+                                          has(loop, FixedCuts) ? AssumedThreads : threads));
   const int64_t wanted = std::min(std::min(rounds, MaxChunks) * perRound, MaxChunks);
 
   Cuts cuts{loop.trips};
@@ -146,6 +150,8 @@ Cuts chooseCuts(const LoopShape &loop, int threads) {
     cuts.grain = VectorGrain;
   else if (loop.trips >= wanted * LineGrain * LineGrain)
     cuts.grain = LineGrain;
+  else if (has(loop, Strips))
+    cuts.grain = StripGrain;
   cuts.chunks = std::min(wanted, divideUp(loop.trips, cuts.grain));
   cuts.chunksPerRound = divideUp(cuts.chunks, rounds);
   return cuts;

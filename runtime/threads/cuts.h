@@ -6,6 +6,15 @@
 
 namespace quern::runtime {
 
+/// The team for which cuts are made when the real one may have no say.
+inline constexpr int AssumedThreads = 4;
+
+/// For a positive `b`.
+inline std::int64_t divideUp(std::int64_t a, std::int64_t b) {
+  return (a / b) + (a % b > 0 ? 1 : 0);
+}
+inline std::int64_t roundUp(std::int64_t a, std::int64_t b) { return divideUp(a, b) * b; }
+
 struct LoopShape {
   /// At least 1.
   std::int64_t trips = 1;

@@ -47,6 +47,10 @@ bool Pages::grow(std::int64_t bytes) {
   void *mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED)
     return false;
+  // Touching a large buffer page by page can cost more than the loop that fills it.
+  constexpr std::int64_t HugePage = std::int64_t{2} << 20;
+  if (size >= 2 * HugePage)
+    madvise(mapped, size, MADV_HUGEPAGE);
   begin = static_cast<char *>(mapped);
   capacity = size;
   return true;

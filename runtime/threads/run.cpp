@@ -119,6 +119,8 @@ Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, con
     switch (arguments[i].sharing) {
     case Sharing::Shared:
     case Sharing::Saved:
+    case Sharing::Temporary:
+    case Sharing::Window:
       break;
     case Sharing::Private:
     case Sharing::PrivateCopy:
@@ -165,6 +167,8 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
     case Sharing::Shared:
     case Sharing::Saved:
     case Sharing::Journal:
+    case Sharing::Temporary:
+    case Sharing::Window:
       address = argument.address;
       break;
     case Sharing::Private:

@@ -53,6 +53,7 @@ struct alignas(Apart) Member {
 struct alignas(Apart) Team {
   std::atomic<bool> taken{false};
   int size = 0;
+  int processors = 0;
   bool crowded = false;
   Announcement announcement;
   Progress progress;
@@ -160,6 +161,7 @@ void startTeam() {
   const int processors = usableProcessors();
   const int requested = requestedThreads();
   const int wanted = requested > 0 ? requested : processors;
+  team.processors = processors;
   team.crowded = wanted > processors;
 
   // Workers inherit this mask, which leaves them only the signals that they cause themselves.
@@ -208,6 +210,8 @@ int availableThreads() {
   }
   return team.size;
 }
+
+int runningThreads() { return std::min(team.size, team.processors); }
 
 void runOnTeam(const Region &region) {
   role = Role::Alone;

@@ -23,6 +23,9 @@ struct Region {
 /// a region, on a thread that is not the owner, under the user's OpenMP, or in a forked child.
 int availableThreads();
 
+/// How many of them can run at the same time. Needs availableThreads() > 1.
+int runningThreads();
+
 /// Returns when all chunks are done. They run in the caller's floating-point environment, and
 /// raise their exceptions there. Needs availableThreads() > 1.
 void runOnTeam(const Region &region);

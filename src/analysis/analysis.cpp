@@ -85,6 +85,25 @@ bool wantsBounds(const Finding &finding) {
   return facts != nullptr && facts->coversBlock && reducesArray(*facts);
 }
 
+void decideIterations(std::vector<Root> &roots, const LoopContext &context) {
+  std::erase_if(
+      roots, [&](const Root &root) { return context.facts.scratch.contains(root.extent.storage); });
+  context.facts.startsAlone =
+      std::erase_if(roots, [&](const Root &root) { return isSetByFirstCall(root, context); }) > 0;
+  // One obstacle is enough, so the roots that are quickest to decide go first.
+  std::set<std::tuple<bool, std::size_t, std::size_t>> order;
+  for (const auto [position, root] : llvm::enumerate(roots))
+    if (root.isWritten())
+      order.emplace(!root.isScalar(), root.uses.size(), position);
+  std::vector<bool> shared(roots.size(), true);
+  for (const auto &[isArray, size, position] : order)
+    shared[position] = decideSharing(roots[position], context);
+  checkCompanions(roots, context);
+  separateRoots(roots, shared, context);
+  if (!context.facts.checks.empty())
+    planUndo(roots, context);
+}
+
 } // namespace
 
 Analysis::Analysis(const ir::Program &program, ir::Pool &pool)
@@ -138,7 +157,7 @@ std::optional<Finding> Analysis::studyWithoutTargets(Attempt attempt, Obstacle o
 
 Finding Analysis::study(Attempt &attempt) {
   for (const Sets::Detail detail : {Sets::Detail::Fine, Sets::Detail::Coarse}) {
-    auto finding = guarded<Finding>([&] { return studyOrThrow(attempt, detail); },
+    auto finding = guarded<Finding>([&] { return studyOrThrow(attempt, detail, decideIterations); },
                                     [](const Obstacle &obstacle) { return obstacle; });
     // What a coarse look finds in the way may not be there.
     const auto *obstacle = std::get_if<Obstacle>(&finding);
@@ -149,16 +168,40 @@ Finding Analysis::study(Attempt &attempt) {
   return Obstacle{};
 }
 
-Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
+Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
+                            const NestTerms &nestTerms, llvm::function_ref<void(Nest &)> look) {
+  // Tiles could not tell which report is the earliest.
+  Attempt attempt{host, loop, terms, {.followsReports = false, .hasSites = true}, nestTerms};
+  const auto decide = [&](std::vector<Root> &roots, const LoopContext &context) {
+    Memory memory = classifyMemory(roots, nestTerms.parallel != nullptr, context);
+    std::optional<Skeleton> skeleton = findSkeleton(memory, context);
+    if (!skeleton)
+      throw Obstacle{};
+    Nest nest(std::move(*skeleton), std::move(memory), context);
+    look(nest);
+  };
+  return guarded<Finding>([&] { return studyOrThrow(attempt, Sets::Detail::Fine, decide); },
+                          [](const Obstacle &obstacle) { return obstacle; });
+}
+
+Finding
+Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail,
+                       llvm::function_ref<void(std::vector<Root> &, const LoopContext &)> decide) {
   const ir::Procedure &host = attempt.host;
-  const ir::Stmt &loop = attempt.loop;
+  const ir::Stmt &loop = attempt.nest.rewritten != nullptr ? *attempt.nest.rewritten : attempt.loop;
   const Terms &terms = attempt.terms;
-  LoopFacts facts{.values = std::make_unique<Values>()};
+  LoopFacts facts{.values = attempt.nest.parallel != nullptr ? attempt.nest.parallel->values
+                                                             : std::make_shared<Values>()};
+  Guesses guesses =
+      guesses_[attempt.nest.statements.empty() ? &attempt.loop : attempt.nest.statements.data()];
+  for (const auto &[cell, value] : attempt.nest.guesses)
+    if (guesses.try_emplace(cell, value).first->second != value)
+      return Obstacle{};
   Values &values = *facts.values;
   Names names(host, loop.as<ir::Loop>()->body, pool_);
   const Trace trace =
       settleTrace(host, attempt.approach, values, detail, [&](const Approach &approach) {
-        return traceLoop(graph_, host, loop, guesses_[&loop], approach, names, values);
+        return traceLoop(graph_, host, loop, guesses, approach, names, values);
       });
   attempt.targets = trace.targets;
   attempt.metReport = !trace.reports.empty() || !trace.distantReports.empty();
@@ -166,8 +209,12 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
     return Obstacle{.kind = ObstacleKind::NoCopy};
   Sets sets(values, detail);
   Domains domains(trace, values, sets);
-  const LoopContext context{graph_, liveness_, host,  loop,
-                            names,  domains,   facts, terms.regroupedBytes};
+  const llvm::ArrayRef<ir::Stmt> statements = attempt.nest.statements;
+  const Stretch stretch = statements.empty()
+                              ? Stretch{attempt.loop, attempt.loop.as<ir::Loop>()->body}
+                              : Stretch{statements.back(), statements};
+  const LoopContext context{graph_, liveness_,           regions_, host, stretch, names, domains,
+                            facts,  terms.regroupedBytes};
 
   requireGuesses(context);
   avoidEffects(context);
@@ -177,35 +224,19 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
     return TooSmall{};
 
   std::vector<Root> roots = findRoots(domains);
-  std::erase_if(roots, [&](const Root &root) {
-    const ir::Storage &storage = *root.variable->storage;
-    const bool scratch = storage.kind == ir::StorageKind::Static && storage.owner != &host &&
-                         root.isWritten() && context.nameOf(root) == nullptr &&
-                         regions_.isScratch(storage);
-    if (scratch)
+  for (const Root &root : roots)
+    if (const ir::Storage &storage = *root.variable->storage;
+        storage.kind == ir::StorageKind::Static && storage.owner != &host && root.isWritten() &&
+        context.nameOf(root) == nullptr && regions_.isScratch(storage))
       facts.scratch.insert(&storage);
-    return scratch;
-  });
-  facts.startsAlone =
-      std::erase_if(roots, [&](const Root &root) { return isSetByFirstCall(root, context); }) > 0;
-  // One obstacle is enough, so the roots that are quickest to decide go first.
-  std::set<std::tuple<bool, std::size_t, std::size_t>> order;
-  for (const auto [position, root] : llvm::enumerate(roots))
-    if (root.isWritten())
-      order.emplace(!root.isScalar(), root.uses.size(), position);
-  std::vector<bool> shared(roots.size(), true);
-  for (const auto &[isArray, size, position] : order)
-    shared[position] = decideSharing(roots[position], context);
-  checkCompanions(roots, context);
-  separateRoots(roots, shared, context);
-  if (!trace.checks.empty())
-    planUndo(roots, context);
+  static_cast<LoopTraits &>(facts) = trace;
+  facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
+  decide(roots, context);
 
   forEachStep(trace.loop, [&](const Step &step) {
     if (!domains.isDead(step))
       facts.executed.insert(step.statements.begin(), step.statements.end());
   });
-  static_cast<LoopTraits &>(facts) = trace;
   facts.counter = domains.counter();
   facts.trips = trace.loop.trips;
   for (const Root &root : roots) {
@@ -224,7 +255,6 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail) {
         facts.scalars.insert(ref->variable->storage);
     });
   facts.pointees = names.pointees();
-  facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
   return facts;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/loops/facts.h"
+#include "analysis/nests/nest.h"
 #include "analysis/procedures/program_regions.h"
 #include "analysis/program/liveness.h"
 
@@ -12,6 +13,17 @@ struct Terms {
   std::int64_t regroupedBytes = 8;
   /// A loop that cannot do this much work is not studied further.
   double leastWork = 0;
+};
+
+struct NestTerms {
+  /// What the study of its iterations found, if they are independent. The two share their values.
+  const LoopFacts *parallel = nullptr;
+  /// They are tested like those that the program's text gives.
+  Guesses guesses;
+  /// If not null, it is studied in the loop's place.
+  const ir::Stmt *rewritten = nullptr;
+  /// If not empty, `rewritten` is one iteration of copies of these.
+  llvm::ArrayRef<ir::Stmt> statements;
 };
 
 /// A loop that does less than Terms::leastWork.
@@ -27,6 +39,10 @@ public:
   [[nodiscard]] const CallGraph &graph() const { return graph_; }
   /// `loop` is a Loop or a While in `host`.
   Finding study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms);
+  /// Shows `look` the nest that a Loop heads, and gives what it takes to run its tiles.
+  Finding studyNest(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
+                    const NestTerms &nestTerms, llvm::function_ref<void(Nest &)> look);
+  ir::Pool &pool() { return pool_; }
   ProgramRegions &regions() { return regions_; }
 
 private:
@@ -35,6 +51,7 @@ private:
     const ir::Stmt &loop;
     const Terms &terms;
     Approach approach;
+    NestTerms nest;
     /// Set by the study.
     bool metReport = false;
     /// What its calls through pointers may reach.
@@ -44,7 +61,9 @@ private:
   Finding study(Attempt &attempt);
   /// Tries again without the targets of pointers that write what is in the way.
   std::optional<Finding> studyWithoutTargets(Attempt attempt, Obstacle obstacle);
-  Finding studyOrThrow(Attempt &attempt, Sets::Detail detail);
+  /// `decide` adds the sharings and their tests, and drops the roots that only the loop can see.
+  Finding studyOrThrow(Attempt &attempt, Sets::Detail detail,
+                       llvm::function_ref<void(std::vector<Root> &, const LoopContext &)> decide);
 
   ir::Pool &pool_;
   CallGraph graph_;

@@ -18,6 +18,8 @@ enum class ObstacleKind : std::uint8_t {
   OrderedReduction,
   /// Each thread would need its own `variable`, written at `first`, and `what` says why it cannot.
   NoCopy,
+  /// `first` draws a random number from the library.
+  Random,
   /// `first` acts on the world outside the program, or is not modelled. `what` says what it is.
   Effect,
   /// As Effect, for output that another look at the loop may be able to keep in order.

@@ -5,6 +5,7 @@
 #include "emit/fortran/emit.h"
 #include "frontend/c/frontend.h"
 #include "frontend/fortran/frontend.h"
+#include "ir/walk.h"
 #include "lower/lower.h"
 #include "normalize/dispatch.h"
 #include "normalize/languages.h"
@@ -30,6 +31,15 @@ void addSharedSymbols(const std::vector<ir::Source> &sources, ir::Outside &outsi
   }
   llvm::set_intersect(symbols[ir::Language::C], symbols[ir::Language::Fortran]);
   outside.symbols.merge(symbols[ir::Language::C]);
+}
+
+std::vector<std::string> flagsFor(const ir::Edits &edits) {
+  bool hasLanes = false;
+  for (const ir::Procedure *procedure : edits.added)
+    ir::forEachStmt(procedure->body, [&](const ir::Stmt &stmt) {
+      hasLanes |= stmt.as<ir::Loop>() != nullptr && stmt.as<ir::Loop>()->lanes > 0;
+    });
+  return hasLanes ? std::vector<std::string>{"-fopenmp-simd"} : std::vector<std::string>{};
 }
 
 Input withModels(Input input) {
@@ -78,10 +88,10 @@ Translations translate(const Input &given) {
   for (const auto &[source, edits] : lower::lowerToThreads(plan, generated)) {
     const auto position = static_cast<std::size_t>(source - input.sources.data());
     if (source->language == ir::Language::C)
-      result.files.push_back({position, emit::rewriteC(*source, edits)});
+      result.files.push_back({position, emit::rewriteC(*source, edits), {}, flagsFor(edits)});
     else
       result.files.push_back({position, emit::insertPreludes(*source, edits.preludes),
-                              emit::printProcedures(edits.added)});
+                              emit::printProcedures(edits.added), flagsFor(edits)});
   }
   return result;
 }

@@ -21,6 +21,8 @@ struct Translation {
   std::string rewritten;
   /// For Fortran, a new free-form file, which uses no module and calls the runtime. Empty for C.
   std::string added;
+  /// What the code that Quern made must be compiled with, besides the source's own flags.
+  std::vector<std::string> flags;
 };
 
 struct Translations {

@@ -214,6 +214,9 @@ struct Call {
   std::vector<ExprPtr> arguments;
   /// The callee takes values, as in C. No argument is then a bare Ref: it is in Parentheses.
   bool byValue = false;
+  /// Unless it has a target, it is the library's generator of random numbers. That writes its
+  /// argument, if it has one, and a state that nothing else but the library sees.
+  bool drawsRandom = false;
 };
 
 /// A procedure that is named other than in a Call, so that unseen code may call it.

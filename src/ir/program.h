@@ -59,6 +59,9 @@ struct Loop {
   /// As in C, `upper` and `step` are evaluated again each time round, and the body may set `index`.
   /// The bounds have no effects, and `upper` may have a wider type than `index`.
   bool retests = false;
+  /// In code that Quern made: its iterations are the lanes of one vector, and there are this many.
+  /// The scalars that it assigns are private to each.
+  int lanes = 0;
 };
 
 struct While {
@@ -151,11 +154,23 @@ struct Comment {
   std::string text;
 };
 
+/// Where one of the user's statements stands in Source::text, as in LoopSite. All that it became
+/// has the same.
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  bool sharesEnd = false;
+  /// The `begin` of the statement just before it in the same list, if that has a Span.
+  std::optional<std::size_t> follows;
+};
+
 struct Stmt {
   Location location;
   std::variant<Assign, CallStmt, If, Loop, While, Label, Goto, Return, Output, Stop, OpaqueStmt,
                Comment>
       node;
+  /// Absent when no code can be inserted around it, or it declares something.
+  std::optional<Span> span;
 
   template <typename Node> [[nodiscard]] const Node *as() const { return std::get_if<Node>(&node); }
 };

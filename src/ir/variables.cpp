@@ -36,4 +36,15 @@ void listVariables(Procedure &procedure) {
   procedure.variables.assign(variables.begin(), variables.end());
 }
 
+std::vector<const Variable *> assignedScalars(const Block &code) {
+  llvm::SetVector<const Variable *> scalars;
+  forEachStmt(code, [&](const Stmt &stmt) {
+    const auto *assign = stmt.as<Assign>();
+    const Ref *target = assign != nullptr ? assign->target->as<Ref>() : nullptr;
+    if (target != nullptr && !target->base && !target->variable->isArray())
+      scalars.insert(target->variable);
+  });
+  return {scalars.begin(), scalars.end()};
+}
+
 } // namespace quern::ir

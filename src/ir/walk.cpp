@@ -135,6 +135,20 @@ void forEachStmt(llvm::ArrayRef<Stmt> block, llvm::function_ref<void(const Stmt 
     forEachStmt(stmt, visit);
 }
 
+void editEachStmt(Block &block, llvm::function_ref<void(Stmt &)> visit) {
+  for (Stmt &stmt : block) {
+    visit(stmt);
+    if (auto *branch = std::get_if<If>(&stmt.node)) {
+      editEachStmt(branch->then, visit);
+      editEachStmt(branch->otherwise, visit);
+    } else if (auto *loop = std::get_if<Loop>(&stmt.node)) {
+      editEachStmt(loop->body, visit);
+    } else if (auto *repeat = std::get_if<While>(&stmt.node)) {
+      editEachStmt(repeat->body, visit);
+    }
+  }
+}
+
 void forEachOwnExpr(const Stmt &stmt, llvm::function_ref<void(const ExprPtr &)> visit) {
   for (const ExprPtr &operand : operands(stmt))
     forEachExpr(operand, visit);

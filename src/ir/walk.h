@@ -25,6 +25,7 @@ llvm::SmallVector<const Block *, 2> blocks(const Stmt &stmt);
 void forEachExpr(const ExprPtr &expr, llvm::function_ref<void(const ExprPtr &)> visit);
 void forEachStmt(const Stmt &stmt, llvm::function_ref<void(const Stmt &)> visit);
 void forEachStmt(llvm::ArrayRef<Stmt> block, llvm::function_ref<void(const Stmt &)> visit);
+void editEachStmt(Block &block, llvm::function_ref<void(Stmt &)> visit);
 /// Visits the expressions of `stmt` itself, to any depth, but not those of statements under it.
 void forEachOwnExpr(const Stmt &stmt, llvm::function_ref<void(const ExprPtr &)> visit);
 

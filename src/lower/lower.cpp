@@ -35,15 +35,27 @@ void addExports(std::map<const ir::Source *, ir::Edits> &files) {
     std::ranges::sort(edits.exported, {}, &ir::Procedure::symbol);
 }
 
+/// Those of one loop are in the order in which they are tried.
+std::vector<const plan::LoopPlan *> versionsOf(const plan::Plan &plan) {
+  std::vector<const plan::LoopPlan *> versions;
+  for (const plan::LoopPlan &loop : plan) {
+    llvm::append_range(versions, llvm::make_pointer_range(loop.tiled));
+    if (loop.action != plan::Action::Parallelized && loop.action != plan::Action::Tiled)
+      continue;
+    versions.push_back(&loop);
+    llvm::append_range(versions, llvm::make_pointer_range(loop.fallbacks));
+  }
+  return versions;
+}
+
 } // namespace
 
 std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, ir::Pool &pool) {
   std::map<const ir::Source *, ir::Edits> files;
   std::map<std::string, int> uses;
   std::set<const ir::Stmt *> forgetting;
-  for (const plan::LoopPlan &loop : plan) {
-    if (loop.action != plan::Action::Parallelized || !loop.facts)
-      continue;
+  const std::vector<const plan::LoopPlan *> versions = versionsOf(plan);
+  for (const plan::LoopPlan &loop : llvm::make_pointee_range(versions)) {
     std::string name =
         "quern_" + loop.host->name.substr(0, 20) + "_" + std::to_string(loop.loop->location.line);
     if (const int earlier = uses[name]++; earlier > 0)

@@ -50,7 +50,7 @@ struct Contents {
       unprintable = opaque->what;
     else if (const auto *call = expr.as<ir::Call>(); call && analysis::isKnown(*call))
       callees.insert(call->target);
-    else if (call != nullptr && !analysis::managesHeap(*call))
+    else if (call != nullptr && !analysis::managesHeap(*call) && !call->drawsRandom)
       unprintable = "a call of '" + call->name + "' in a declaration";
   }
 
@@ -93,7 +93,7 @@ public:
       : plan_(plan), host_(*plan.host), facts_(facts), graph_(graph) {}
 
   void run() {
-    const ir::Loop &loop = *plan_.loop->as<ir::Loop>();
+    const ir::Loop &loop = plan_.code();
     if (!host_.frozen.empty())
       refuse(host_.frozen, *plan_.loop);
     if (!loop.site)
@@ -123,7 +123,8 @@ public:
                                             !facts_.locals.contains(variable->storage) &&
                                             sharingOf(*variable, facts_) == nullptr);
     for (const analysis::Sharing &sharing : facts_.sharings)
-      arguments += sharing.role != analysis::Role::Private ? 4 + 4 * sharing.assignments.size()
+      arguments += sharing.role != analysis::Role::Private && sharing.role != analysis::Role::Window
+                       ? 4 + 4 * sharing.assignments.size()
                    : sharing.isScalar && !sharing.isLive && !sharing.readsInitial ? 0
                                                                                   : 2;
     if (arguments > MostArguments)
@@ -179,6 +180,16 @@ private:
                                                : procedure.symbol == procedure.name + "_");
   }
 
+  [[nodiscard]] bool isInSkeleton(const ir::Procedure &procedure) const {
+    bool found = false;
+    if (plan_.tiling)
+      forEachNode(plan_.tiling->structure.root, [&](const analysis::Node &node) {
+        found |= node.kind == analysis::NodeKind::Call &&
+                 node.stmt->as<ir::CallStmt>()->call->as<ir::Call>()->target == &procedure;
+      });
+    return found;
+  }
+
   bool mustClone(const ir::Procedure &procedure) {
     return study(procedure).needsCopy || !isCallable(procedure);
   }
@@ -202,7 +213,7 @@ private:
     contents.add(procedure.body, facts_);
     contents.rejectOverlaps();
     contents.rejectAddresses(*host_.source);
-    callee.needsCopy = contents.callsRuntime;
+    callee.needsCopy = isInSkeleton(procedure) || contents.callsRuntime;
     for (const ir::Procedure *next : contents.callees) {
       callee.needsCopy |= study(*next).needsCopy;
       if (mustClone(*next) && callee.obstacle.empty())

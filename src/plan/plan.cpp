@@ -2,9 +2,12 @@
 
 #include "ir/temporaries.h"
 #include "ir/walk.h"
+#include "plan/nests/chains.h"
+#include "plan/nests/versions.h"
 #include "plan/outlining.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace quern::plan {
 namespace {
@@ -76,6 +79,24 @@ bool isOutputList(const ir::Stmt &stmt) {
   return stmt.as<ir::Output>() != nullptr && stmt.as<ir::Output>()->kind == ir::OutputKind::Items;
 }
 
+bool hasRegisterTiles(const LoopPlan &plan) {
+  return llvm::any_of(plan.tiled, [](const LoopPlan &version) {
+    return llvm::any_of(version.tiling->phases,
+                        [](const Phase &phase) { return !phase.registerTiles.empty(); });
+  });
+}
+
+bool jumpsBack(const ir::Block &body) {
+  std::set<ir::LabelId> passed;
+  bool found = false;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+    if (const auto *label = stmt.as<ir::Label>())
+      passed.insert(label->id);
+    found |= stmt.as<ir::Goto>() != nullptr && passed.contains(stmt.as<ir::Goto>()->target);
+  });
+  return found;
+}
+
 class Planner {
 public:
   Planner(analysis::Analysis &analysis, const Options &options, Coverage coverage)
@@ -87,6 +108,9 @@ public:
       if (procedure->source->isModel)
         continue;
       host_ = procedure;
+      if (jumpsBack(procedure->body) || (procedure->kind != ir::ProcedureKind::Main &&
+                                         analysis_.graph().hasUnknownCallers(*procedure)))
+        calledRepeatedly_.insert(procedure);
       visit(procedure->body, procedure->kind != ir::ProcedureKind::Main &&
                                  !analysis_.graph().hasUnknownCallers(*procedure) &&
                                  calledInParallel_.contains(procedure) &&
@@ -98,11 +122,18 @@ public:
 private:
   /// `covered` says that a parallel loop is sure to be running. Returns whether one was chosen.
   bool visit(const ir::Block &block, bool covered) {
+    // What runs only once gains less from a chain than the chain costs to compile.
+    if (!covered && !inTiles_ && (isRepeated() || minWork_ == 0))
+      llvm::move(planChains(*host_, block, minWork_, analysis_, terms()),
+                 std::back_inserter(plan_));
     bool chosen = false;
     for (const ir::Stmt &stmt : block) {
       ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
-        if (const auto *call = expr->as<ir::Call>())
+        if (const auto *call = expr->as<ir::Call>()) {
           (covered ? calledInParallel_ : calledSequentially_).insert(call->target);
+          if (isRepeated())
+            calledRepeatedly_.insert(call->target);
+        }
       });
       if (isUsersLoop(stmt) && (everyLoop_ || !covered))
         chosen |= visitLoop(stmt, covered);
@@ -110,6 +141,12 @@ private:
         chosen |= visitInside(stmt, covered);
     }
     return chosen;
+  }
+
+  [[nodiscard]] bool isRepeated() const {
+    return calledRepeatedly_.contains(host_) || llvm::any_of(enclosing_, [](const ir::Stmt *outer) {
+             return outer->as<ir::If>() == nullptr;
+           });
   }
 
   /// The inner loops of an array statement, and those that stand for C's initializers, are not
@@ -141,6 +178,12 @@ private:
     LoopPlan &plan =
         plan_.emplace_back(LoopPlan{.host = host_, .loop = &stmt, .minWork = minWork_});
     plan.action = judge(plan, covered);
+    if (!inRegisterTiles_ || everyLoop_)
+      addVersions(plan, covered || inRegisterTiles_, analysis_, terms());
+    const llvm::SaveAndRestore outer(inRegisterTiles_, inRegisterTiles_ || hasRegisterTiles(plan));
+    const llvm::SaveAndRestore tiled(inTiles_, inTiles_ || !plan.tiled.empty());
+    for (LoopPlan &version : llvm::concat<LoopPlan>(plan.tiled, plan.fallbacks))
+      version.scansHoldIn = findScanScope(*version.facts);
     if (plan.action != Action::Parallelized)
       return visitInside(stmt, covered);
 
@@ -160,10 +203,12 @@ private:
     return true;
   }
 
+  [[nodiscard]] analysis::Terms terms() const {
+    return {options_.regroupedBytes(*host_->source), everyLoop_ ? 0 : minWork_};
+  }
+
   Action judge(LoopPlan &plan, bool covered) {
-    const std::int64_t regrouped = options_.regroupedBytes(*host_->source);
-    analysis::Finding finding =
-        analysis_.study(*host_, *plan.loop, {regrouped, everyLoop_ ? 0 : minWork_});
+    analysis::Finding finding = analysis_.study(*host_, *plan.loop, terms());
     if (std::holds_alternative<analysis::TooSmall>(finding))
       return Action::TooSmall;
     if (auto *obstacle = std::get_if<analysis::Obstacle>(&finding)) {
@@ -213,9 +258,14 @@ private:
   bool everyLoop_;
   double minWork_;
   const ir::Procedure *host_ = nullptr;
+  /// The loops here run only when the nest around them is too small to restructure.
+  bool inRegisterTiles_ = false;
+  bool inTiles_ = false;
   std::vector<const ir::Stmt *> enclosing_;
   std::set<const ir::Procedure *> calledInParallel_;
   std::set<const ir::Procedure *> calledSequentially_;
+  /// Those whose code may run more than once.
+  std::set<const ir::Procedure *> calledRepeatedly_;
   Plan plan_;
 };
 

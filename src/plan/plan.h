@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "plan/nests/tiling.h"
 #include "plan/options.h"
 
 namespace quern::plan {
@@ -9,6 +10,8 @@ namespace quern::plan {
 enum class Action : std::uint8_t {
   /// It runs in parallel whenever its tests pass and it has enough work.
   Parallelized,
+  /// Likewise, as tiles that keep to its dependences.
+  Tiled,
   /// Its obstacle keeps it sequential.
   Refused,
   // The rest could run in parallel.
@@ -26,6 +29,12 @@ enum class Action : std::uint8_t {
 /// The callees that run as copies made for one loop.
 using Clones = llvm::SetVector<const ir::Procedure *>;
 
+/// A loop that is not in the program, and what must run after it to finish what it stands for.
+struct Rewritten {
+  ir::Stmt loop;
+  ir::Block afterwards;
+};
+
 struct LoopPlan {
   const ir::Procedure *host = nullptr;
   const ir::Stmt *loop = nullptr;
@@ -39,6 +48,25 @@ struct LoopPlan {
   double minWork = 0;
   /// A loop around it, during which the index arrays that its tests scan do not change.
   const ir::Stmt *scansHoldIn = nullptr;
+  /// How the code inside it is restructured.
+  std::optional<Tiling> tiling;
+  /// Versions of it whose action is Tiled. They are tried first, whatever its own action is.
+  std::vector<LoopPlan> tiled;
+  /// Likewise, for when the tests of its own parallel version fail.
+  std::vector<LoopPlan> fallbacks;
+  /// If not null, this runs in the loop's place.
+  std::shared_ptr<const Rewritten> rewritten;
+  /// Its iterations depend on each other, but its tiles could run as a pipeline.
+  bool isPipeline = false;
+
+  [[nodiscard]] const ir::Loop &code() const {
+    return *(rewritten ? rewritten->loop : *loop).as<ir::Loop>();
+  }
+  /// Whether it stands for consecutive statements, and not for a loop of the user's.
+  [[nodiscard]] bool isSequence() const { return rewritten && loop == &rewritten->loop; }
+  [[nodiscard]] bool isChanged() const {
+    return action == Action::Parallelized || action == Action::Tiled || !tiled.empty();
+  }
 };
 
 /// By procedure, and within one in the order of the text.

@@ -47,6 +47,7 @@ void writeLoop(llvm::json::OStream &json, const plan::LoopPlan &loop) {
   json.attribute("advice", utf8(words.advice));
   list("variables", words.variables);
   list("tests", words.tests);
+  list("schedule", words.schedule);
   if (!loop.obstacle)
     return;
   if (loop.obstacle->variable != nullptr)
@@ -63,31 +64,34 @@ void writeLoop(llvm::json::OStream &json, const plan::LoopPlan &loop) {
 std::string asText(const plan::Plan &plan) {
   std::string result;
   llvm::raw_string_ostream out(result);
-  std::map<plan::Action, int> counts;
+  int parallelized = 0;
+  int refused = 0;
+  int chains = 0;
   for (const plan::LoopPlan *loop : byPlace(plan)) {
     const Wording words = describe(*loop);
     const ir::Location &where = loop->loop->location;
-    const bool unused = !loop->obstacle && loop->action != plan::Action::Parallelized;
+    const bool isChanged = loop->isChanged();
     out << *where.file << ':' << where.line << ": "
-        << (loop->obstacle ? "sequential"
-            : unused       ? "parallel, but left as it is"
-                           : "parallelized")
+        << (isChanged        ? words.action
+            : loop->obstacle ? "sequential"
+                             : "parallel, but left as it is")
         << ": " << words.reason << '\n';
-    if (!unused) {
-      for (const std::string &variable : words.variables)
-        out << "    " << variable << '\n';
+    if (isChanged) {
+      for (const std::string &line :
+           llvm::concat<const std::string>(words.schedule, words.variables))
+        out << "    " << line << '\n';
       for (const std::string &test : words.tests)
         out << "    test: " << test << '\n';
     }
     if (!words.advice.empty())
       out << "    try: " << words.advice << '\n';
-    ++counts[loop->action];
+    chains += loop->isSequence() ? 1 : 0;
+    parallelized += isChanged && !loop->isSequence() ? 1 : 0;
+    refused += !isChanged && loop->obstacle ? 1 : 0;
   }
-  const int parallelized = counts[plan::Action::Parallelized];
-  const int refused = counts[plan::Action::Refused];
   out << llvm::formatv(
       "loops: {0} parallelized, {1} parallel but left as they are, {2} sequential\n", parallelized,
-      std::ssize(plan) - parallelized - refused, refused);
+      std::ssize(plan) - chains - parallelized - refused, refused);
   return result;
 }
 
@@ -96,10 +100,12 @@ std::string asJson(const plan::Plan &plan, analysis::Analysis &analysis) {
   llvm::raw_string_ostream out(result);
   llvm::json::OStream json(out, 2);
   json.object([&] {
-    json.attributeArray("loops", [&] {
-      for (const plan::LoopPlan *loop : byPlace(plan))
-        json.object([&] { writeLoop(json, *loop); });
-    });
+    for (const bool isSequence : {false, true})
+      json.attributeArray(isSequence ? "chains" : "loops", [&] {
+        for (const plan::LoopPlan *loop : byPlace(plan))
+          if (loop->isSequence() == isSequence)
+            json.object([&] { writeLoop(json, *loop); });
+      });
     json.attributeArray("procedures", [&] {
       for (const ir::Procedure *procedure : byPlace(analysis.graph()))
         json.object([&] {

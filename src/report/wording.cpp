@@ -1,5 +1,7 @@
 #include "report/wording.h"
 
+#include "report/tiles.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
@@ -14,13 +16,6 @@ using llvm::formatv;
 
 std::string quoted(const ir::Variable *variable) {
   return variable != nullptr ? "'" + variable->name + "'" : "";
-}
-
-/// Names the file only if it is not the loop's own.
-std::string place(const ir::Location &where, const ir::Location &loop) {
-  if (where.file == nullptr || where.file == loop.file)
-    return "line " + std::to_string(where.line);
-  return *where.file + ":" + std::to_string(where.line);
 }
 
 /// The reason, and the advice.
@@ -70,6 +65,9 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
                 obstacle.what),
         "make it a local array of the loop's procedure, or bound its subscripts with MIN and MAX"};
   case ObstacleKind::Output:
+  case ObstacleKind::Random:
+    return {formatv("{0} draws random numbers, which must keep their order", first),
+            "draw them into scalars, in statements of their own, or into an array before the loop"};
   case ObstacleKind::Effect:
     return {formatv("{0} has {1}, which Quern cannot run out of order", first, obstacle.what),
             "move it out of the loop, or put it under a flag that the loop does not change"};
@@ -113,6 +111,8 @@ std::string describe(const analysis::Sharing &sharing) {
     return name + " takes the value of the last iteration that sets it";
   case Role::Redirected:
     return name + " points to the thread's own copy";
+  case Role::Window:
+    return name + " is contracted to the few rows that a thread is working on";
   case Role::Companion:
     break;
   }
@@ -134,6 +134,8 @@ std::string describe(const analysis::Test &test, const ir::Location &loop) {
                                  : name + " and the rows that pointers lead to do not overlap";
   case TestKind::Independent:
     return "no two iterations meet in " + name;
+  case TestKind::Pays:
+    return "the nest is of a size at which tiles pay";
   case TestKind::Covered:
     break;
   }
@@ -157,6 +159,31 @@ const char *reasonFor(plan::Action action) {
   }
 }
 
+bool isChain(const plan::LoopPlan &version) {
+  return version.tiling->phases.front().seams.has_value();
+}
+
+void addDetails(const plan::LoopPlan &loop, Wording &words) {
+  const auto add = [](std::string text, std::vector<std::string> &list) {
+    if (!llvm::is_contained(list, text))
+      list.push_back(std::move(text));
+  };
+  if (!loop.facts->keptOutput.empty())
+    add("its output is kept, and written in the original order", words.variables);
+  for (const analysis::Sharing &sharing : loop.facts->sharings)
+    if (!sharing.isScalar || sharing.role != Role::Private || sharing.readsInitial ||
+        sharing.isLive)
+      add(describe(sharing), words.variables);
+  for (const analysis::Test &test : loop.facts->tests)
+    add(describe(test, loop.loop->location), words.tests);
+  if (loop.facts->startsAlone)
+    add("the first iteration runs alone, for a callee's first call", words.variables);
+  if (!loop.facts->checks.empty())
+    add("each computed subscript keeps to its declared bounds", words.tests);
+  if (loop.tiling)
+    llvm::append_range(words.schedule, describeTiling(loop));
+}
+
 } // namespace
 
 std::string describe(const plan::Race &race) {
@@ -170,35 +197,52 @@ std::string describe(const plan::Race &race) {
 }
 
 Wording describe(const plan::LoopPlan &loop) {
-  Wording words{.verdict = loop.obstacle ? "sequential" : "parallel",
-                .action =
-                    loop.action == plan::Action::Parallelized ? "parallelized" : "left sequential",
-                .reason = reasonFor(loop.action)};
+  if (loop.isSequence()) {
+    Wording words{.verdict = "parallel",
+                  .action = "chained",
+                  .reason = "the statements from here to " +
+                            place(loop.code().body.back().location, loop.loop->location) +
+                            " run on one part of their arrays at a time"};
+    addDetails(loop, words);
+    return words;
+  }
+  const bool isChanged = loop.isChanged();
+  Wording words{.verdict = !loop.obstacle    ? "parallel"
+                           : loop.isPipeline ? "pipeline"
+                                             : "sequential",
+                .action = !isChanged                    ? "left sequential"
+                          : !loop.obstacle              ? "parallelized"
+                          : isChain(loop.tiled.front()) ? "chained"
+                          : loop.isPipeline             ? "pipelined"
+                                                        : "split",
+                .reason = reasonFor(isChanged ? plan::Action::Parallelized : loop.action)};
+  for (const plan::LoopPlan &version : loop.tiled)
+    addDetails(version, words);
   if (loop.obstacle) {
     std::tie(words.reason, words.advice) = explain(*loop.obstacle, loop.loop->location);
+    if (loop.isPipeline)
+      words.reason += isChanged ? "; tiles keep that order"
+                                : "; a pipeline could keep that order, but would not pay";
+    if (isChanged)
+      words.advice.clear();
     return words;
   }
   if (loop.action == plan::Action::MostlyOrdered)
     words.advice = "allow regrouping with --fp=fast";
-  if (!loop.facts)
-    return words;
-  if (!loop.facts->keptOutput.empty())
-    words.variables.emplace_back("its output is kept, and written in the original order");
-  for (const analysis::Sharing &sharing : loop.facts->sharings)
-    if (!sharing.isScalar || sharing.role != Role::Private || sharing.readsInitial ||
-        sharing.isLive)
-      words.variables.push_back(describe(sharing));
-  for (const analysis::Test &test : loop.facts->tests)
-    if (std::string text = describe(test, loop.loop->location);
-        !llvm::is_contained(words.tests, text))
-      words.tests.push_back(std::move(text));
-  if (loop.facts->startsAlone)
-    words.variables.emplace_back("the first iteration runs alone, for a callee's first call");
-  if (!loop.facts->checks.empty())
-    words.tests.emplace_back("each computed subscript keeps to its declared bounds");
-  if (loop.action == plan::Action::Parallelized && !words.tests.empty())
+  if (loop.facts && loop.tiled.empty())
+    addDetails(loop, words);
+  for (const plan::LoopPlan &version : loop.fallbacks)
+    for (const std::string &line : describeTiling(version))
+      words.schedule.push_back("if the tests fail: " + line);
+  if (isChanged && !words.tests.empty())
     words.reason += " if the run-time tests pass";
   return words;
+}
+
+std::string place(const ir::Location &where, const ir::Location &loop) {
+  if (where.file == nullptr || where.file == loop.file)
+    return "line " + std::to_string(where.line);
+  return *where.file + ":" + std::to_string(where.line);
 }
 
 std::string utf8(llvm::StringRef bytes) {

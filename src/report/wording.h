@@ -7,9 +7,9 @@
 namespace quern::report {
 
 struct Wording {
-  /// What is legal: "parallel" or "sequential".
+  /// What is legal: "parallel", "pipeline" or "sequential".
   std::string verdict;
-  /// What was done: "parallelized" or "left sequential".
+  /// What was done: "parallelized", "pipelined", "split" or "left sequential".
   std::string action;
   std::string reason;
   /// What the user could change. It may be empty.
@@ -18,10 +18,15 @@ struct Wording {
   std::vector<std::string> variables;
   /// What is tested when the loop starts.
   std::vector<std::string> tests;
+  /// How the nest that it heads is restructured.
+  std::vector<std::string> schedule;
 };
 
 Wording describe(const plan::LoopPlan &loop);
 std::string describe(const plan::Race &race);
+
+/// Names the file only if it is not the loop's own.
+std::string place(const ir::Location &where, const ir::Location &loop);
 
 /// A name may hold any bytes, and JSON may not.
 std::string utf8(llvm::StringRef bytes);

@@ -21,7 +21,7 @@ static void forces(Atom *a, int n) {
 }
 
 static void feedback(Atom *a, int n) {
-  // CHECK-DAG: :[[@LINE+1]]: sequential
+  // CHECK-DAG: :[[@LINE+1]]: pipelined
   for (int i = 0; i < n; i++)
     for (int j = i + 1; j < n; j++)
       for (int c = 0; c < 3; c++)

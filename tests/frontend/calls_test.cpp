@@ -53,8 +53,8 @@ end)");
 }
 
 TEST_F(Calls, OfImpureIntrinsicsAreNeverPure) {
-  readFree("x = rand()\ncall cpu_time(t)\nend");
-  EXPECT_EQ(body(), "opaque<a call of the intrinsic rand> reads(x,?rand) writes(x); "
+  readFree("x = second()\ncall cpu_time(t)\nend");
+  EXPECT_EQ(body(), "opaque<a call of the intrinsic second> reads(x,?second) writes(x); "
                     "opaque<a call of the intrinsic cpu_time> reads(t,?cpu_time) writes(t);");
 }
 

@@ -25,7 +25,7 @@ program histograms
   end do
   call tally(counts, key, 900)
   ! The running count is used.
-  ! CHECK: :[[@LINE+1]]: sequential: 'counts'
+  ! CHECK: :[[@LINE+1]]: split: 'counts'
   do i = 1, 900
     k = key(i)
     counts(k) = counts(k) + 1

@@ -20,7 +20,7 @@ program calls
     call ramp(g(1, j), 10, triple(j))
   end do
   ! The callee runs into the next column.
-  ! CHECK: :[[@LINE+1]]: sequential: 'g'
+  ! CHECK: :[[@LINE+1]]: pipelined: 'g'
   do j = 1, 40
     call ramp(g(2, j), 11, j)
   end do

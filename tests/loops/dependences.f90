@@ -36,7 +36,7 @@ program dependences
   end do
   print *, a
 
-  ! CHECK: :[[@LINE+1]]: sequential: 'g'
+  ! CHECK: :[[@LINE+1]]: pipelined: 'g'
   do j = 2, 40
     ! CHECK: :[[@LINE+1]]: parallelized
     do i = 2, 40
@@ -50,7 +50,7 @@ program dependences
       g(i, j) = g(j, i) + j
     end do
   end do
-  ! CHECK: :[[@LINE+1]]: sequential: 'g'
+  ! CHECK: :[[@LINE+1]]: pipelined: 'g'
   do j = 1, 40
     do i = 1, 40
       g(i, j) = g(j, i) + j

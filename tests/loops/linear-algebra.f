@@ -14,7 +14,7 @@
 
       SUBROUTINE FACTOR(A, LDA, N)
       DOUBLE PRECISION A(LDA, *), T
-! CHECK: :[[@LINE+1]]: sequential: 'a'
+! CHECK: :[[@LINE+1]]: split: 'a'
       DO 50 K = 1, N - 1
          L = K
          DO 10 I = K + 1, N

@@ -32,14 +32,14 @@ program arrays
     end do
     a(i) = a(i) + w(m)
   end do
-  ! CHECK: :[[@LINE+1]]: sequential: 'w'
+  ! CHECK: :[[@LINE+1]]: pipelined: 'w'
   do i = 1, 60
     do j = 1, m
       w(j) = mod(w(j + 1) + i, 100)
     end do
     a(i) = a(i) + w(1)
   end do
-  ! CHECK: :[[@LINE+1]]: sequential: 'w'
+  ! CHECK: :[[@LINE+1]]: pipelined: 'w'
   do i = 1, 60
     do j = 1, m
       if (mod(a(i) + j, 3) == 0) w(j) = i
@@ -56,7 +56,7 @@ program arrays
   end do
 
   ! Which iteration last writes an element depends on the data.
-  ! CHECK: :[[@LINE+1]]: sequential: 'v'
+  ! CHECK: :[[@LINE+1]]: split: 'v'
   do i = 1, 60
     k = iand(a(i), 15) + 1
     do j = 1, k

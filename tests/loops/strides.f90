@@ -32,7 +32,7 @@ subroutine linearized(a, lda, m, n)
     end do
   end do
   ! Each column reaches the first element of the next.
-  ! CHECK: :[[@LINE+1]]: sequential: 'a'
+  ! CHECK: :[[@LINE+1]]: pipelined: 'a'
   do j = 1, n
     do i = 1, m + 1
       a(i + (j - 1)*m) = mod(3*a(i + (j - 1)*m) + j, 1009)

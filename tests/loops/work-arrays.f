@@ -14,7 +14,7 @@
          CALL GATHER(A(I))
    10 CONTINUE
       PRINT *, W
-! CHECK: :[[@LINE+1]]: sequential: '{{w|v}}'
+! CHECK: :[[@LINE+1]]: pipelined: '{{w|v}}'
       DO 20 I = 1, 50
          CALL GATHER(A(I))
          CALL FILL(I)

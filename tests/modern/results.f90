@@ -168,12 +168,12 @@ program results
   do i = 1, n
     total = total + total
   end do
-  ! CHECK: :[[@LINE+1]]: sequential
+  ! CHECK: :[[@LINE+1]]: split
   do i = 1, n
     total = total + p(i)%v
     s(i) = total%y
   end do
-  ! CHECK: :[[@LINE+1]]: sequential
+  ! CHECK: :[[@LINE+1]]: split
   do i = 1, n
     p(i)%v = counted(p(i)%v)
   end do

@@ -10,6 +10,7 @@ namespace quern::analysis {
 namespace {
 
 constexpr double CallCost = 5;
+constexpr double RandomCost = 20;
 constexpr double RecursionCost = 100;
 /// In a search for constants, a callee of more statements than this is only summarized.
 constexpr std::int64_t LargestHelper = 300;
@@ -151,6 +152,7 @@ void Machine::execute(const ir::Stmt &stmt) {
   if (--fuel_ < 0)
     throw TooComplex();
   const llvm::SaveAndRestore current(stmt_, &stmt);
+  const llvm::SaveAndRestore site(site_, addSite(stmt));
   if (isRecording())
     currentStep().statements.push_back(&stmt);
   const llvm::SaveAndRestore outerUpdate(update_);
@@ -266,8 +268,21 @@ bool Machine::callSelfContained(const ir::Procedure &callee) {
   return !statements.empty();
 }
 
+Poly Machine::drawRandom(const ir::Call &call, ir::Type result) {
+  if (!approach_.hasSites)
+    effect(ObstacleKind::Random, {});
+  else if (isRecording())
+    currentStep().drawsRandom = true;
+  charge(RandomCost);
+  for (const ir::ExprPtr &argument : call.arguments)
+    write(placeOf(*argument->as<ir::Ref>()), argument->type, {});
+  return isTracked(result) ? unknown(result) : Poly();
+}
+
 Poly Machine::call(const ir::Call &call, ir::Type result) {
   charge(CallCost);
+  if (call.drawsRandom && call.target == nullptr)
+    return drawRandom(call, result);
   if (labels_ != nullptr && managesHeap(call) &&
       (call.name == "free" || result.kind == ir::TypeKind::Pointer))
     return manageHeap(call);
@@ -339,8 +354,10 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
 
   forgetLocals();
   frames_.push_back(std::move(frame));
-  for (const auto &[dummy, type, value] : temporaries)
+  for (const auto &[dummy, type, value] : temporaries) {
+    record({dummy, {}}, type, true);
     store({dummy, {}}, type, value);
+  }
   const llvm::SaveAndRestore<const Update *> outerUpdate(update_, nullptr);
   for (const ir::Variable *variable : callee.variables)
     if (variable->isArray() && variable->unmodelled.empty() &&

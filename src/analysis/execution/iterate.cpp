@@ -154,7 +154,7 @@ void Machine::execute(const ir::Loop &loop) {
   };
   Summary summary = body;
   summary.written.insert(loop.index);
-  iterate({loop.body, trips, head, tail, std::move(summary)});
+  iterate({loop.body, trips, head, tail, std::move(summary), lower, step});
   if (path_)
     store(index, type, lower + step * values_.max(trips, 0));
 }
@@ -337,6 +337,8 @@ void Machine::iterate(const Iteration &iteration) {
       Step &step = addStep();
       step.counter = counter.atom();
       step.trips = trips;
+      step.first = iteration.first;
+      step.stride = iteration.stride;
       steps_ = &step.body;
       counters_.push_back(*step.counter);
     }

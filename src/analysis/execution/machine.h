@@ -61,6 +61,9 @@ private:
     llvm::function_ref<void()> tail;
     /// What the head, the body and the tail may write.
     Summary summary;
+    /// As in Step.
+    Poly first;
+    Poly stride;
   };
   /// A scalar that grows by `slope * t + constant` in iteration t.
   struct Progression {
@@ -112,6 +115,7 @@ private:
   // record.cpp
   [[nodiscard]] bool isRecording() const { return steps_ != nullptr && !probing_; }
   Step &currentStep();
+  Site *addSite(const ir::Stmt &stmt);
   Step &addStep();
   Access *record(const Place &place, ir::Type type, bool writes);
   void charge(double operations);
@@ -173,6 +177,7 @@ private:
   void executeReport(Code code);
   void executeBranch(const ir::Block &block, const Poly &condition);
   Poly call(const ir::Call &call, ir::Type result);
+  Poly drawRandom(const ir::Call &call, ir::Type result);
   Poly inlineCall(const ir::Call &call, ir::Type result);
   bool callSelfContained(const ir::Procedure &callee);
   void announce(const ir::Call &call);
@@ -217,6 +222,7 @@ private:
 
   Approach approach_;
   Trace trace_;
+  Site *site_ = nullptr;
   std::vector<Step> *steps_ = nullptr;
   std::vector<AtomId> counters_;
   Names *names_ = nullptr;

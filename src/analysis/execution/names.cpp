@@ -110,10 +110,15 @@ std::set<const ir::Storage *> iterationLocals(const ir::Procedure &host, const i
   std::set<const ir::Storage *> locals;
   if (!loop.site)
     return locals;
-  for (const ir::Variable *variable : host.variables)
-    if (variable->bornAt >= loop.site->begin && variable->bornAt < loop.site->end &&
-        variable->storage->kind == ir::StorageKind::Automatic)
-      locals.insert(variable->storage);
+  const auto add = [&](const ir::Variable &variable) {
+    if (variable.bornAt >= loop.site->begin && variable.bornAt < loop.site->end &&
+        variable.storage->kind == ir::StorageKind::Automatic)
+      locals.insert(variable.storage);
+  };
+  llvm::for_each(llvm::make_pointee_range(host.variables), add);
+  // A rewritten loop may have more.
+  add(*loop.index);
+  forEachVariable(loop.body, add);
   for (const ir::Block *around : {&loop.site->before, &loop.site->after})
     forEachVariable(*around, [&](const ir::Variable &variable) { locals.erase(variable.storage); });
   return locals;

@@ -78,20 +78,29 @@ void Machine::observe(const Guesses &onEntry, const Observer &observer) {
   execute(procedure.body);
 }
 
+Site *Machine::addSite(const ir::Stmt &stmt) {
+  if (!approach_.hasSites || !isRecording())
+    return site_;
+  Site *site = &trace_.sites.emplace_back(Site{&stmt, frames_.back().procedure, site_});
+  if (site_ != nullptr)
+    site_->children.push_back(site);
+  return site;
+}
+
 Step &Machine::addStep() {
-  return steps_->emplace_back(Step{.guard = path_->guard, .counters = counters_});
+  return steps_->emplace_back(Step{.guard = path_->guard, .counters = counters_, .site = site_});
 }
 
 Step &Machine::currentStep() {
-  const bool continues =
-      !steps_->empty() && !steps_->back().counter && steps_->back().guard == path_->guard;
+  const bool continues = !steps_->empty() && !steps_->back().counter &&
+                         steps_->back().site == site_ && steps_->back().guard == path_->guard;
   return continues ? steps_->back() : addStep();
 }
 
 Access *Machine::record(const Place &place, ir::Type type, bool writes) {
   const ir::Storage &storage = *place.variable->storage;
   if (!isRecording() || depth_ == 0 || storage.kind == ir::StorageKind::Constant ||
-      belongsToCall(storage))
+      (!approach_.hasSites && belongsToCall(storage)))
     return nullptr;
   const Frame &frame = frames_.back();
   const ir::Stmt *stmt = frame.procedure->source->isModel ? frame.callSite : stmt_;

@@ -59,23 +59,38 @@ struct Access {
   bool isInitial = false;
 };
 
+/// A statement, as reached by one chain of calls.
+struct Site {
+  const ir::Stmt *stmt = nullptr;
+  const ir::Procedure *procedure = nullptr;
+  const Site *parent = nullptr;
+  std::vector<const Site *> children;
+};
+
 /// A run of statements that all execute or all do not, or else a loop.
 struct Step {
   /// It executes where these logical values are true, in each iteration of these loops.
   std::vector<Poly> guard;
   std::vector<AtomId> counters;
 
+  /// In a trace that has sites, the one statement that it is part of.
+  const Site *site = nullptr;
   std::vector<const ir::Stmt *> statements;
   std::vector<Access> accesses;
   /// What would keep the loop sequential if this step executed.
   std::vector<Obstacle> effects;
   double operations = 0;
+  /// In a trace that has sites, this is no effect.
+  bool drawsRandom = false;
   /// The operations that the loop must have, to make up for what this step loses in parallel.
   double overhead = 0;
 
   /// For a loop, its counter, which runs from 0 to below `trips`. `trips` may be negative.
   std::optional<AtomId> counter;
   Poly trips;
+  /// For a counted loop, its index is `first + stride * counter`.
+  Poly first;
+  Poly stride;
   std::vector<Step> body;
 };
 
@@ -103,6 +118,8 @@ struct Approach {
   bool keepsOutput = false;
   /// A call through a pointer that reaches one of these is an effect.
   std::set<const ir::Procedure *> shunned;
+  /// The trace has sites, and the accesses to the locals of calls and iterations too.
+  bool hasSites = false;
   /// Writes through pointers are taken to leave the integers and pointers that the loop reads as
   /// they are, but for these.
   std::vector<Extent> distrusted;
@@ -142,6 +159,8 @@ struct Trace : LoopTraits {
   std::deque<Update> updates;
   /// For a trace of a call, it leaves out what some callee does, other than to its arguments.
   bool isPartial = false;
+  /// The loop's own is the first.
+  std::deque<Site> sites;
 };
 
 /// Whether it is `malloc`, `free` or one of their like, which a trace follows.

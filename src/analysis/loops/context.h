@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/loops/facts.h"
-#include "analysis/program/liveness.h"
+#include "analysis/procedures/program_regions.h"
 #include "analysis/regions/roots.h"
 
 namespace quern::analysis {
@@ -10,8 +10,9 @@ namespace quern::analysis {
 struct LoopContext {
   const CallGraph &graph;
   Liveness &liveness;
+  ProgramRegions &regions;
   const ir::Procedure &host;
-  const ir::Stmt &loop;
+  Stretch stretch;
   Names &names;
   Domains &domains;
   LoopFacts &facts;

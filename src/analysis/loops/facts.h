@@ -22,6 +22,9 @@ enum class Role : std::uint8_t {
   Companion,
   /// A pointer to `leader`, which must point to the thread's own copy of it.
   Redirected,
+  /// An array of which each thread of a chain holds the rows that it is working on. `firstByte` and
+  /// `lastByte` are those of the first row that position 0 uses.
+  Window,
 };
 
 /// A variable that threads do not simply share.
@@ -66,6 +69,8 @@ enum class TestKind : std::uint8_t {
   Independent,
   /// Each iteration writes what it reads of `variable`, and the last writes all that any does.
   Covered,
+  /// The nest is of a size at which its tiles pay.
+  Pays,
 };
 
 /// A logical value of depth 0 that must be true when the loop starts.
@@ -86,7 +91,7 @@ struct Saved {
 
 struct LoopFacts : LoopTraits {
   /// Gives meaning to every Poly here.
-  std::unique_ptr<Values> values;
+  std::shared_ptr<Values> values;
   /// It runs from 0 to below `trips`.
   AtomId counter = 0;
   Poly trips;

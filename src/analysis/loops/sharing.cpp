@@ -50,7 +50,7 @@ public:
         fail();
       return false;
     }
-    checkViews();
+    checkViews(root_);
     for (Poly &span : shapeWithSpans(root_, domains_))
       spans_.push_back({TestKind::Bounds, std::move(span), root_.variable});
     const Dependence plain = findDependence(root_, domains_, false);
@@ -68,6 +68,8 @@ public:
       return share(scanned);
     fail();
   }
+
+  bool privatize() { return tryPrivate(false); }
 
 private:
   [[noreturn]] void fail() {
@@ -103,21 +105,6 @@ private:
     return llvm::any_of(root_.uses, [&](const Use &use) {
       return use.access->writes && isExact(use) && llvm::none_of(use.index, moves);
     });
-  }
-
-  /// The trace follows an integer by its own name alone, and would miss a write through another.
-  void checkViews() const {
-    const Extent extent = Extent::of(*write_.access->place.variable);
-    const bool oneView = llvm::all_of(root_.uses, [&](const Use &use) {
-      return Extent::of(*use.access->place.variable) == extent;
-    });
-    for (const Use &use : root_.uses) {
-      const ir::TypeKind kind = use.access->type.kind;
-      if (!oneView && !use.access->writes &&
-          (kind == ir::TypeKind::Integer || kind == ir::TypeKind::Logical) &&
-          Extent::of(*use.access->place.variable) != root_.extent)
-        throw conflict(root_, write_, use);
-    }
   }
 
   void requireOutside(const Set &bad, TestKind kind) const {
@@ -208,7 +195,7 @@ private:
   }
 
   bool isLive(bool readsOwn) const {
-    return context_.liveness.isLiveAfter(context_.host, context_.loop, *sharing_.variable,
+    return context_.liveness.isLiveAfter(context_.host, context_.stretch, *sharing_.variable,
                                          readsOwn || root_.hasDeadUses);
   }
 
@@ -454,8 +441,26 @@ private:
 
 } // namespace
 
+void checkViews(const Root &root) {
+  const Use &write = *root.firstUse(true);
+  const Extent extent = Extent::of(*write.access->place.variable);
+  const bool oneView = llvm::all_of(
+      root.uses, [&](const Use &use) { return Extent::of(*use.access->place.variable) == extent; });
+  for (const Use &use : root.uses) {
+    const ir::TypeKind kind = use.access->type.kind;
+    if (!oneView && !use.access->writes &&
+        (kind == ir::TypeKind::Integer || kind == ir::TypeKind::Logical) &&
+        Extent::of(*use.access->place.variable) != root.extent)
+      throw conflict(root, write, use);
+  }
+}
+
 bool decideSharing(Root &root, const LoopContext &context) {
   return Decider(root, context).decide();
+}
+
+bool privatize(Root &root, const LoopContext &context) {
+  return Decider(root, context).privatize();
 }
 
 void checkCompanions(const std::vector<Root> &roots, const LoopContext &context) {

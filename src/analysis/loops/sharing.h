@@ -12,9 +12,16 @@
 
 namespace quern::analysis {
 
+/// Throws Obstacle if the trace, which follows an integer by its own name alone, could miss a write
+/// to a part of the root through another.
+void checkViews(const Root &root);
+
 /// Adds to the facts the Sharing and the tests that a written root needs, or throws Obstacle.
 /// Returns whether threads share it.
 bool decideSharing(Root &root, const LoopContext &context);
+
+/// Likewise for a shaped root, if each thread can have a copy of it. Returns whether it can.
+bool privatize(Root &root, const LoopContext &context);
 
 /// Throws Obstacle unless each Companion and its leader are set only together.
 void checkCompanions(const std::vector<Root> &roots, const LoopContext &context);

@@ -91,13 +91,18 @@ bool ProgramRegions::reads(const ir::ExprPtr &expr, const ir::Procedure &host,
 bool ProgramRegions::isLiveAfter(const CallSite &site, const ir::Variable &variable) {
   // The rest of any other statement may read it.
   const auto *alone = site.stmt->as<ir::CallStmt>();
-  if (alone == nullptr || alone->call->as<ir::Call>() != site.call || variable.storage->escapes)
+  return alone == nullptr || alone->call->as<ir::Call>() != site.call ||
+         isLiveAfter(*site.caller, {*site.stmt}, variable);
+}
+
+bool ProgramRegions::isLiveAfter(const ir::Procedure &host, const Stretch &stretch,
+                                 const ir::Variable &variable) {
+  if (variable.storage->escapes)
     return true;
   const Liveness::Reach reach =
-      liveness_.searchAfter(*site.caller, *site.stmt, variable, [&](const ir::ExprPtr &expr) {
-        return reads(expr, *site.caller, variable);
-      });
-  return reach.read || (reach.exit && isLiveOnExit(*site.caller, variable));
+      liveness_.searchAfter(host, stretch, variable,
+                            [&](const ir::ExprPtr &expr) { return reads(expr, host, variable); });
+  return reach.read || (reach.exit && isLiveOnExit(host, variable));
 }
 
 bool ProgramRegions::isLiveOnExit(const ir::Procedure &procedure, const ir::Variable &variable) {

@@ -20,6 +20,8 @@ public:
   CallRegions *of(const ir::Procedure &procedure);
   /// OUT: what a call writes, of one of its roots, and something may read after it returns.
   Region out(const ir::Procedure &procedure, const Root &root);
+  /// Whether anything outside a stretch of `host` may read what `variable` holds after it.
+  bool isLiveAfter(const ir::Procedure &host, const Stretch &stretch, const ir::Variable &variable);
   /// Whether a static local holds nothing that a later call of its owner reads.
   bool isScratch(const ir::Storage &storage);
 

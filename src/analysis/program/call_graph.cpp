@@ -277,7 +277,7 @@ void CallGraph::findHandedOut() {
       if (dummy->storage->escapes && ir::isBorrowed(*dummy->storage))
         handOut(ir::ref(dummy));
     for (const ir::Call *call : calls_.at(procedure))
-      if (!isKnown(*call))
+      if (!isKnown(*call) && !call->drawsRandom)
         llvm::for_each(call->arguments, handOut);
     ir::forEachStmt(procedure->body, [&](const ir::Stmt &stmt) {
       const auto *opaque = stmt.as<ir::OpaqueStmt>();

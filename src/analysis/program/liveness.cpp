@@ -7,20 +7,36 @@
 namespace quern::analysis {
 namespace {
 
+/// What the statement sets without reading it, or null.
+ir::ExprPtr targetOf(const ir::Stmt &stmt) {
+  if (const auto *assign = stmt.as<ir::Assign>())
+    return assign->target;
+  const auto *call =
+      stmt.as<ir::CallStmt>() ? stmt.as<ir::CallStmt>()->call->as<ir::Call>() : nullptr;
+  return call != nullptr && call->drawsRandom && !call->arguments.empty() ? call->arguments.front()
+                                                                          : nullptr;
+}
+
 bool overwrites(const ir::Stmt &stmt, const ir::Variable &variable) {
   if (const auto *loop = stmt.as<ir::Loop>())
     return loop->index == &variable;
-  const auto *assign = stmt.as<ir::Assign>();
-  return assign != nullptr && !variable.isArray() &&
-         assign->target->as<ir::Ref>()->variable == &variable;
+  const ir::ExprPtr target = targetOf(stmt);
+  return target && !variable.isArray() && target->as<ir::Ref>()->variable == &variable;
 }
 
 llvm::SmallVector<ir::ExprPtr, 4> evaluated(const ir::Stmt &stmt) {
-  const auto *assign = stmt.as<ir::Assign>();
-  if (assign == nullptr)
+  if (const auto *opaque = stmt.as<ir::OpaqueStmt>()) {
+    llvm::SmallVector<ir::ExprPtr, 4> operands(opaque->reads.begin(), opaque->reads.end());
+    for (const ir::ExprPtr &written : opaque->writes)
+      llvm::append_range(operands, ir::operands(*written));
+    return operands;
+  }
+  const ir::ExprPtr target = targetOf(stmt);
+  if (!target)
     return ir::operands(stmt);
-  auto operands = ir::operands(*assign->target);
-  operands.push_back(assign->value);
+  auto operands = ir::operands(*target);
+  if (const auto *assign = stmt.as<ir::Assign>())
+    operands.push_back(assign->value);
   return operands;
 }
 
@@ -109,25 +125,23 @@ bool Liveness::reads(const ir::ExprPtr &expr, const ir::Variable &variable) {
   return false;
 }
 
-Liveness::Reach Liveness::searchAfter(const ir::Procedure &host, const ir::Stmt &stmt,
+Liveness::Reach Liveness::searchAfter(const ir::Procedure &host, const Stretch &stretch,
                                       const ir::Variable &variable, Reads reads) {
   const FlowGraph &flow = flowGraph(host);
-  return search(flow, flow.after.at(&stmt), variable, nullptr, reads);
+  return search(flow, flow.after.at(&stretch.last), variable, stretch.inside, reads);
 }
 
 Liveness::Reach Liveness::search(const FlowGraph &flow, std::size_t start,
-                                 const ir::Variable &variable, const ir::Stmt *skipped) {
+                                 const ir::Variable &variable, llvm::ArrayRef<ir::Stmt> skipped) {
   return search(flow, start, variable, skipped,
                 [&](const ir::ExprPtr &operand) { return reads(operand, variable); });
 }
 
 Liveness::Reach Liveness::search(const FlowGraph &flow, std::size_t start,
-                                 const ir::Variable &variable, const ir::Stmt *skipped,
+                                 const ir::Variable &variable, llvm::ArrayRef<ir::Stmt> skipped,
                                  Reads reads) {
   std::set<const ir::Stmt *> ignored;
-  if (skipped != nullptr)
-    ir::forEachStmt(skipped->as<ir::Loop>()->body,
-                    [&](const ir::Stmt &stmt) { ignored.insert(&stmt); });
+  ir::forEachStmt(skipped, [&](const ir::Stmt &stmt) { ignored.insert(&stmt); });
   std::vector<bool> seen(flow.nodes.size());
   for (std::vector<std::size_t> pending{start}; !pending.empty();) {
     const std::size_t position = pending.back();
@@ -163,24 +177,25 @@ bool Liveness::isLiveOnEntry(const ir::Procedure &procedure, const ir::Variable 
   const FlowGraph &flow = flowGraph(procedure);
   entry->second = llvm::any_of(procedure.variables, givesBound) ||
                   llvm::any_of(procedure.variables, hasLength) ||
-                  search(flow, flow.entry, variable, nullptr).read;
+                  search(flow, flow.entry, variable, {}).read;
   return entry->second;
 }
 
-bool Liveness::isLiveAfter(const ir::Procedure &host, const ir::Stmt &loop,
+bool Liveness::isLiveAfter(const ir::Procedure &host, const Stretch &stretch,
                            const ir::Variable &variable, bool readsOwn) {
   const ir::Storage &storage = *variable.storage;
   if (storage.owner != &host || ir::isBorrowed(storage) || storage.escapes ||
       graph_.isHandedOut(storage))
     return true;
   const FlowGraph &flow = flowGraph(host);
-  const Reach reach = search(flow, flow.after.at(&loop), variable, readsOwn ? nullptr : &loop);
+  const auto skipped = readsOwn ? llvm::ArrayRef<ir::Stmt>() : stretch.inside;
+  const Reach reach = search(flow, flow.after.at(&stretch.last), variable, skipped);
   if (reach.read || host.kind == ir::ProcedureKind::Main)
     return reach.read;
   if (storage.kind != ir::StorageKind::Static)
     return reach.exit && &variable == host.result;
   // The next call may come before this one returns.
-  return search(flow, flow.entry, variable, readsOwn ? nullptr : &loop).read;
+  return search(flow, flow.entry, variable, skipped).read;
 }
 
 } // namespace quern::analysis

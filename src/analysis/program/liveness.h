@@ -10,6 +10,13 @@
 
 namespace quern::analysis {
 
+/// A loop, or some consecutive statements.
+struct Stretch {
+  const ir::Stmt &last;
+  /// The loop's body, or the statements.
+  llvm::ArrayRef<ir::Stmt> inside;
+};
+
 class Liveness {
 public:
   /// Where a value can get to before it is overwritten.
@@ -21,14 +28,15 @@ public:
 
   explicit Liveness(const CallGraph &graph) : graph_(graph) {}
 
-  /// Whether anything may read what `variable` holds when `loop`, in `host`, has run to its end.
-  /// `readsOwn` says whether the loop, if it is entered again, may read that value.
-  bool isLiveAfter(const ir::Procedure &host, const ir::Stmt &loop, const ir::Variable &variable,
+  /// Whether anything may read what `variable` holds when a stretch of `host` has run to its end.
+  /// `readsOwn` says whether the stretch, if it is entered again, may read that value.
+  bool isLiveAfter(const ir::Procedure &host, const Stretch &stretch, const ir::Variable &variable,
                    bool readsOwn);
   /// Whether `procedure` may read what a dummy or local variable holds when it is called.
   bool isLiveOnEntry(const ir::Procedure &procedure, const ir::Variable &variable);
-  /// Follows what `variable` holds after `stmt`, where `reads` says which operands read it.
-  Reach searchAfter(const ir::Procedure &host, const ir::Stmt &stmt, const ir::Variable &variable,
+  /// Follows what `variable` holds after a stretch, where `reads` says which operands outside it
+  /// read it.
+  Reach searchAfter(const ir::Procedure &host, const Stretch &stretch, const ir::Variable &variable,
                     Reads reads);
 
 private:
@@ -53,9 +61,9 @@ private:
 
   const FlowGraph &flowGraph(const ir::Procedure &procedure);
   Reach search(const FlowGraph &flow, std::size_t start, const ir::Variable &variable,
-               const ir::Stmt *skipped);
+               llvm::ArrayRef<ir::Stmt> skipped);
   static Reach search(const FlowGraph &flow, std::size_t start, const ir::Variable &variable,
-                      const ir::Stmt *skipped, Reads reads);
+                      llvm::ArrayRef<ir::Stmt> skipped, Reads reads);
   bool reads(const ir::ExprPtr &expr, const ir::Variable &variable);
 
   const CallGraph &graph_;

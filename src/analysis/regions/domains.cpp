@@ -12,6 +12,14 @@ AtomId freeAtom(Values &values) {
   return values.fresh({.kind = AtomKind::Counter}).terms().front().monomial.front();
 }
 
+/// For the counter of a loop with a step, how far its index is from the loop's bound.
+std::optional<Poly> slackOf(const Values &values, AtomId counter) {
+  const auto last = values[counter].upper.value_or(0).atom();
+  if (values[counter].kind != AtomKind::Counter || !last || values[*last].kind != AtomKind::Floor)
+    return std::nullopt;
+  return values[*last].operands[0] - values[*last].operands[1] * Poly::of(counter);
+}
+
 std::vector<Poly> counterLimits(const Values &values, const std::vector<AtomId> &counters) {
   std::vector<Poly> limits;
   for (const AtomId counter : counters) {
@@ -102,7 +110,19 @@ Interval Domains::range(const Set &domain, const Poly &value, bool scan) {
   };
   const Poly x = Poly::of(element(0));
   const Set points = domain.intersect(sets_.nonNegative({x - value, value - x}));
-  return sets_.bounds(sets_.shadow(points, 1, scanned), element(0));
+  Interval result = sets_.bounds(sets_.shadow(points, 1, scanned), element(0));
+  // A loop that starts at a remainder, as a red-black sweep does, still stops at its own bound.
+  for (const Poly::Term &term : value.terms()) {
+    const auto spare =
+        term.monomial.size() == 1 ? slackOf(values_, term.monomial.front()) : std::nullopt;
+    const std::int64_t stride =
+        spare ? -divide(*spare, Poly(term.monomial, 1)).quotient.constantTerm() : 1;
+    if (stride > 1 && term.coefficient == stride && result.upper &&
+        values_.anyAtom(value, [&](AtomId id) { return values_[id].kind == AtomKind::Modulo; }))
+      if (const auto upper = range(domain, value + *spare, scan).upper)
+        result.upper = values_.min(*result.upper, *upper);
+  }
+  return result;
 }
 
 Interval Domains::range(const Step &step, const Poly &value, bool scan) {

@@ -179,6 +179,11 @@ Flow findFlow(const Root &root, Domains &domains,
           sets.exists(finder.surely(body.written, loop).intersect(last), 1)};
 }
 
+Set findExposed(const Root &root, const Step &loop, Domains &domains) {
+  const auto isEnough = [](const Set &) { return true; };
+  return FlowFinder(root, domains).of(loop.body, domains.sets().none(), isEnough).exposed;
+}
+
 Set whereNonEmpty(const Set &elements, const Root &root, Domains &domains) {
   std::set<Monomial> subscripts;
   for (std::size_t dimension = 0; dimension < root.strides.size(); ++dimension)

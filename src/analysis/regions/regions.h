@@ -31,6 +31,9 @@ struct Flow {
 /// Gives up, with only part of `exposed`, as soon as `isHopeless` holds for that part.
 Flow findFlow(const Root &root, Domains &domains, llvm::function_ref<bool(const Set &)> isHopeless);
 
+/// Some of IN, unless that is empty, for an iteration of a loop that holds all the root's uses.
+Set findExposed(const Root &root, const Step &loop, Domains &domains);
+
 /// Where a set of the root's elements is not empty.
 Set whereNonEmpty(const Set &elements, const Root &root, Domains &domains);
 

@@ -297,6 +297,45 @@ Interval Sets::bounds(const Set &set, AtomId atom) {
   return {boundedBelow ? hull.lower : std::nullopt, boundedAbove ? hull.upper : std::nullopt};
 }
 
+std::optional<std::int64_t> Sets::minimum(const Set &set, const Poly &value) {
+  if (const auto known = value.constant())
+    return known;
+  if (!objective_)
+    objective_ = values_.unknown(0).atom();
+  const Poly difference = Poly::of(*objective_) - value;
+  const Set points = set.intersect(nonNegative({difference, -difference}));
+  const isl::val least =
+      points.min_val(points.space().param_aff_on_domain(isl::manage(idOf({*objective_}))));
+  return least.is_int() ? std::optional(toInteger(least)) : std::nullopt;
+}
+
+Poly Sets::valueOf(const isl::aff &function, llvm::ArrayRef<AtomId> inputs) const {
+  const auto factor = [&](isl_dim_type type, int position) {
+    return toInteger(isl::manage(isl_aff_get_coefficient_val(function.get(), type, position)));
+  };
+  const isl::space space = function.space();
+  Poly sum = toInteger(function.constant_val());
+  for (int position = 0; position < parameterCount(space); ++position)
+    sum += Poly(monomialAt(space, position), factor(isl_dim_param, position));
+  for (int position = 0; position < isl_aff_dim(function.get(), isl_dim_in); ++position)
+    sum += Poly::of(inputs[position]) * factor(isl_dim_in, position);
+  return sum;
+}
+
+void Sets::attempt(unsigned long budget, llvm::function_ref<void()> work) {
+  const auto restart = [&](unsigned long operations) {
+    isl_ctx_reset_error(context_.get());
+    isl_ctx_reset_operations(context_.get());
+    isl_ctx_set_max_operations(context_.get(), operations);
+  };
+  restart(budget);
+  try {
+    work();
+  } catch (const isl::exception &) { // NOLINT(*-empty-catch): the caller sees that it did not end.
+  }
+  restart(MaxOperations);
+}
+
 Poly Sets::cover(const Set &set) {
   Poly any = 0;
   for (const std::vector<Poly> &rows : pieces(set)) {

@@ -61,11 +61,20 @@ public:
 
   /// Bounds on `atom` in terms of the others. They may be wider than the set.
   Interval bounds(const Set &set, AtomId atom);
+  /// The least that `value` is in a set that is not empty, whatever the other atoms are.
+  std::optional<std::int64_t> minimum(const Set &set, const Poly &value);
   /// A logical value that is true throughout `set`, and perhaps at other points.
   Poly cover(const Set &set);
   /// In isl's notation, as a set of tuples of `dimensions`, with `name` for the other monomials.
   std::string print(const Set &set, llvm::ArrayRef<AtomId> dimensions,
                     llvm::function_ref<std::string(const Monomial &)> name);
+
+  /// The name of the parameter that stands for an atom.
+  isl::id nameOf(AtomId atom) { return isl::manage(idOf({atom})); }
+  /// An affine function without divisions, whose inputs are the first of `inputs`.
+  [[nodiscard]] Poly valueOf(const isl::aff &function, llvm::ArrayRef<AtomId> inputs) const;
+  /// Runs `work` on a budget of its own, and stops it there. The shared budget then starts afresh.
+  void attempt(unsigned long budget, llvm::function_ref<void()> work);
 
 private:
   isl_id *idOf(const Monomial &monomial);
@@ -85,6 +94,7 @@ private:
   /// isl's ids point to the keys.
   std::map<Monomial, std::string> names_;
   std::map<AtomId, Set> definitions_;
+  std::optional<AtomId> objective_;
 };
 
 } // namespace quern::analysis

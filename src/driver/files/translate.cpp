@@ -7,6 +7,7 @@
 #include "driver/isolation.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <map>
 
@@ -201,8 +202,8 @@ private:
       CText text = readableC(command.host, file.input, flagsFor(file.input, command.flags),
                              file.text.text, translation.rewritten);
       contents[place(file.input.path)] = text.text;
-      addObject(i,
-                std::string("$(CC) $(CFLAGS) -w") + (text.isPreprocessed ? " -fpreprocessed" : ""));
+      const Words form = text.isPreprocessed ? Words{"-fpreprocessed"} : Words{};
+      addObject(i, "$(CC) $(CFLAGS) " + recipeWords(Words{"-w"} + form + translation.flags));
     } catch (const Failure &failure) {
       warn(file.input.path + " stays sequential: " + failure.what());
       addUntouched(i);
@@ -230,7 +231,9 @@ private:
     fs::path stem = name.replace_extension().concat("_quern");
     std::string added = freshName(stem, ".f90");
     contents[added] = foldInclusions(translation.added, {});
-    makefile.objects.push_back({freshName(stem, ".o"), added, "$(FC) $(ADDED_FFLAGS)"});
+    makefile.objects.push_back(
+        {freshName(stem, ".o"), added,
+         llvm::join(Words{"$(FC) $(ADDED_FFLAGS)"} + translation.flags, " ")});
   }
 
   void addRuntime(const Words &flags) {

@@ -67,10 +67,12 @@ std::vector<Job> jobsFor(const std::vector<compiler::Translation> &translations,
     fs::path folder = scratchFolder();
     std::string stem = fs::path(snapshot.input.path).stem();
     jobs.push_back({file.source, snapshot.input.path, file.rewritten,
-                    rewrittenFlags(snapshot.source(), snapshot.flags), folder / (stem + ".o")});
+                    rewrittenFlags(snapshot.source(), snapshot.flags) +
+                        (file.added.empty() ? file.flags : Words{}),
+                    folder / (stem + ".o")});
     if (!file.added.empty())
-      jobs.push_back({file.source, stem + "_quern.f90", file.added, addedFlags(snapshot.flags),
-                      folder / (stem + "_quern.o")});
+      jobs.push_back({file.source, stem + "_quern.f90", file.added,
+                      addedFlags(snapshot.flags) + file.flags, folder / (stem + "_quern.o")});
   }
   return jobs;
 }

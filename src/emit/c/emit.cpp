@@ -73,7 +73,9 @@ std::vector<Insertion> wrapLoops(StringRef text, const std::vector<ir::Prelude> 
   };
   std::vector<const ir::Prelude *> outerFirst;
   llvm::append_range(outerFirst, llvm::make_pointer_range(preludes));
-  std::ranges::sort(outerFirst, {}, [&](auto *prelude) { return siteOf(prelude).begin; });
+  std::ranges::sort(outerFirst, {}, [&](auto *prelude) {
+    return std::pair(siteOf(prelude).begin, text.size() - siteOf(prelude).end);
+  });
 
   std::vector<Insertion> openings;
   std::vector<Insertion> closings;

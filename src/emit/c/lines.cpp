@@ -85,6 +85,12 @@ void Lines::comment(StringRef text) {
   add("/* " + llvm::join(llvm::split(text, "*/"), "* /") + " */");
 }
 
+void Lines::pragma(StringRef text) {
+  // In preprocessed text it must start its line.
+  text_ += "#pragma " + text.str() + "\n";
+  ++location_.line;
+}
+
 void Lines::open(StringRef line) {
   add(line.empty() ? "{" : line.str() + " {");
   margin_ += "  ";

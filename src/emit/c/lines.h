@@ -30,6 +30,7 @@ public:
   /// A long line is broken at blanks outside string literals.
   void add(llvm::StringRef line);
   void comment(llvm::StringRef text);
+  void pragma(llvm::StringRef text);
   /// Adds the line and a brace, and indents what follows.
   void open(llvm::StringRef line);
   /// Closes a brace, and with a `next` such as "else", opens another.

@@ -3,8 +3,10 @@
 #include "emit/c/calls.h"
 #include "emit/c/places.h"
 #include "ir/build.h"
+#include "ir/variables.h"
 #include "ir/walk.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -145,6 +147,14 @@ private:
                                : name + " += " + printAs(step, step->type, scope_);
   }
 
+  void announceLanes(const Loop &node) {
+    std::vector<std::string> names;
+    for (const Variable *scalar : assignedScalars(node.body))
+      names.push_back(text(ref(scalar)));
+    out_.pragma("omp simd simdlen(" + std::to_string(node.lanes) + ") private(" +
+                llvm::join(names, ", ") + ")");
+  }
+
   void print(const Loop &node) {
     const ExprPtr step = signedStep(node);
     const auto upper = constantValue(node.upper);
@@ -161,6 +171,8 @@ private:
     const ExprPtr test =
         byDirection(step, isWithin(index, node.upper, true), isWithin(index, node.upper, false));
     const std::string start = assignment(index, node.lower);
+    if (node.lanes > 0)
+      announceLanes(node);
     out_.open("for (" + start + "; " + text(test) + "; " + advance(index, step) + ")");
     print(node.body);
     out_.close();

@@ -349,6 +349,8 @@ std::string printCall(const Call &call, std::optional<Type> result, Scope &scope
     return scope.pointer({address->as<Ref>()->variable, result}) + "(" +
            printList({call.arguments.begin() + 1, call.arguments.end()}, Need::Kind, scope) + ")";
   }
+  if (call.drawsRandom && !call.byValue)
+    return scope.intrinsic(call.name) + "(" + printList(call.arguments, Need::Kind, scope) + ")";
   Scope::Foreign foreign{call.name, result};
   for (const ExprPtr &argument : call.arguments)
     foreign.arguments.push_back(argument->type == Pointer ? Int64 : argument->type);

@@ -98,14 +98,18 @@ void LineWriter::statement(llvm::StringRef text, llvm::StringRef label) {
   }
 }
 
-void LineWriter::comment(llvm::StringRef text) {
-  const std::string start = std::string(indentation(), ' ') + '!';
+void LineWriter::comment(llvm::StringRef text) { fill("!", text, ""); }
+
+void LineWriter::directive(llvm::StringRef text) { fill("!$omp", text, " &"); }
+
+void LineWriter::fill(llvm::StringRef sentinel, llvm::StringRef text, llvm::StringRef continued) {
+  const std::string start = std::string(indentation(), ' ') + sentinel.str();
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(text, words);
   std::string line = start;
   for (const llvm::StringRef word : words) {
-    if (line != start && line.size() + 1 + word.size() > layout.width) {
-      out += std::exchange(line, start);
+    if (line != start && line.size() + 1 + word.size() + continued.size() > layout.width) {
+      out += std::exchange(line, start) + continued.str();
       endLine();
     }
     line += ' ';

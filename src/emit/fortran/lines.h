@@ -29,6 +29,8 @@ public:
   /// Continues the statement on further lines if it is too long.
   void statement(llvm::StringRef text, llvm::StringRef label = {});
   void comment(llvm::StringRef text);
+  /// An OpenMP directive in free form.
+  void directive(llvm::StringRef text);
   void blankLine() { endLine(); }
   /// Makes the next line count as `location`, unless that is empty.
   void locate(const ir::Location &location);
@@ -40,6 +42,7 @@ public:
 
 private:
   [[nodiscard]] std::size_t indentation() const;
+  void fill(llvm::StringRef sentinel, llvm::StringRef text, llvm::StringRef continued);
   void endLine();
 
   Layout layout;

@@ -270,9 +270,12 @@ std::string insertPreludes(const Source &source, const std::vector<Prelude> &pre
   Splicer splicer(source);
   Vocabulary vocabulary(source);
   Insertions insertions;
-  llvm::MapVector<std::size_t, std::vector<const Prelude *>> bySite;
-  for (const Prelude &prelude : preludes)
-    bySite[prelude.loop->as<Loop>()->site->begin].push_back(&prelude);
+  // Of two sites that start together, the longer comes first.
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<const Prelude *>> bySite;
+  for (const Prelude &prelude : preludes) {
+    const LoopSite &site = *prelude.loop->as<Loop>()->site;
+    bySite[{site.begin, source.text.size() - site.end}].push_back(&prelude);
+  }
   for (const auto &[begin, together] : bySite)
     addInsertions(withSurroundings(together), splicer, vocabulary, insertions);
   for (const auto &[place, lines] : insertions) {

@@ -3,6 +3,7 @@
 #include "emit/fortran/expressions.h"
 #include "ir/temporaries.h"
 #include "ir/transfers.h"
+#include "ir/variables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -77,6 +78,8 @@ private:
       return;
     }
     out.locate(stmt.location);
+    if (const auto *counted = stmt.as<Loop>(); counted != nullptr && counted->lanes > 0)
+      announceLanes(*counted);
     if (const Variable *array = allocatedBy(stmt))
       allocate(*array);
     else if (const auto text = action(stmt))
@@ -212,6 +215,14 @@ private:
       nested(node->otherwise);
     }
     out.statement("end if");
+  }
+
+  void announceLanes(const Loop &node) {
+    std::vector<std::string> names;
+    for (const Variable *scalar : assignedScalars(node.body))
+      names.push_back(scope.variable(scalar));
+    out.directive("simd simdlen(" + std::to_string(node.lanes) + ") private(" +
+                  llvm::join(names, ", ") + ")");
   }
 
   std::string control(const Loop &node) {

@@ -398,9 +398,9 @@ ir::ExprPtr Translator::call(const CallExpr *expr, bool isUsed) {
   }
   llvm::transform(arguments, arguments.begin(), byValue);
   ir::ExprPtr result = symbols_.linker.reference(
-      symbols_.symbol(callee),
-      {isUsed ? scalarType(expr->getType()) : ir::Type(),
-       ir::Call{callee->getNameAsString(), nullptr, std::move(arguments), true}});
+      symbols_.symbol(callee), {isUsed ? scalarType(expr->getType()) : ir::Type(),
+                                ir::Call{callee->getNameAsString(), nullptr, std::move(arguments),
+                                         true, expr->getNumArgs() == 0 && drawsRandom(name)}});
   if (!isUsed)
     builder_.emit(ir::CallStmt{result});
   return result;

@@ -62,6 +62,10 @@ bool returnsTwice(llvm::StringRef name) {
                  "setjmp sigsetjmp builtin_setjmp savectx vfork getcontext swapcontext");
 }
 
+bool drawsRandom(llvm::StringRef name) {
+  return isAmong(name, "rand random drand48 lrand48 mrand48");
+}
+
 bool stops(llvm::StringRef name) { return isAmong(name, "exit _exit _Exit abort"); }
 
 bool borrows(llvm::StringRef name) { return isAmong(name, "scanf fscanf sscanf memset memcpy"); }

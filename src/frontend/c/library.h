@@ -17,6 +17,7 @@ std::optional<MathFunction> mathFunction(llvm::StringRef name);
 /// Whether it lets the program see errno or the floating-point environment.
 bool revealsMathEffects(llvm::StringRef name);
 bool returnsTwice(llvm::StringRef name);
+bool drawsRandom(llvm::StringRef name);
 /// Whether it ends the program.
 bool stops(llvm::StringRef name);
 /// Whether it keeps none of the addresses that it is handed, although it may return one.

@@ -151,8 +151,10 @@ void Linker::settleOrder() {
     return;
   // This class has made these calls, and the program that it holds owns their targets.
   for (const ir::Call *call : findOrderDependent(unsequenced_, program_.procedures)) {
-    const_cast<ir::Procedure *>(call->target)->escapes = true;
+    if (call->target != nullptr)
+      const_cast<ir::Procedure *>(call->target)->escapes = true;
     const_cast<ir::Call *>(call)->target = nullptr;
+    const_cast<ir::Call *>(call)->drawsRandom = false;
   }
 }
 

@@ -18,6 +18,7 @@ struct Footprint {
   Blocks touched;
   Blocks written;
   std::vector<const ir::Call *> calls;
+  std::vector<const ir::Call *> draws;
 };
 
 const ir::Storage *blockOf(const ir::Ref &ref) {
@@ -34,8 +35,8 @@ const ir::Storage *blockAt(const ir::ExprPtr &address) {
              : nullptr;
 }
 
-/// Stands for the files that output goes to.
-const ir::Storage &files() {
+/// Stands for the files that output goes to, and for the generator of random numbers.
+const ir::Storage &library() {
   static const ir::Storage block{ir::StorageKind::Common};
   return block;
 }
@@ -56,7 +57,7 @@ Footprint ownFootprint(const ir::Block &code) {
     return ref.base ? blockAt(ref.base) : blockOf(ref);
   };
   if (prints(code))
-    result.touched = result.written = {&files()};
+    result.touched = result.written = {&library()};
   ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
     if (const auto *assign = stmt.as<ir::Assign>())
       result.written.insert(blockFor(*assign->target->as<ir::Ref>()));
@@ -69,8 +70,14 @@ Footprint ownFootprint(const ir::Block &code) {
         result.touched.insert(blockFor(*ref));
       else if (const auto *call = expr->as<ir::Call>(); call && call->target != nullptr)
         result.calls.push_back(call);
+      else if (call != nullptr && call->drawsRandom)
+        result.draws.push_back(call);
     });
   });
+  if (!result.draws.empty()) {
+    result.touched.insert(&library());
+    result.written.insert(&library());
+  }
   return result;
 }
 
@@ -138,6 +145,11 @@ std::set<const ir::Call *> findOrderDependent(llvm::ArrayRef<Unsequenced> groups
     std::vector<Footprint> operands;
     for (const ir::Block &code : group)
       addCallees(operands.emplace_back(ownFootprint(code)), callees);
+    if (llvm::count_if(operands, [](const Footprint &operand) {
+          return operand.written.contains(&library());
+        }) > 1)
+      for (const Footprint &operand : operands)
+        found.insert(operand.draws.begin(), operand.draws.end());
     for (const Footprint &operand : operands)
       for (const ir::Call *call : realCalls(operand, callees)) {
         const Footprint &callee = callees.at(call->target);

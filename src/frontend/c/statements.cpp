@@ -145,8 +145,23 @@ void Translator::translate(const Stmt *stmt) {
     translateKnown(stmt);
 }
 
+void Translator::translateList(const CompoundStmt *list) {
+  std::optional<ir::Span> span;
+  for (const Stmt *stmt : list->body()) {
+    ir::Block code = builder_.collect([&] { translate(stmt); });
+    const auto place = isa<Expr, ForStmt, WhileStmt, IfStmt>(stmt) ? site(stmt) : std::nullopt;
+    const auto follows = span ? std::optional(span->begin) : std::nullopt;
+    span = place ? std::optional(ir::Span{place->begin, place->end, false, follows}) : std::nullopt;
+    for (ir::Stmt &part : code)
+      part.span = span;
+    builder_.append(std::move(code));
+  }
+}
+
 void Translator::translateKnown(const Stmt *stmt) {
-  if (isa<CompoundStmt, AttributedStmt, NullStmt>(stmt)) {
+  if (const auto *list = dyn_cast<CompoundStmt>(stmt)) {
+    translateList(list);
+  } else if (isa<AttributedStmt, NullStmt>(stmt)) {
     for (const Stmt *child : stmt->children())
       translate(child);
   } else if (const auto *declarations = dyn_cast<DeclStmt>(stmt)) {

@@ -38,6 +38,7 @@ public:
 private:
   // statements.cpp
   void translate(const clang::Stmt *stmt);
+  void translateList(const clang::CompoundStmt *list);
   void translateKnown(const clang::Stmt *stmt);
   ir::Block block(const clang::Stmt *stmt);
   /// Runs `make`, or if that throws, emits `stmt` as an OpaqueStmt that also writes `result`.

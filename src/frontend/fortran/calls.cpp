@@ -315,7 +315,23 @@ Leaves Expressions::callForResult(const Syntax &syntax) {
   return leaves;
 }
 
+ExprPtr Expressions::randomNumber(const Syntax &syntax, std::optional<ir::Type> type) {
+  const std::optional<Callee> callee =
+      syntax.kind == Syntax::Kind::Call ? calleeOf(syntax.symbol) : std::nullopt;
+  if (!callee || callee->kind != Callee::Kind::OtherIntrinsic)
+    return nullptr;
+  ir::Call draw{.name = callee->name, .drawsRandom = true};
+  if (draw.name == "rand" && type == ir::Type{TypeKind::Real, 4} && syntax.operands.empty())
+    return ir::make(*type, draw);
+  if (draw.name != "random_number" || syntax.operands.size() != 1 || syntax.operands[0].rank != 0)
+    return nullptr;
+  draw.arguments = {value(syntax.operands[0])};
+  return draw.arguments[0]->as<ir::Ref>() != nullptr ? ir::make({}, draw) : nullptr;
+}
+
 ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
+  if (ExprPtr draw = randomNumber(syntax, type))
+    return draw;
   const Callee callee = calleeIn(syntax);
   if (type) {
     if (type->kind != TypeKind::Other && callee.kind == Callee::Kind::PureIntrinsic)

@@ -90,6 +90,8 @@ private:
   // calls.cpp
   /// Throws Unmodelled unless the IR can hold a call of it.
   Callee calleeIn(const Syntax &call);
+  /// Null unless it draws one number from the library.
+  ir::ExprPtr randomNumber(const Syntax &syntax, std::optional<ir::Type> type);
   ir::ExprPtr link(const Callee &callee, const Syntax &syntax, std::optional<ir::Type> type,
                    Linker::Arguments arguments);
   /// A subroutine call has no `type`.

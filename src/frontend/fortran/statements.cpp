@@ -1,5 +1,7 @@
 #include "frontend/fortran/statements.h"
 
+#include "ir/walk.h"
+
 #include "frontend/fortran/assignments.h"
 #include "frontend/fortran/associations.h"
 #include "frontend/fortran/openmp.h"
@@ -18,6 +20,24 @@ namespace {
 using ir::BinaryOp;
 using ir::ExprPtr;
 using ir::TypeKind;
+
+bool discardsContents(const parser::ActionStmt &action) {
+  const auto *allocation = std::get_if<Boxed<parser::AllocateStmt>>(&action.u);
+  return allocation != nullptr ? std::get<2>(allocation->value().t).empty()
+                               : std::holds_alternative<Boxed<parser::DeallocateStmt>>(action.u);
+}
+
+/// Allocating or freeing an array of real numbers reads none of them. A component may go to a
+/// finalizer.
+void dropDiscarded(ir::OpaqueStmt &statement) {
+  llvm::erase_if(statement.reads, [&](const ExprPtr &read) {
+    const ir::Variable *array = read->as<ir::Ref>() ? read->as<ir::Ref>()->variable : nullptr;
+    return array != nullptr && array->type.kind == TypeKind::Real && array->origin &&
+           array->origin->isWholeBlock && array->origin->text.find('%') == std::string::npos &&
+           llvm::any_of(statement.writes,
+                        [&](const ExprPtr &write) { return ir::alike(write, read); });
+  });
+}
 
 class Statements {
 public:
@@ -66,7 +86,7 @@ private:
   void begin(std::string_view statement) {
     if (statement.empty())
       return;
-    last_ = statement;
+    last_ = begun_.emplace_back(statement);
     location_ = file_.locate(statement);
     code_.offset = file_.offsetOf(splitLabel(statement).second).value_or(code_.offset);
     place(splitLabel(statement).first);
@@ -158,10 +178,39 @@ private:
 
   // Blocks and constructs.
 
+  /// `first` is its first statement, and it has become the code from `emitted` on.
+  std::optional<ir::Span> spanOf(const parser::ExecutableConstruct &construct, std::size_t first,
+                                 std::size_t emitted) const {
+    const auto *action = std::get_if<parser::Statement<parser::ActionStmt>>(&construct.u);
+    if (std::holds_alternative<Boxed<parser::DoConstruct>>(construct.u)) {
+      for (const ir::Stmt &stmt : llvm::drop_begin(*out_, emitted))
+        if (const auto *loop = stmt.as<ir::Loop>(); loop != nullptr && loop->site)
+          return ir::Span{loop->site->begin, loop->site->end, loop->site->sharesEnd};
+    } else if (first < begun_.size() &&
+               (action != nullptr
+                    ? !action->label
+                    : std::holds_alternative<Boxed<parser::IfConstruct>>(construct.u))) {
+      if (const auto site = siteFrom(begun_[first]))
+        return ir::Span{site->begin, site->end};
+    }
+    return std::nullopt;
+  }
+
   void translate(const parser::Block &block) {
+    std::optional<std::size_t> previous;
     for (const parser::ExecutionPartConstruct &part : block) {
+      const std::optional<std::size_t> follows = std::exchange(previous, std::nullopt);
       if (const auto *construct = std::get_if<parser::ExecutableConstruct>(&part.u)) {
+        const std::size_t first = begun_.size();
+        const std::size_t emitted = out_->size();
         translate(*construct);
+        std::optional<ir::Span> span = spanOf(*construct, first, emitted);
+        if (span) {
+          span->follows = follows;
+          previous = span->begin;
+        }
+        for (ir::Stmt &stmt : llvm::drop_begin(*out_, emitted))
+          stmt.span = span;
       } else if (const auto *entry =
                      std::get_if<parser::Statement<Boxed<parser::EntryStmt>>>(&part.u)) {
         begin(*entry);
@@ -201,6 +250,8 @@ private:
       out_->resize(emitted);
       ir::OpaqueStmt whole = opaque(obstacle.what, survey(action));
       whole.isOutput = isOutput(action, file_);
+      if (discardsContents(action))
+        dropDiscarded(whole);
       emit(std::move(whole));
     }
   }
@@ -592,6 +643,8 @@ private:
   bool isSealed_ = false;
   /// Around the current action statement. An empty If in `before` is a condition for running it.
   std::optional<ir::LoopSite> actionSite_;
+  /// The cooked text of each statement so far.
+  std::vector<std::string_view> begun_;
   /// The cooked text of the latest statement.
   std::string_view last_;
   /// The construct that was begun last.

@@ -1,6 +1,8 @@
 #include "lower/threads/body.h"
 
 #include "lower/threads/reductions.h"
+#include "lower/tiles/phases.h"
+#include "lower/tiles/skeleton.h"
 
 namespace quern::lower {
 namespace {
@@ -37,29 +39,33 @@ void addPrivateScalar(const Sharing &sharing, Chunk &chunk, ir::Block &lastValue
     lastValues.push_back(ir::assign(ir::ref(chunk.original(*sharing.variable)), own));
 }
 
-ir::Stmt chunkLoop(Chunk &chunk, ir::Block body) {
+ir::Block chunkLoop(Chunk &chunk, Copier &copier) {
   const Job &job = chunk.job;
   const ir::Variable *index = chunk.variable(*job.loop().index);
   const ir::ExprPtr lower = chunk.before("lower", job.facts.lower);
   const ir::ExprPtr step = chunk.before("step", job.facts.step);
-  const auto at = [&](const ir::Variable *number) {
-    return ir::convert(
-        ir::binary(BinaryOp::Add, lower, ir::binary(BinaryOp::Multiply, step, ir::ref(number))),
-        index->type);
-  };
+  const auto at = [&](const ir::Variable *number) { return lower + step * ir::ref(number); };
+  if (job.plan.tiling) {
+    NestWriter writer(chunk);
+    return writeSkeleton(job.plan.tiling->phases.front(), at(chunk.first), at(chunk.last), writer);
+  }
+  ir::Block body = copier.copy(job.loop().body, chunk);
   const auto fixedStep = job.facts.step.constant();
   body.insert(body.begin(), chunk.iterationStart.begin(), chunk.iterationStart.end());
-  return {job.plan.loop->location, ir::Loop{index, at(chunk.first), at(chunk.last),
-                                            fixedStep ? ir::integer(*fixedStep, index->type)
-                                                      : ir::convert(step, index->type),
-                                            std::move(body)}};
+  return {{job.plan.loop->location, ir::Loop{index, ir::convert(at(chunk.first), index->type),
+                                             ir::convert(at(chunk.last), index->type),
+                                             fixedStep ? ir::integer(*fixedStep, index->type)
+                                                       : ir::convert(step, index->type),
+                                             std::move(body)}}};
 }
 
 } // namespace
 
 Chunked makeBody(const Job &job, Launcher &launcher) {
   ir::Procedure &body =
-      job.addProcedure("_chunk", "Runs iterations first to last of that loop, counted from 0.");
+      job.isTiled() ? job.addProcedure("_tile", "Runs the part of that nest that lies in one tile.")
+                    : job.addProcedure(
+                          "_chunk", "Runs iterations first to last of that loop, counted from 0.");
   Chunked result{&body};
   Chunk chunk(job, launcher);
   ir::Block lastValues;
@@ -77,15 +83,17 @@ Chunked makeBody(const Job &job, Launcher &launcher) {
                        (kind == ir::TypeKind::Real || kind == ir::TypeKind::Complex);
   }
   Copier copier(job);
-  const ir::Stmt loop = chunkLoop(chunk, copier.copy(job.loop().body, chunk));
+  const ir::Block code = job.isTiled() ? writeTile(chunk) : chunkLoop(chunk, copier);
   result.replay = copier.replay();
+  if (job.isTiled())
+    result.phases = describePhases(*job.plan.tiling, launcher);
   if (!lastValues.empty())
     chunk.epilogue.push_back(ir::when(ir::binary(BinaryOp::Equal, ir::ref(chunk.last),
                                                  chunk.before("final", job.facts.trips - 1)),
                                       lastValues));
 
   body.body = chunk.prologue;
-  body.body.push_back(loop);
+  llvm::append_range(body.body, code);
   llvm::append_range(body.body, chunk.epilogue);
   body.dummies = chunk.dummies;
   if (!chunk.merge.empty()) {

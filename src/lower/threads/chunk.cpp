@@ -8,8 +8,12 @@ using analysis::Role;
 using ir::StorageKind;
 
 Chunk::Chunk(const Job &job, Launcher &launcher)
-    : job(job), launcher(launcher), first(job.addVariable("first", ir::Int64, StorageKind::Dummy)),
-      last(job.addVariable("last", ir::Int64, StorageKind::Dummy)), dummies{first, last} {}
+    : job(job), launcher(launcher),
+      first(job.isTiled() ? job.addVariable("tile", ir::Int64, StorageKind::Dummy,
+                                            {{ir::integer(1), nullptr}})
+                          : job.addVariable("first", ir::Int64, StorageKind::Dummy)),
+      last(job.addVariable(job.isTiled() ? "answer" : "last", ir::Int64, StorageKind::Dummy)),
+      dummies{first, last} {}
 
 const ir::Variable *Chunk::dummy(const std::string &name, ir::Type type,
                                  std::vector<ir::Dimension> shape) {
@@ -63,6 +67,7 @@ const ir::Variable *Chunk::declare(const ir::Variable &original) {
       launcher.variable(view);
     launcher.pass(sharing->variable,
                   sharing->role == Role::Reduction ? runtime::Sharing::Partial
+                  : sharing->role == Role::Window  ? runtime::Sharing::Window
                   : sharing->readsInitial          ? runtime::Sharing::PrivateCopy
                                                    : runtime::Sharing::Private,
                   sharing->firstByte, sharing->lastByte - sharing->firstByte + 1);
@@ -104,6 +109,15 @@ const ir::Variable *Chunk::partial(const std::string &name, ir::Type type) {
   launcher.pass(nullptr, runtime::Sharing::Partial, 0, type.bytes);
   return dummy(name, type);
 }
+
+const ir::Variable *Chunk::buffer(const std::string &name, ir::Type type,
+                                  std::vector<ir::Dimension> shape, runtime::Sharing sharing,
+                                  const analysis::Poly &bytes) {
+  launcher.pass(nullptr, sharing, 0, bytes);
+  return dummy(name, type, std::move(shape));
+}
+
+void Chunk::adopt(const ir::Variable &own) { names_[{own.storage, own.offset}] = &own; }
 
 const ir::Variable *Chunk::terms(const std::string &name, ir::Type type) {
   launcher.pass(nullptr, runtime::Sharing::Terms, 0, type.bytes);

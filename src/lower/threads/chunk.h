@@ -23,11 +23,17 @@ public:
   const ir::Variable *partial(const std::string &name, ir::Type type);
   /// Likewise, an array with an element for each iteration of the chunk, from 1.
   const ir::Variable *terms(const std::string &name, ir::Type type);
+  /// An array that the runtime provides.
+  const ir::Variable *buffer(const std::string &name, ir::Type type,
+                             std::vector<ir::Dimension> shape, runtime::Sharing sharing,
+                             const analysis::Poly &bytes);
+  /// Lets copies of callees name one of its own variables.
+  void adopt(const ir::Variable &own);
   [[nodiscard]] const ir::Variable *local(const std::string &name, ir::Type type) const;
 
   const Job &job;
   Launcher &launcher;
-  /// The numbers of the chunk's first and last iterations.
+  /// The numbers of the chunk's first and last iterations. For a tile, see runtime::Tile.
   const ir::Variable *first;
   const ir::Variable *last;
   std::vector<const ir::Variable *> dummies;

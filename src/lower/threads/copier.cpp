@@ -47,10 +47,15 @@ private:
   std::map<Key, const ir::Variable *> names_;
 };
 
-/// Names a procedure's own variables first, so that the callees' views of them take second place.
-void nameOwnVariables(llvm::ArrayRef<ir::Stmt> block, const Job &job, Scope &scope) {
-  ir::forEachStmt(block, [&](const ir::Stmt &stmt) {
-    if (!job.facts.executed.contains(&stmt))
+} // namespace
+
+void Scope::add(const ir::Stmt & /*original*/, ir::Stmt copy, ir::Block &into) {
+  into.push_back(std::move(copy));
+}
+
+void Copier::nameVariables(llvm::ArrayRef<ir::Stmt> code, Scope &scope) const {
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+    if (!job_.facts.executed.contains(&stmt))
       return;
     if (const auto *loop = stmt.as<ir::Loop>())
       scope.variable(*loop->index);
@@ -61,30 +66,39 @@ void nameOwnVariables(llvm::ArrayRef<ir::Stmt> block, const Job &job, Scope &sco
   });
 }
 
-} // namespace
-
-void Scope::add(const ir::Stmt & /*original*/, ir::Stmt copy, ir::Block &into) {
-  into.push_back(std::move(copy));
-}
-
-const Copier::Clone &Copier::cloneOf(const ir::Procedure &original) {
-  if (const auto found = clones_.find(&original); found != clones_.end())
-    return found->second;
-  ir::Procedure &clone =
+void Copier::makeClone(const ir::Procedure &original, Body body, Clone &clone) {
+  ir::Procedure &procedure =
       job_.addProcedure("_" + original.name.substr(0, 20) + "_" + std::to_string(job_.added.size()),
                         "A copy of " + original.name + " for the threads of that loop.");
-  clone.takesValues = original.takesValues;
+  procedure.takesValues = original.takesValues;
   // A procedure that calls itself carries nothing.
-  clones_[&original] = {&clone};
+  clone.procedure = &procedure;
   CloneScope scope(job_, original);
   for (const ir::Variable *dummy : original.dummies)
-    clone.dummies.push_back(scope.variable(*dummy));
+    procedure.dummies.push_back(scope.variable(*dummy));
   if (original.result != nullptr)
-    clone.result = scope.variable(*original.result);
-  clone.body = copy(original.body, scope);
+    procedure.result = scope.variable(*original.result);
+  nameVariables(original.body, scope);
+  procedure.body = body(scope);
   for (const ir::Variable *variable : scope.carried)
-    clone.dummies.push_back(scope.variable(*variable));
-  return clones_[&original] = {&clone, scope.carried};
+    procedure.dummies.push_back(scope.variable(*variable));
+  clone.carried = scope.carried;
+}
+
+ir::ExprPtr Copier::redirect(const ir::ExprPtr &call, const Clone &clone, Scope &scope) {
+  std::vector<ir::ExprPtr> arguments = call->as<ir::Call>()->arguments;
+  for (const ir::Variable *variable : clone.carried)
+    arguments.push_back(ir::ref(scope.variable(*variable)));
+  return ir::make(call->type, ir::Call{clone.procedure->name, clone.procedure, arguments,
+                                       call->as<ir::Call>()->byValue});
+}
+
+ir::ExprPtr Copier::callCopy(const ir::ExprPtr &call, Body body, Scope &scope) {
+  Clone clone;
+  makeClone(*call->as<ir::Call>()->target, body, clone);
+  return redirect(
+      ir::mapOperands(call, [&](const ir::ExprPtr &operand) { return copy(operand, scope); }),
+      clone, scope);
 }
 
 ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
@@ -96,12 +110,11 @@ ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
   const auto *call = result->as<ir::Call>();
   if (call == nullptr || !job_.plan.clones.contains(call->target))
     return result;
-  const Clone &clone = cloneOf(*call->target);
-  std::vector<ir::ExprPtr> arguments = call->arguments;
-  for (const ir::Variable *variable : clone.carried)
-    arguments.push_back(ir::ref(scope.variable(*variable)));
-  return ir::make(result->type,
-                  ir::Call{clone.procedure->name, clone.procedure, arguments, call->byValue});
+  const auto [entry, isNew] = clones_.try_emplace(call->target);
+  if (isNew)
+    makeClone(
+        *call->target, [&](Scope &own) { return copy(call->target->body, own); }, entry->second);
+  return redirect(result, entry->second, scope);
 }
 
 void Copier::check(const ir::Stmt &stmt, const ir::ExprPtr &expr, Scope &scope, ir::Block &into) {
@@ -130,7 +143,7 @@ ir::Block Copier::copy(const ir::Block &block, Scope &scope) {
 }
 
 ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scope) {
-  nameOwnVariables(code, job_, scope);
+  nameVariables(code, scope);
   ir::Block result;
   if (isReport) {
     result.push_back(ir::statement(ir::Comment{"Only the earliest failing iteration reports."}));

@@ -23,10 +23,18 @@ public:
 
 class Copier {
 public:
+  using Body = llvm::function_ref<ir::Block(Scope &)>;
+
   explicit Copier(const Job &job) : job_(job), journal_(job) {}
 
   /// Leaves out the statements that cannot execute.
   ir::Block copy(const ir::Block &block, Scope &scope);
+  ir::Block copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scope);
+  ir::ExprPtr copy(const ir::ExprPtr &expr, Scope &scope);
+  /// Makes the call go to a new copy of its target, with the code that `body` writes in its scope.
+  ir::ExprPtr callCopy(const ir::ExprPtr &call, Body body, Scope &scope);
+  /// Names a procedure's own variables first, so that the callees' views of them take second place.
+  void nameVariables(llvm::ArrayRef<ir::Stmt> code, Scope &scope) const;
   /// What writes out the output that the copies keep. Null if they keep none.
   [[nodiscard]] const ir::Procedure *replay() const { return journal_.replay(); }
 
@@ -36,12 +44,10 @@ private:
     /// The user's variables that it takes after its own arguments.
     std::vector<const ir::Variable *> carried;
   };
-
-  ir::Block copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scope);
-  ir::ExprPtr copy(const ir::ExprPtr &expr, Scope &scope);
   /// Adds the checks of the subscripts in `expr`, which is part of `stmt`, innermost first.
   void check(const ir::Stmt &stmt, const ir::ExprPtr &expr, Scope &scope, ir::Block &into);
-  const Clone &cloneOf(const ir::Procedure &original);
+  void makeClone(const ir::Procedure &original, Body body, Clone &clone);
+  static ir::ExprPtr redirect(const ir::ExprPtr &call, const Clone &clone, Scope &scope);
 
   const Job &job_;
   Journal journal_;

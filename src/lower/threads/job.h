@@ -19,7 +19,8 @@ struct Job {
   [[nodiscard]] ir::Variable *addVariable(std::string variableName, ir::Type type,
                                           ir::StorageKind kind,
                                           std::vector<ir::Dimension> shape = {}) const;
-  [[nodiscard]] const ir::Loop &loop() const { return *plan.loop->as<ir::Loop>(); }
+  [[nodiscard]] bool isTiled() const { return plan.action == plan::Action::Tiled; }
+  [[nodiscard]] const ir::Loop &loop() const { return plan.code(); }
 };
 
 using VariableMap = llvm::function_ref<const ir::Variable *(const ir::Variable &)>;

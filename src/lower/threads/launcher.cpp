@@ -27,6 +27,23 @@ ir::ExprPtr isSet(const ir::ExprPtr &flag) {
   return ir::binary(BinaryOp::NotEqual, flag, ir::integer(0));
 }
 
+/// The LoopFlags that restructuring adds. The host compiler may round otherwise in a block or a
+/// strip than in the rest of a loop, so their edges must not move with the number of threads.
+int flagsOfTiling(const Job &job) {
+  int flags = job.isTiled() && job.facts.callsLibrary ? runtime::FixedCuts : 0;
+  for (const plan::Phase &phase : job.plan.tiling->phases) {
+    for (const plan::RegisterTile &tile : phase.registerTiles)
+      flags |= tile.isBlock != 1 ? runtime::FixedCuts : 0;
+    for (const plan::Interchange &interchange : phase.interchanges)
+      if (job.isTiled())
+        flags |= runtime::FixedCuts;
+      else if (interchange.loop == 0)
+        flags |= runtime::Strips | (interchange.isUnrolled ? 0 : runtime::LongStrips) |
+                 (job.facts.callsLibrary ? runtime::VectorCuts : 0);
+  }
+  return flags;
+}
+
 std::string describe(const ir::Location &location) {
   return llvm::sys::path::filename(*location.file).str() + ":" + std::to_string(location.line);
 }
@@ -42,7 +59,8 @@ Launcher::Launcher(const Job &job)
   procedure_.result = job.addVariable("done", ir::Logical, StorageKind::Automatic);
   procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), ir::logical(false)));
   trips_ = snapshot("trips", value(job.facts.trips));
-  declineUnless(ir::binary(BinaryOp::GreaterEqual, ir::ref(trips_), ir::integer(2)));
+  if (!job.plan.isSequence())
+    declineUnless(ir::binary(BinaryOp::GreaterEqual, ir::ref(trips_), ir::integer(2)));
   // The work may be written in terms that only the guesses and the avoided effects make safe.
   const auto isEarly = [](const analysis::Test &test) {
     return test.kind == analysis::TestKind::Guess || test.kind == analysis::TestKind::Avoided;
@@ -91,9 +109,10 @@ const ir::Variable *Launcher::table(const std::string &name, std::size_t width,
       job_.addVariable(name, ir::Int64, StorageKind::Automatic,
                        {upTo(width), upTo(std::max<std::size_t>(entries.size() / width, 1))});
   for (const auto [position, entry] : llvm::enumerate(entries))
-    procedure_.body.push_back(ir::assign(
-        ir::ref(local, {upTo(position % width + 1).upper, upTo(position / width + 1).upper}),
-        entry));
+    if (entry)
+      procedure_.body.push_back(ir::assign(
+          ir::ref(local, {upTo(position % width + 1).upper, upTo(position / width + 1).upper}),
+          entry));
   return local;
 }
 
@@ -242,18 +261,23 @@ void Launcher::finish(const Chunked &chunked) {
       (chunked.replay == nullptr ? 0 : runtime::MayStop) |
       (facts.checks.empty() ? 0 : runtime::MayStop | runtime::MayAbandon) |
       (facts.startsAlone ? runtime::StartsAlone : 0) |
-      (job_.plan.minWork > 0 ? 0 : runtime::Forced);
+      (job_.plan.tiling ? flagsOfTiling(job_) : 0) | (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
   };
-  const ir::ExprPtr run =
-      ir::make(ir::Int64, ir::Call{"quern_run",
-                                   nullptr,
-                                   {named(chunked.body),
-                                    named(chunked.merge != nullptr ? chunked.merge : chunked.body),
-                                    ir::ref(trips_), ir::ref(work_), ir::integer(flags),
-                                    upTo(passed_.size() / Width).upper, ir::ref(arguments)}});
-  procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), isSet(run)));
+  ir::Call run{
+      job_.isTiled() ? "quern_tile" : "quern_run",
+      nullptr,
+      {named(chunked.body), named(chunked.merge != nullptr ? chunked.merge : chunked.body)}};
+  if (constexpr std::size_t Members = sizeof(runtime::Phase) / 8; job_.isTiled())
+    llvm::append_values(run.arguments, upTo(chunked.phases.size() / Members).upper,
+                        ir::ref(table("phases", Members, chunked.phases)));
+  else
+    llvm::append_values(run.arguments, ir::ref(trips_), ir::ref(work_));
+  llvm::append_values(run.arguments, ir::integer(flags), upTo(passed_.size() / Width).upper,
+                      ir::ref(arguments));
+  procedure_.body.push_back(
+      ir::assign(ir::ref(procedure_.result), isSet(ir::make(ir::Int64, run))));
   for (const auto &[original, dummy] : arguments_)
     procedure_.dummies.push_back(dummy);
 }

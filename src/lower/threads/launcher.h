@@ -17,6 +17,8 @@ struct Chunked {
   const ir::Procedure *replay = nullptr;
   /// The result depends on where chunks are cut.
   bool regroups = false;
+  /// For tiles, the members of a runtime::Phase for each phase. A null one is left unset.
+  std::vector<ir::ExprPtr> phases;
 };
 
 class Launcher {
@@ -28,6 +30,7 @@ public:
   const ir::Variable *variable(const ir::Variable &original);
   ir::ExprPtr value(const analysis::Poly &value) { return formulas_.integer(value); }
   ir::ExprPtr leaf(analysis::AtomId id);
+  [[nodiscard]] ir::ExprPtr work() const { return ir::ref(work_); }
   /// A local that holds what `value` is before any iteration runs.
   const ir::Variable *snapshot(const std::string &name, const ir::ExprPtr &value);
   /// Adds an argument for the body: a variable of the user's, a snapshot, or null for a mere

@@ -32,7 +32,7 @@ subroutine from_fortran()
     y(j) = y(j) + calls
     call count_call()
   end do
-  ! FORTRAN-DAG: mixed.f90:[[@LINE+1]]: sequential
+  ! FORTRAN-DAG: mixed.f90:[[@LINE+1]]: split
   do j = 1, 40
     k = j
     call lower(k, j)

@@ -1,0 +1,38 @@
+// A nest that is being run: its buffers, and the calls of its body.
+#pragma once
+
+#include "call.h"
+
+namespace quern::runtime {
+
+/// Where each kind of buffer starts, or how many bytes it takes.
+struct Areas {
+  std::int64_t temporary = 0;
+  std::int64_t ofThread = 0;
+  std::int64_t ofTile = 0;
+};
+
+struct Nest {
+  Body body;
+  Body merge;
+  const Argument *arguments;
+  std::int64_t count;
+  std::int64_t flags;
+  int threads;
+  /// More threads take part than can run at once.
+  bool crowded;
+  std::int64_t windowRows = 0;
+  Areas sizes;
+  Areas starts;
+
+  /// Gives the arguments their addresses, and returns where the areas end. A Window gets the start
+  /// of its buffer.
+  Areas place(Areas next, Addresses &addresses) const;
+  /// Likewise, for a thread and for the tile that leaves its partial results in `slot`.
+  void place(int member, std::int64_t slot, Addresses &addresses) const;
+  /// Returns false if the body declines the tile.
+  bool offer(const Tile &tile, bool mustRun, Addresses &addresses) const;
+  void mergeSlot(std::int64_t slot) const;
+};
+
+} // namespace quern::runtime

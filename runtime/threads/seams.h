@@ -1,0 +1,53 @@
+// Decides where a chain is cut.
+//
+//   axis 0 ^   ||\  ranges /\          /\          /||     Each range runs as tiles, from left to
+//          |   || \       /  \        /  \        / ||     right. The seams between them follow,
+//          +---------------------------------------------  and one more that holds both ends.
+#pragma once
+
+#include "../quern_runtime.h"
+
+#include <algorithm>
+
+namespace quern::runtime {
+
+class Seams {
+public:
+  /// `flags` are LoopFlags. With FixedCuts, the tiles do not depend on `threads`.
+  Seams(const Phase &phase, std::int64_t flags, int threads);
+
+  [[nodiscard]] std::int64_t epochs() const { return epochs_; }
+  /// The tasks of an epoch are its ranges, and then as many seams.
+  [[nodiscard]] std::int64_t ranges() const { return ranges_; }
+  [[nodiscard]] std::int64_t tiles(std::int64_t epoch, std::int64_t task) const;
+  [[nodiscard]] std::int64_t mostTiles() const {
+    return std::max(tiles(0, 0) + 2, tiles(0, ranges_));
+  }
+  /// The most rows that a tile uses of a window.
+  [[nodiscard]] std::int64_t windowRows() const { return side_ + phase_.halo; }
+
+  /// Sets the tile's bounds. Returns whether it is so far from the seams that it can use windows.
+  bool locate(std::int64_t epoch, std::int64_t task, std::int64_t number, Tile &tile) const;
+
+private:
+  [[nodiscard]] std::int64_t cut(std::int64_t number) const;
+  [[nodiscard]] std::int64_t stepsOf(std::int64_t epoch) const;
+  [[nodiscard]] std::int64_t stages() const {
+    return phase_.axes[3].last - phase_.axes[3].first + 1;
+  }
+
+  const Phase &phase_;
+  std::int64_t steps_ = 1;
+  std::int64_t epochs_ = 0;
+  std::int64_t ranges_ = 1;
+  std::int64_t side_ = 1;
+  /// The side of the first tile of a range and of the last.
+  std::int64_t rim_ = 1;
+  /// The first cut and the last.
+  std::int64_t begin_ = 0;
+  std::int64_t end_ = 0;
+  /// It is too short to cut, and runs as one tile.
+  bool isWhole_ = false;
+};
+
+} // namespace quern::runtime

@@ -1,0 +1,108 @@
+#include "analysis/nests/memory.h"
+
+#include "analysis/loops/overlap.h"
+#include "analysis/loops/sharing.h"
+#include "analysis/nests/webs.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace quern::analysis {
+namespace {
+
+bool isLocal(const Root &root, const LoopContext &context) {
+  const ir::Storage *storage = root.variable->storage;
+  const bool isOfCall =
+      (storage->kind == ir::StorageKind::Automatic || storage->kind == ir::StorageKind::Dummy) &&
+      llvm::any_of(context.domains.trace().sites, [&](const Site &site) {
+        return site.procedure == storage->owner && site.procedure != &context.host;
+      });
+  return isOfCall || context.facts.locals.contains(storage) ||
+         context.facts.scratch.contains(storage);
+}
+
+/// Tiles do not meet the terms in their original order, which could change the sign of a zero that
+/// a comparison keeps.
+bool ignoresOrder(const Sharing &sharing) {
+  const Update &update = sharing.update;
+  if (update.op != UpdateOp::Compare)
+    return true;
+  const auto *value = update.assignment->as<ir::Assign>()->value->as<ir::Intrinsic>();
+  return update.companions.empty() && !update.passesNaN &&
+         (ir::isIntegral(sharing.variable->type) ||
+          (value != nullptr && value->op == ir::IntrinsicOp::Abs));
+}
+
+/// Keeps what `decide` adds to the facts, if it returns true.
+bool adopt(LoopFacts &facts, llvm::function_ref<bool()> decide) {
+  const std::size_t tests = facts.tests.size();
+  const std::size_t sharings = facts.sharings.size();
+  try {
+    if (decide())
+      return true;
+  } catch (const Obstacle &) { // NOLINT(*-empty-catch): it is shared, then.
+  }
+  facts.tests.resize(tests);
+  facts.sharings.resize(sharings);
+  return false;
+}
+
+bool adoptReduction(Root root, const LoopContext &context) {
+  return root.uses.front().access->update != nullptr && adopt(context.facts, [&] {
+           return !decideSharing(root, context) &&
+                  context.facts.sharings.back().role == Role::Reduction &&
+                  ignoresOrder(context.facts.sharings.back());
+         });
+}
+
+bool isWorkArray(const Root &root, bool isParallel, Domains &domains) {
+  const Step &loop = domains.trace().loop;
+  const auto isInner = [&](const RootWeb &web) { return web.scope != &loop; };
+  return isPrivateTo(loop, root, domains) &&
+         (isParallel ||
+          llvm::all_of(findWebs(root, domains, [](const Site *) { return true; }), isInner));
+}
+
+} // namespace
+
+bool adoptPrivate(Root root, const LoopContext &context) {
+  return adopt(context.facts, [&] {
+    if (!privatize(root, context))
+      return false;
+    Sharing &sharing = context.facts.sharings.back();
+    if (sharing.role != Role::Private || sharing.readsInitial)
+      return false;
+    // The closer look traces every procedure that may run later.
+    if (sharing.isLive && !sharing.isScalar && !root.hasDeadUses)
+      sharing.isLive =
+          root.extent.storage->kind == ir::StorageKind::Pointee ||
+          context.regions.isLiveAfter(context.host, context.stretch, *sharing.variable);
+    return !sharing.isLive;
+  });
+}
+
+Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopContext &context) {
+  Domains &domains = context.domains;
+  Memory memory;
+  for (Root &root : roots) {
+    if (!root.isWritten())
+      continue;
+    checkViews(root);
+    for (Poly &span : shapeWithSpans(root, domains))
+      context.require({TestKind::Bounds, std::move(span), root.variable});
+    if (isLocal(root, context))
+      memory.locals.push_back(root);
+    else if (root.isScalar() && adoptReduction(root, context))
+      memory.reductions.push_back(root);
+    else if ((root.isScalar() || isWorkArray(root, isParallel, domains)) &&
+             adoptPrivate(root, context))
+      memory.privates.push_back(root);
+    else
+      memory.shared.push_back(root);
+  }
+  std::erase_if(roots, [&](const Root &root) { return isLocal(root, context); });
+  separateRoots(roots, std::vector<bool>(roots.size()), context);
+  return memory;
+}
+
+} // namespace quern::analysis

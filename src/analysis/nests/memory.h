@@ -1,0 +1,32 @@
+// How the tiles of a nest hold each variable that the nest writes.
+//
+//   do j = 1, m                       a is shared, and its dependences order the tiles
+//     do i = 1, n
+//       t = a(i - 1, j) + a(i, j - 1)     t is private
+//       a(i, j) = t
+//       top = max(top, t)                 top is a reduction
+#pragma once
+
+#include "analysis/loops/context.h"
+
+namespace quern::analysis {
+
+/// The written roots, shaped.
+struct Memory {
+  std::vector<Root> shared;
+  std::vector<Root> privates;
+  std::vector<Root> reductions;
+  /// Those that a call or an iteration makes for itself.
+  std::vector<Root> locals;
+};
+
+/// Adds a Private sharing for a shaped root, if it needs no value from before the nest, and leaves
+/// none.
+bool adoptPrivate(Root root, const LoopContext &context);
+
+/// Adds the sharings and the tests to the facts, and leaves in `roots` those that are not locals.
+/// An array that each iteration of the outermost loop fills anew is private only if `isParallel`;
+/// otherwise tiles pass its elements to each other like any others. Throws Obstacle.
+Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopContext &context);
+
+} // namespace quern::analysis

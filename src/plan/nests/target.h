@@ -1,0 +1,20 @@
+// The processor that a file is compiled for.
+#pragma once
+
+#include "ir/source.h"
+
+namespace quern::plan {
+
+struct Target {
+  int vectorBytes = 16;
+  int vectorRegisters = 16;
+  /// The data caches of one core, on the machine that compiles.
+  std::int64_t firstCache = 0;
+  std::int64_t secondCache = 0;
+  /// Loops can be marked as vectors without waking directives of the user's.
+  bool allowsSimd = true;
+};
+
+Target targetOf(const ir::Source &source);
+
+} // namespace quern::plan

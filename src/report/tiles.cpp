@@ -1,0 +1,183 @@
+#include "report/tiles.h"
+
+#include "report/wording.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace quern::report {
+namespace {
+
+using analysis::Poly;
+using analysis::UnitId;
+using llvm::formatv;
+
+/// The loops of an array statement have indices that Quern made.
+std::string nameOf(const ir::Variable *index) {
+  llvm::StringRef name = index->name;
+  if (index->bornAt)
+    name.consume_front("q_");
+  return name.str();
+}
+
+class Describer {
+public:
+  explicit Describer(const plan::LoopPlan &loop)
+      : loop_(loop), tiling_(*loop.tiling), structure_(tiling_.structure) {}
+
+  std::vector<std::string> run() {
+    if (loop_.rewritten && !loop_.isSequence())
+      add("even and odd iterations each name their own buffers");
+    for (const plan::Expansion &expansion : tiling_.expansions) {
+      const analysis::Web &web = structure_.webs[expansion.web];
+      lines_.push_back(formatv("'{0}' becomes an array, with an element for each ({1})",
+                               web.variable->name, indices(structure_.loops[web.scope].path)));
+    }
+    for (const auto [number, phase] : llvm::enumerate(tiling_.phases)) {
+      prefix_ = tiling_.phases.size() > 1 ? formatv("phase {0}: ", number + 1).str() : "";
+      if (phase.seams)
+        describeChain(phase);
+      else if (loop_.action == plan::Action::Tiled)
+        describeAxes(phase);
+      for (const plan::RegisterTile &tile : phase.registerTiles)
+        describe(tile, phase);
+      for (const plan::Interchange &interchange : phase.interchanges)
+        describe(interchange);
+    }
+    return std::move(lines_);
+  }
+
+private:
+  void add(const std::string &line) { lines_.push_back(prefix_ + line); }
+
+  [[nodiscard]] std::string placeOf(UnitId id) const {
+    return place(structure_.units[id].statements.front()->location, loop_.loop->location);
+  }
+
+  [[nodiscard]] std::string indexAt(UnitId id, std::size_t level) const {
+    return nameOf(structure_.loops[structure_.units[id].loops[level]].index());
+  }
+
+  [[nodiscard]] std::string indices(const std::vector<analysis::LoopId> &loops) const {
+    return llvm::join(
+        llvm::map_range(loops,
+                        [&](analysis::LoopId id) { return nameOf(structure_.loops[id].index()); }),
+        ", ");
+  }
+
+  /// The indices come first, from the outermost, and a constant last.
+  [[nodiscard]] std::string print(const Poly &position, UnitId id) const {
+    std::string text;
+    const auto addTerm = [&](std::int64_t factor, const std::string &name) {
+      if (factor == 0)
+        return;
+      text += text.empty() ? (factor < 0 ? "-" : "") : factor < 0 ? " - " : " + ";
+      const std::string size = std::to_string(std::abs(factor));
+      text += name.empty() ? size : std::abs(factor) == 1 ? name : size + "*" + name;
+    };
+    Poly rest = position;
+    for (std::size_t level = 0; level < structure_.units[id].loops.size(); ++level) {
+      const std::int64_t factor = analysis::factorOf(position, tiling_.coordinates[level]);
+      addTerm(factor, indexAt(id, level));
+      rest -= Poly::of(tiling_.coordinates[level]) * factor;
+    }
+    for (const Poly::Term &term : llvm::reverse(rest.terms())) {
+      const auto nameOfAtom = [&](analysis::AtomId atom) -> std::string {
+        const ir::Variable *variable = (*loop_.facts->values)[atom].variable;
+        return variable != nullptr ? variable->name : "a bound";
+      };
+      addTerm(term.coefficient, llvm::join(llvm::map_range(term.monomial, nameOfAtom), "*"));
+    }
+    return text.empty() ? "0" : text;
+  }
+
+  void describeChain(plan::Phase phase) {
+    const plan::TileAxis rising = phase.axes[1];
+    phase.axes = loop_.isSequence() ? std::vector{rising} : std::vector{phase.axes[0], rising};
+    std::vector<std::string> atEnds;
+    std::erase_if(phase.units, [&](UnitId id) {
+      const bool isAtEnds =
+          llvm::none_of(llvm::drop_begin(tiling_.coordinates), [&](analysis::AtomId atom) {
+            return analysis::factorOf(rising.positions.at(id), atom) != 0;
+          });
+      if (isAtEnds && !llvm::is_contained(atEnds, placeOf(id)))
+        atEnds.push_back(placeOf(id));
+      return isAtEnds;
+    });
+    describePositions(phase);
+    add(formatv("threads work side by side along '{0}', and then on the seams between them",
+                nameOf(rising.index)));
+    if (phase.seams->ends > 0)
+      add("one seam joins the two ends" +
+          (atEnds.empty() ? "" : ", with " + llvm::join(atEnds, ", ")));
+  }
+
+  void describePositions(const plan::Phase &phase) {
+    llvm::MapVector<std::string, std::vector<std::string>, std::map<std::string, unsigned>> places;
+    for (const UnitId id : phase.units) {
+      std::vector<std::string> positions;
+      positions.reserve(phase.axes.size());
+      for (const plan::TileAxis &axis : phase.axes)
+        positions.push_back(print(axis.positions.at(id), id));
+      if (auto &known = places[llvm::join(positions, ", ")];
+          !llvm::is_contained(known, placeOf(id)))
+        known.push_back(placeOf(id));
+    }
+    for (const auto &[positions, lines] : places)
+      add(positions.empty()
+              ? formatv("{0} keeps its order, on one thread", llvm::join(lines, ", ")).str()
+              : formatv("tiles of ({0}) at {1}", positions, llvm::join(lines, ", ")).str());
+  }
+
+  void describeAxes(const plan::Phase &phase) {
+    describePositions(phase);
+    std::map<bool, std::vector<std::string>> rows;
+    for (const plan::TileAxis &axis : llvm::drop_begin(phase.axes, phase.streams ? 1 : 0))
+      rows[axis.isIndependent].push_back("'" + nameOf(axis.index) + "'");
+    std::vector<std::string> ways;
+    for (const auto &[isIndependent, names] : rows)
+      ways.push_back((isIndependent ? "work side by side along " : "follow each other along ") +
+                     llvm::join(names, " and "));
+    if (!ways.empty())
+      add("threads " + llvm::join(ways, ", and ") +
+          (phase.streams ? "; each runs along '" + nameOf(phase.axes.front().index) + "'" : ""));
+    if (phase.bytes != 0)
+      add(formatv("a thread's tiles are sized to stay within {0} KB of cache", tiling_.room >> 10));
+  }
+
+  void describe(const plan::RegisterTile &tile, const plan::Phase &phase) {
+    const auto most = [&](std::size_t level) { return phase.axes[tile.axes[level]].most; };
+    add(formatv("{0} keeps {1} '{2}' by {3} '{4}' in registers along '{5}', with operands packed "
+                "for {6} '{2}' by {7} '{5}'",
+                placeOf(tile.unit), tile.vectors * tile.lanes, indexAt(tile.unit, tile.row),
+                tile.columns, indexAt(tile.unit, tile.column), indexAt(tile.unit, tile.depth),
+                most(tile.row), most(tile.depth)));
+  }
+
+  void describe(const plan::Interchange &interchange) {
+    std::vector<std::string> inner;
+    for (const analysis::NestLoop &loop : structure_.loops)
+      if (interchange.entered.contains(loop.stmt))
+        inner.push_back(formatv("'{0}' at {1}", nameOf(loop.index()),
+                                place(loop.stmt->location, loop_.loop->location)));
+    add(formatv("'{0}' runs in strips of {1} inside {2}",
+                nameOf(structure_.loops[interchange.loop].index()), interchange.width,
+                llvm::join(inner, " and ")));
+  }
+
+  const plan::LoopPlan &loop_;
+  const plan::Tiling &tiling_;
+  const analysis::Structure &structure_;
+  std::string prefix_;
+  std::vector<std::string> lines_;
+};
+
+} // namespace
+
+std::vector<std::string> describeTiling(const plan::LoopPlan &loop) {
+  return Describer(loop).run();
+}
+
+} // namespace quern::report
