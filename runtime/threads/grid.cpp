@@ -67,7 +67,8 @@ void Grid::chooseSides(int64_t flags, int threads) {
   }
   const int64_t forThreads = threads > 1 ? RowsPerThread * threads : 1;
   const int64_t wanted = std::min(std::max(forThreads, phase_.bytes / phase_.room), MostRows);
-  while (rows < wanted) {
+  // A few rows that the threads cannot share evenly would leave some of them idle at the end.
+  while (rows < wanted || (rows < 2 * forThreads && rows % threads != 0)) {
     // The axis whose sides are furthest above their least.
     int best = 0;
     int64_t bestRatio = 0;
