@@ -62,6 +62,17 @@ subroutine products(n, m, l)
   end do
   call show(c, size(c))
 
+  ! CHECK: line [[@LINE+4]] keeps
+  do j = 1, m
+    do i = 1, n
+      do k = 1, l
+        c(i, j) = c(i, j) + a(i, k)*b(k, j)
+        c(i, j) = c(i, j)/2 - b(k, j)*a(i, 1)
+      end do
+    end do
+  end do
+  call show(c, size(c))
+
   ! An operand that is neither a row nor a column.
   ! CHECK: :[[@LINE+2]]: parallelized
   ! CHECK-NOT: in registers

@@ -25,6 +25,11 @@ bool isBeyondTiles(const ir::Stmt &stmt) {
   return usesHeap || stmt.as<ir::Output>() != nullptr;
 }
 
+bool updatesSame(const ir::Stmt &a, const ir::Stmt &b) {
+  return a.as<ir::Assign>() != nullptr && b.as<ir::Assign>() != nullptr &&
+         ir::alike(a.as<ir::Assign>()->target, b.as<ir::Assign>()->target);
+}
+
 class Builder {
 public:
   Builder(const Memory &memory, const LoopContext &context)
@@ -274,7 +279,9 @@ private:
                      return nodeOf(use.step->site) == site;
                    });
           });
-      if (std::exchange(previous, recurs) != recurs || !merges) {
+      const bool continues =
+          nodes.size() > 1 && updatesSame(*nodes[nodes.size() - 2].stmt, *site->stmt);
+      if (std::exchange(previous, recurs) != recurs || (!merges && !continues)) {
         result_.structure.units.push_back({.loops = path});
         result_.steps.emplace_back();
       }

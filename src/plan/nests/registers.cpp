@@ -48,6 +48,28 @@ std::optional<ir::Assign> asAssignment(const ir::Stmt &stmt) {
   return ir::Assign{assign->target, ir::intrinsic(IntrinsicOp::Select, choices)};
 }
 
+/// Likewise for several, each of which reads once what the one before has left in their one target.
+std::optional<ir::Assign> asAssignment(llvm::ArrayRef<const ir::Stmt *> statements) {
+  auto total = asAssignment(*statements.front());
+  for (const ir::Stmt *stmt : statements.drop_front()) {
+    const auto *next = stmt->as<ir::Assign>();
+    if (!total || next == nullptr || !ir::alike(next->target, total->target) ||
+        total->value->type != total->target->type)
+      return std::nullopt;
+    int reads = 0;
+    const std::function<ir::ExprPtr(const ir::ExprPtr &)> composed = [&](const ir::ExprPtr &expr) {
+      const bool isTarget = ir::alike(expr, total->target);
+      reads += isTarget ? 1 : 0;
+      return isTarget ? ir::unary(ir::UnaryOp::Parentheses, total->value)
+                      : ir::mapOperands(expr, composed);
+    };
+    total->value = composed(next->value);
+    if (reads != 1)
+      return std::nullopt;
+  }
+  return total;
+}
+
 /// Whether host compilers have a vector instruction for it.
 bool isVectorOperation(const ir::Expr &expr) {
   if (const auto *node = expr.as<ir::Unary>())
@@ -65,8 +87,8 @@ public:
   Finder(Nest &nest, UnitId id) : nest_(nest), unit_(nest.unit(id)), tile_{.unit = id} {}
 
   std::optional<RegisterTile> run(std::size_t outermost, const Target &target) {
-    const auto assign = asAssignment(*unit_.statements.front());
-    if (!assign || unit_.statements.size() != 1 || unit_.loops.size() < 3 || !target.allowsSimd ||
+    const auto assign = asAssignment(unit_.statements);
+    if (!assign || unit_.loops.size() < 3 || !target.allowsSimd ||
         llvm::any_of(unit_.loops, [&](analysis::LoopId loop) {
           return std::abs(nest_.structure().loops[loop].step) != 1;
         }))
@@ -74,6 +96,12 @@ public:
     const ir::Type type = assign->target->type;
     if ((type.kind != ir::TypeKind::Real && type.kind != ir::TypeKind::Integer) ||
         (type.bytes != 4 && type.bytes != 8))
+      return std::nullopt;
+    // Between two statements, the skeleton may give one name another value.
+    std::set<const ir::Storage *> names;
+    if (!llvm::all_of(unit_.webs, [&](WebId web) {
+          return names.insert(nest_.structure().webs[web].variable->storage).second;
+        }))
       return std::nullopt;
     tile_.target = resolved(assign->target, unit_.webs);
     tile_.value = resolved(assign->value, unit_.webs);
