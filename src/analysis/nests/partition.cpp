@@ -153,6 +153,7 @@ private:
                        nest_.coordinate(own) * (opposite ? -sign : sign));
     }
     std::vector<Poly> result;
+    result.reserve(ranked.size());
     for (const auto &entry : ranked)
       result.push_back(std::get<Poly>(entry));
     const auto [first, last] = nest_.range(lead_, nest_.coordinate(level) * sign);

@@ -69,7 +69,7 @@ private:
   }
 
   /// Whether `position` is no combination of the unit's earlier ones.
-  bool isNew(Poly position, const std::vector<Positions> &earlier, UnitId id) const {
+  bool isNew(const Poly &position, const std::vector<Positions> &earlier, UnitId id) const {
     const auto varying = [&](const Poly &value) {
       return value.filter([&](const Poly::Term &term) {
         return term.monomial.size() == 1 &&
@@ -77,6 +77,7 @@ private:
       });
     };
     std::vector<Poly> rows;
+    rows.reserve(earlier.size() + 1);
     for (const Positions &positions : earlier)
       rows.push_back(varying(positions.at(id)));
     rows.push_back(varying(position));
