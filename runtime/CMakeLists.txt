@@ -1,6 +1,8 @@
 # Users' programs link this library with their own compiler, so it needs no C++ library, and is
 # optimized whatever the build type.
 add_library(quern_runtime STATIC
+  profile/attach.cpp
+  profile/timers.cpp
   threads/blas.cpp
   threads/call.cpp
   threads/chain.cpp
@@ -28,3 +30,11 @@ set_target_properties(quern_runtime PROPERTIES
 target_compile_options(quern_runtime PRIVATE -O2 -fno-exceptions -fno-rtti -fvisibility=hidden)
 target_include_directories(quern_runtime PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_options(quern_runtime INTERFACE -pthread)
+
+# `quern profile` preloads this. It is never linked into a program.
+add_library(quern_sampler MODULE profile/attach.cpp sampler/sampler.cpp)
+set_target_properties(quern_sampler PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
+  CXX_STANDARD 17)
+target_compile_options(quern_sampler PRIVATE -O2 -fno-exceptions -fno-rtti -fvisibility=hidden)
+target_link_options(quern_sampler PRIVATE -nostdlib++ LINKER:--as-needed,-z,now,-z,defs)

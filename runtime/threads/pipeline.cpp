@@ -1,5 +1,6 @@
 #include "pipeline.h"
 
+#include "../profile/timers.h"
 #include "grid.h"
 #include "team.h"
 #include "waiting.h"
@@ -43,6 +44,7 @@ void runTile(const Epoch &epoch, const Tile &tile, Addresses &addresses) {
 }
 
 void awaitNeighbours(const Epoch &epoch, int64_t row, int64_t progress) {
+  const profile::Timer<profile::Wait> timer;
   for (int axis = 1; axis < epoch.phase.rank; ++axis)
     if (const int64_t other = epoch.grid.before(row, axis); other >= 0)
       for (Patience patience(epoch.nest.crowded);

@@ -1,6 +1,7 @@
 // Runs a loop: lays out its buffers and hands its chunks to the body and the merge.
 #include "../quern_runtime.h"
 
+#include "../profile/timers.h"
 #include "blas.h"
 #include "call.h"
 #include "cuts.h"
@@ -291,6 +292,7 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
   const LoopShape shape = measure(*trips - skipped, *work, *flags, arguments, *count);
   if (*count > MaxArguments || !paysForBuffers(shape))
     return 0;
+  const profile::Timer<profile::Run> timer(body);
   // Also on one thread, since a library's results may depend on its number of threads.
   const SerialBlas serial((*flags & CallsBlas) != 0);
   const auto run = [&](Trial *trial) {

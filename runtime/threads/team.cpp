@@ -1,5 +1,6 @@
 #include "team.h"
 
+#include "../profile/timers.h"
 #include "float_state.h"
 #include "machine.h"
 #include "waiting.h"
@@ -92,6 +93,9 @@ int claim(Ticket ticket, int home) {
 
 /// Runs `chunk`, unless it is -1, and what else is left in the range of `home`. Returns how many.
 int drain(const Region &region, Ticket ticket, int member, int home, int chunk) {
+  if (chunk < 0)
+    return 0;
+  const profile::Timer<profile::Work> timer(member);
   int count = 0;
   for (; chunk >= 0; chunk = claim(ticket, home), ++count) {
     if (region.mayStop)
@@ -214,6 +218,7 @@ int availableThreads() {
 int runningThreads() { return std::min(team.size, team.processors); }
 
 void runOnTeam(const Region &region) {
+  const profile::Timer<profile::Round> timer(team.size);
   role = Role::Alone;
   if (region.mayStop)
     for (int chunk = 0; chunk < region.chunks; ++chunk)
@@ -247,6 +252,7 @@ void runOnTeam(const Region &region) {
 
 void awaitEarlierChunks() {
   constexpr timespec Nap{0, 100'000};
+  const profile::Timer<profile::Wait> timer;
   const int own = stoppableChunk.load(std::memory_order_relaxed);
   for (int chunk = 0; chunk < own; ++chunk)
     while (!team.chunkDone[chunk].load(std::memory_order_acquire))

@@ -1,6 +1,7 @@
 // Runs a nest: finds the memory that all its phases need, and then runs them.
 #include "../quern_runtime.h"
 
+#include "../profile/timers.h"
 #include "blas.h"
 #include "chain.h"
 #include "grid.h"
@@ -29,6 +30,7 @@ int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phas
                     const int64_t *flags, const int64_t *count, const Argument *arguments) {
   if (*count > MaxArguments || !std::all_of(phases, phases + *phaseCount, isInRange))
     return 0;
+  const profile::Timer<profile::Run> timer(body);
   const SerialBlas serial((*flags & CallsBlas) != 0);
   // A thread that is not running would hold up all the rows after its own.
   const int available = availableThreads();

@@ -76,6 +76,15 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
   return warnings;
 }
 
+int lastLineOf(const ir::Stmt &loop) {
+  int last = loop.location.line;
+  ir::forEachStmt(loop, [&](const ir::Stmt &stmt) {
+    if (stmt.location.file == loop.location.file)
+      last = std::max(last, stmt.location.line);
+  });
+  return last;
+}
+
 } // namespace
 
 Translations translate(const Input &given) {
@@ -107,6 +116,27 @@ Explanation explain(const Input &given, ReportFormat format) {
     warnings.push_back(report::describe(race));
   return {format == ReportFormat::Json ? report::asJson(plan, analysis) : report::asText(plan),
           std::move(warnings)};
+}
+
+std::vector<report::LoopSummary> summarizeLoops(const Input &given) {
+  const Input input = withModels(given);
+  ir::Program program;
+  read(input, program);
+  ir::Pool generated;
+  analysis::Analysis analysis(program, generated);
+  const plan::Plan plan = plan::makePlan(analysis, input.options, plan::Coverage::EveryLoop);
+  std::map<const ir::Stmt *, std::vector<std::string>> stems;
+  for (const auto &[version, name] : lower::nameVersions(plan))
+    stems[version->loop].push_back(name);
+  std::vector<report::LoopSummary> loops;
+  for (const plan::LoopPlan &loop : plan) {
+    const report::Wording words = report::describe(loop);
+    const ir::Procedure &host = *loop.host;
+    loops.push_back({*loop.loop->location.file, loop.loop->location.line, lastLineOf(*loop.loop),
+                     host.name, host.symbol.empty() ? host.name : host.symbol, words.reason,
+                     words.advice, stems[loop.loop]});
+  }
+  return loops;
 }
 
 } // namespace quern::compiler

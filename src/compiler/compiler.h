@@ -3,6 +3,7 @@
 
 #include "ir/program.h"
 #include "plan/options.h"
+#include "report/profile.h"
 
 namespace quern::compiler {
 
@@ -42,5 +43,8 @@ struct Explanation {
 };
 
 Explanation explain(const Input &input, ReportFormat format);
+
+/// By procedure, and within one in the order of the text.
+std::vector<report::LoopSummary> summarizeLoops(const Input &input);
 
 } // namespace quern::compiler

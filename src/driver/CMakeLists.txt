@@ -17,7 +17,10 @@ quern_library(quern_driver
     # The commands: wrapped builds, and those that take FILES.
     launch/build.cpp launch/launcher.cpp
     files/file_set.cpp files/makefile.cpp files/readable_c.cpp files/translate.cpp
+    # Running a program, and finding where its time went.
+    profile/costs.cpp profile/places.cpp profile/profile.cpp profile/recording.cpp
   USES quern_compiler)
+target_include_directories(quern_driver PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 
 add_executable(quern main.cpp)
 target_link_libraries(quern PRIVATE quern_driver)
@@ -29,9 +32,10 @@ add_custom_command(TARGET quern POST_BUILD
 # Quern finds the runtime beside itself: the library in lib/, and for `translate` the source in share/.
 file(GLOB runtime_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/runtime/*.h ${PROJECT_SOURCE_DIR}/runtime/threads/*.h
-     ${PROJECT_SOURCE_DIR}/runtime/threads/*.cpp)
+     ${PROJECT_SOURCE_DIR}/runtime/threads/*.cpp ${PROJECT_SOURCE_DIR}/runtime/profile/*.h
+     ${PROJECT_SOURCE_DIR}/runtime/profile/*.cpp)
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/quern)
 foreach(file IN LISTS runtime_files)
   configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/share/quern/${file} COPYONLY)
 endforeach()
-add_dependencies(quern quern_runtime)
+add_dependencies(quern quern_runtime quern_sampler)

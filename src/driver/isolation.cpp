@@ -122,4 +122,22 @@ std::string explainIsolated(const compiler::Input &input, compiler::ReportFormat
   return afterWarnings(fields).front();
 }
 
+std::vector<report::LoopSummary> summarizeLoopsIsolated(const compiler::Input &input) {
+  Words records = runIsolated([&] {
+    Words fields;
+    for (const report::LoopSummary &loop : compiler::summarizeLoops(input))
+      fields.push_back(encodeRecord({loop.file, std::to_string(loop.line),
+                                     std::to_string(loop.lastLine), loop.procedure, loop.symbol,
+                                     loop.reason, loop.advice, encodeRecord(loop.stems)}));
+    return fields;
+  });
+  std::vector<report::LoopSummary> loops;
+  for (const std::string &record : records) {
+    Words fields = decodeRecord(record, 8);
+    loops.push_back({fields[0], std::stoi(fields[1]), std::stoi(fields[2]), fields[3], fields[4],
+                     fields[5], fields[6], decodeRecord(fields[7])});
+  }
+  return loops;
+}
+
 } // namespace quern::driver

@@ -16,4 +16,6 @@ std::vector<compiler::Translation> translateIsolated(const compiler::Input &inpu
 
 std::string explainIsolated(const compiler::Input &input, compiler::ReportFormat format);
 
+std::vector<report::LoopSummary> summarizeLoopsIsolated(const compiler::Input &input);
+
 } // namespace quern::driver

@@ -5,10 +5,11 @@
 #include "driver/isolation.h"
 #include "driver/launch/build.h"
 #include "driver/launch/launcher.h"
+#include "driver/link/object_file.h"
 #include "driver/link/whole_program.h"
 #include "driver/options.h"
+#include "driver/profile/profile.h"
 
-#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace quern::driver {
@@ -23,6 +24,8 @@ usage:
   quern translate [OPTIONS] FILES... -o DIR     write parallel source and a Makefile
   quern explain [--format=text|json] [OPTIONS] FILES...|PROGRAM
                                                 say what becomes of each loop, and why
+  quern profile [--timeline=FILE] PROGRAM [-- ARGS]
+                                                run it, and say where the time went
 
 FILES take gfortran's and gcc's own -I, -D, -std, -fopenmp, form and kind flags.
 
@@ -61,12 +64,6 @@ Command parseFiles(const Words &words, plan::Options &options) {
   return command;
 }
 
-bool isLinkedProgram(const std::string &path) {
-  llvm::file_magic kind;
-  return !llvm::identify_magic(path, kind) &&
-         (kind == llvm::file_magic::elf_executable || kind == llvm::file_magic::elf_shared_object);
-}
-
 void explain(const Words &words, plan::Options options) {
   auto format = compiler::ReportFormat::Text;
   Words rest;
@@ -100,15 +97,18 @@ int dispatch(llvm::StringRef name, Words words) {
   }
   const std::string &verb = words.front();
   Words rest(words.begin() + 1, words.end());
-  bool ownVerb = verb == "explain" || verb == "translate";
-  if (matches(verb, {"--help", "-h", "help"}) || (ownVerb && hasFlag(rest, {"--help", "-h"})))
+  bool asksForHelp = matches(verb, {"explain", "translate", "profile"}) &&
+                     hasFlag(Words(rest.begin(), std::ranges::find(rest, "--")), {"--help", "-h"});
+  if (matches(verb, {"--help", "-h", "help"}) || asksForHelp)
     llvm::outs() << usage;
   else if (verb == "--version")
     llvm::outs() << "quern " QUERN_VERSION "\n";
   else if (verb.starts_with('-'))
     throw Failure("unknown option '" + verb + "'; see quern --help");
-  else if (matches(verb, {"check", "profile", "calibrate"}))
+  else if (matches(verb, {"check", "calibrate"}))
     throw Failure("quern " + verb + " is not available yet");
+  else if (verb == "profile")
+    return profileProgram(rest);
   else if (verb == "explain")
     explain(rest, options);
   else if (verb == "translate") {

@@ -50,17 +50,24 @@ std::vector<const plan::LoopPlan *> versionsOf(const plan::Plan &plan) {
 
 } // namespace
 
-std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, ir::Pool &pool) {
-  std::map<const ir::Source *, ir::Edits> files;
+std::vector<std::pair<const plan::LoopPlan *, std::string>> nameVersions(const plan::Plan &plan) {
+  std::vector<std::pair<const plan::LoopPlan *, std::string>> names;
   std::map<std::string, int> uses;
-  std::set<const ir::Stmt *> forgetting;
-  const std::vector<const plan::LoopPlan *> versions = versionsOf(plan);
-  for (const plan::LoopPlan &loop : llvm::make_pointee_range(versions)) {
+  for (const plan::LoopPlan *loop : versionsOf(plan)) {
     std::string name =
-        "quern_" + loop.host->name.substr(0, 20) + "_" + std::to_string(loop.loop->location.line);
+        "quern_" + loop->host->name.substr(0, 20) + "_" + std::to_string(loop->loop->location.line);
     if (const int earlier = uses[name]++; earlier > 0)
       name += "x" + std::to_string(earlier);
+    names.emplace_back(loop, name);
+  }
+  return names;
+}
 
+std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, ir::Pool &pool) {
+  std::map<const ir::Source *, ir::Edits> files;
+  std::set<const ir::Stmt *> forgetting;
+  for (const auto &[version, name] : nameVersions(plan)) {
+    const plan::LoopPlan &loop = *version;
     ir::Edits &edits = files[loop.host->source];
     const Job job{loop, *loop.facts, name, pool, edits.added};
     Launcher launcher(job);

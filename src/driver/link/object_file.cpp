@@ -3,6 +3,7 @@
 #include "driver/support/record.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/ObjCopy/ConfigManager.h>
 #include <llvm/ObjCopy/ObjCopy.h>
@@ -126,6 +127,12 @@ Symbols symbolsOf(llvm::MemoryBufferRef file) {
         addLtoSymbols(valueOf(section.getContents()), symbols);
   }
   return symbols;
+}
+
+bool isLinkedProgram(const std::string &path) {
+  llvm::file_magic kind;
+  return !llvm::identify_magic(path, kind) &&
+         (kind == llvm::file_magic::elf_executable || kind == llvm::file_magic::elf_shared_object);
 }
 
 std::string programKey(const fs::path &path) {

@@ -36,6 +36,8 @@ struct Symbols {
 /// For an object, with or without link-time optimization, or a shared library.
 Symbols symbolsOf(llvm::MemoryBufferRef file);
 
+bool isLinkedProgram(const std::string &path);
+
 /// Identifies a linked program, also after it is moved or stripped.
 std::string programKey(const fs::path &path);
 
