@@ -171,7 +171,12 @@ Finding Analysis::study(Attempt &attempt) {
 Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
                             const NestTerms &nestTerms, llvm::function_ref<void(Nest &)> look) {
   // Tiles could not tell which report is the earliest.
-  Attempt attempt{host, loop, terms, {.followsReports = false, .hasSites = true}, nestTerms};
+  Attempt attempt{
+      host,
+      loop,
+      terms,
+      {.followsReports = false, .hasSites = true, .matchesShapes = nestTerms.parallel == nullptr},
+      nestTerms};
   const auto decide = [&](std::vector<Root> &roots, const LoopContext &context) {
     Memory memory = classifyMemory(roots, nestTerms.parallel != nullptr, context);
     std::optional<Skeleton> skeleton = findSkeleton(memory, context);

@@ -123,7 +123,7 @@ std::string describe(const analysis::Test &test, const ir::Location &loop) {
   const std::string name = quoted(test.variable);
   switch (test.kind) {
   case TestKind::Guess:
-    return name.empty() ? "sizes are less than 2^63"
+    return name.empty() ? "sizes are in range, and agree between callers and callees"
                         : name + " has the value that the program's text gives it";
   case TestKind::Avoided:
     return place(test.where, loop) + " does not execute";

@@ -14,6 +14,8 @@ program chains
     allocate (east(0:n + 1, 0:n + 1), north(0:n + 1, 0:n + 1))
     call sequences(n, n*n)
     call periodic(n, 1 + mod(5*i, 12))
+    call reshaped(n, n + 2)
+    call reshaped(n, n + 5)
     deallocate (east, north)
   end do
 end
@@ -110,6 +112,21 @@ subroutine periodic(n, steps)
     if (h(1, 1) < 0) exit
   end do
   call show(h, size(h))
+end
+
+subroutine reshaped(n, lead)
+  real(8), allocatable :: a(:, :), b(:, :)
+  allocate (a(0:lead - 1, 0:n + 1), b(0:n + 1, 0:n + 1))
+  call fill(a, size(a))
+  ! The callee's rows are the caller's only if `lead` is n + 2, which is tested.
+  do k = 1, 2
+    ! CHECK: :[[@LINE+1]]: chained
+    call wrap(a, n)
+    do j = 0, n + 1
+      b(:, j) = a(0:n + 1, j)/2
+    end do
+    call show(b, size(b))
+  end do
 end
 
 subroutine wrap(h, n)

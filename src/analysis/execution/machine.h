@@ -92,6 +92,7 @@ private:
   Place placeOf(const ir::Variable &variable);
   Place placeOf(const ir::Ref &ref);
   const Shape &shapeOf(const ir::Variable &variable);
+  void matchActual(const ir::Variable &dummy, Shape &shape);
   [[nodiscard]] bool belongsToCall(const ir::Storage &storage) const;
   [[nodiscard]] bool isModified(const ir::Variable &variable) const;
   static std::optional<CellKey> keyOf(const Place &place);

@@ -28,7 +28,30 @@ const Machine::Shape &Machine::shapeOf(const ir::Variable &variable) {
     else if (variable.origin && variable.origin->isWholeBlock && dimension.upper)
       trace_.sizes.emplace(variable.storage, stride * (evaluate(dimension.upper) - lower + 1));
   }
+  if (approach_.matchesShapes)
+    matchActual(variable, shape);
   return shapes.emplace(&variable, std::move(shape)).first->second;
+}
+
+void Machine::matchActual(const ir::Variable &dummy, Shape &shape) {
+  const ir::Variable &actual = *placeOf(dummy).variable;
+  if (&actual == &dummy || actual.type != dummy.type || actual.shape.size() < shape.size() ||
+      !actual.unmodelled.empty() || actual.storage->kind == ir::StorageKind::Pointee)
+    return;
+  const auto assume = [&](Poly &own, const Poly &given) {
+    const Poly same = values_.equal(own, given);
+    if (same == 0 || values_.depth(same) > 0)
+      return false;
+    trace_.assumed.push_back(same);
+    own = given;
+    return true;
+  };
+  for (const auto [own, given] : llvm::zip(shape, shapeOf(actual))) {
+    if (!assume(own.stride, given.stride))
+      return;
+    if (placeOf(dummy).offset() == 0)
+      assume(own.index, given.index);
+  }
 }
 
 void Machine::checkOrigin(const ir::Variable &variable) {

@@ -120,6 +120,9 @@ struct Approach {
   std::set<const ir::Procedure *> shunned;
   /// The trace has sites, and the accesses to the locals of calls and iterations too.
   bool hasSites = false;
+  /// A dummy array is taken to have the strides and lower bounds of the array that is passed for
+  /// it, if it may.
+  bool matchesShapes = false;
   /// Writes through pointers are taken to leave the integers and pointers that the loop reads as
   /// they are, but for these.
   std::vector<Extent> distrusted;
