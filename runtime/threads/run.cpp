@@ -144,6 +144,12 @@ Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, con
   return loop;
 }
 
+/// The last chunk may be writing the original, but only elements whose copies are not read.
+void fillPrivateCopy(int64_t address, const Argument &argument) {
+  std::memcpy(toPointer(address + argument.offset), toPointer(argument.address + argument.offset),
+              clampedBytes(argument));
+}
+
 /// Calls the body or the merge for one chunk. Scratch buffers come first in `threadArea`.
 void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates privates, char *threadArea,
                char *chunkArea) {
@@ -175,10 +181,8 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
     case Sharing::Private:
     case Sharing::PrivateCopy:
       address = privates == Privates::Originals ? argument.address : take(nextPrivate);
-      // The last chunk may be writing the original, but only elements whose copies are not read.
       if (argument.sharing == Sharing::PrivateCopy && privates == Privates::FreshBuffers)
-        std::memcpy(toPointer(address + argument.offset),
-                    toPointer(argument.address + argument.offset), clampedBytes(argument));
+        fillPrivateCopy(address, argument);
       break;
     case Sharing::Scratch:
       address = take(nextScratch);

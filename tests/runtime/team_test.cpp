@@ -91,7 +91,7 @@ protected:
             else if (i < trouble)
               continue;
             else if (forbidden != nullptr)
-              *forbidden = 1;
+              static_cast<void>(*forbidden);
             quern_await_turn_();
             std::exit(static_cast<int>(i));
           }
