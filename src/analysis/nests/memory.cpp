@@ -55,7 +55,18 @@ bool adoptReduction(Root root, const LoopContext &context) {
          });
 }
 
+/// Whether only inner loops use it, and each begins with a write.
+bool isWrittenFirstInEachLoop(const Root &root) {
+  std::set<AtomId> seen;
+  return llvm::all_of(root.uses, [&](const Use &use) {
+    return use.step->counters.size() > 1 &&
+           (!seen.insert(use.step->counters[1]).second || use.access->writes);
+  });
+}
+
 bool isWorkArray(const Root &root, bool isParallel, Domains &domains) {
+  if (!isParallel && !isWrittenFirstInEachLoop(root))
+    return false;
   const Step &loop = domains.trace().loop;
   const auto isInner = [&](const RootWeb &web) { return web.scope != &loop; };
   return isPrivateTo(loop, root, domains) &&
