@@ -1,3 +1,8 @@
 add_test(NAME random/compare
   COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --quern $<TARGET_FILE:quern>)
 set_tests_properties(random/compare PROPERTIES TIMEOUT 600)
+
+add_test(NAME random/nests
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nests/compare.py --quern $<TARGET_FILE:quern>
+    --first 2 --programs 3 --census)
+set_tests_properties(random/nests PROPERTIES TIMEOUT 600)
