@@ -5,11 +5,6 @@ C RUN: %compare
       DO 10 J = 2, N
       DO 10 I = 2, N
    10 A(I,J) = (A(I-1,J) + A(I,J-1))/2
-      DO 20 J = 2, N
-      IF (J .EQ. 5) GO TO 20
-      DO 20 I = 2, N
-      B(I,J) = (B(I-1,J) + B(I,J-1))/2
-   20 CONTINUE
       DO 40 I = 1, N
       DO 40 J = 1, N
       ACCUMULATEDPRODUCTOFTWO = 0
@@ -22,6 +17,15 @@ C RUN: %compare
       IF (C(I,J) - 0.25) 60, 50, 50
    50 C(I,J) = C(I,J-1)/2 + C(I,J)/3
    60 CONTINUE
+      END
+
+      SUBROUTINE SKIPS(N, B)
+      DOUBLE PRECISION B(N,N)
+      DO 20 J = 2, N
+      IF (J .EQ. 5) GO TO 20
+      DO 20 I = 2, N
+      B(I,J) = (B(I-1,J) + B(I,J-1))/2
+   20 CONTINUE
       END
 
       SUBROUTINE STEPS(N, U, V)
@@ -60,6 +64,7 @@ C RUN: %compare
       DO 10 I = 1, 3600
       S = 3.9*S*(1 - S)
    10 A(I,J) = S
+      CALL SKIPS(N, A(1,2))
       CALL SWEEP(N, A(1,1), A(1,2), A(1,3))
       PRINT '(4Z17)', A
       CALL STEPS(N*50, A(1,1), A(1,2))

@@ -81,6 +81,24 @@ subroutine uneven(m, first, last, u)
   end do
 end
 
+! The chain goes on far past the end of its temporary.
+subroutine short(m, n, u)
+  real(8) :: u(n, 2), f, after
+  common /beside/ f(20), after(400)
+  call fill(after, 400)
+  print *, m
+  do j = 1, m
+    f(j) = u(j, 1)/2
+  end do
+  do j = 2, m
+    u(j, 1) = f(j - 1) + f(j)
+  end do
+  do j = 1, n
+    u(j, 2) = u(j, 2) + u(j, 1)
+  end do
+  call show(after, 400)
+end
+
 program windows
   real(8) :: u(2000)
   do m = 2, 200, 33
@@ -93,6 +111,7 @@ program windows
       call show(u, m)
       call uneven(m, 2 + k*m/6, m - 1 - k*m/7, u)
     end do
-    call show(u, m)
+    call short(min(m, 20), 2*m, u)
+    call show(u, 2000)
   end do
 end
