@@ -52,7 +52,7 @@ ir::ExprPtr Journal::pass(const ir::ExprPtr &value, bool isInList, Record &recor
     return ir::mapOperands(value,
                            [&](const ir::ExprPtr &part) { return pass(part, isInList, record); });
   ir::ExprPtr kept = value;
-  if (ir::hasCall(value)) {
+  if (record.hasCall && !isInList) {
     kept = local("item", value->type);
     record.calls.push_back(ir::assign(kept, value));
   }
@@ -92,7 +92,7 @@ ir::Block Journal::keep(llvm::ArrayRef<ir::Stmt> statement) {
                                             "that a chunk has kept.");
     replay_->dummies = {job_.addVariable("statement", ir::Int64, ir::StorageKind::Dummy)};
   }
-  Record record;
+  Record record{.hasCall = llvm::any_of(ir::operands(statement.front()), ir::hasCall)};
   for (const ir::Stmt &part : statement)
     add(part, record);
   const ir::ExprPtr number = ir::integer(std::ssize(replay_->body) + 1);

@@ -22,7 +22,9 @@ public:
 private:
   /// The two sides of one statement.
   struct Record {
-    /// Runs the calls in its items, which may make records of their own.
+    /// A call may change an earlier item, and make records of its own, so then all the items are
+    /// worked out first, in `calls`.
+    bool hasCall = false;
     ir::Block calls;
     ir::Block keeping;
     ir::Block replaying;
