@@ -1,7 +1,5 @@
 #include "frontend/fortran/statements.h"
 
-#include "ir/walk.h"
-
 #include "frontend/fortran/assignments.h"
 #include "frontend/fortran/associations.h"
 #include "frontend/fortran/openmp.h"
@@ -622,12 +620,20 @@ private:
                   kind == parser::StopStmt::Kind::ErrorStop});
   }
 
-  void translate(const parser::PrintStmt &node) { translateOutput(node, output()); }
-  void translate(const parser::WriteStmt &node) { translateOutput(node, output()); }
+  void translate(const parser::PrintStmt &node) { write(node); }
+  void translate(const parser::WriteStmt &node) { write(node); }
   void translate(const parser::ReadStmt &node) { translateOutput(node, output()); }
   void translate(const parser::FlushStmt &node) { translateOutput(node, output()); }
   void translate(const parser::CloseStmt &node) { translateOutput(node, output()); }
   [[nodiscard]] OutputContext output() const { return {file_, whole_, expressions_}; }
+
+  template <typename Node> void write(const Node &node) {
+    ir::Block block = nested([&] { translateOutput(node, output()); });
+    // The loops of a list belong to the output itself.
+    if (actionSite_ && block.back().as<ir::Output>()->kind == ir::OutputKind::Write)
+      addSites(block, *actionSite_);
+    llvm::move(block, std::back_inserter(*out_));
+  }
 
   static constexpr ir::LabelId FirstNewLabel = 100000;
 
