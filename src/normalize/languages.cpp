@@ -6,6 +6,7 @@
 #include "normalize/lending.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace quern::normalize {
 namespace {
@@ -25,8 +26,9 @@ void joinBlocks(ir::Program &program) {
     if (own.source == nullptr || own.isLocalToFile || found == blocks.end())
       continue;
     ir::Storage &block = *found->second;
-    // In the IR, the parts of a module's variable are blocks of their own.
-    if (block.kind == ir::StorageKind::Module || block.name.empty()) {
+    // In the IR, the parts of a module's variable are blocks of their own. One that has a BIND(C)
+    // label in place of gfortran's name has no parts.
+    if (llvm::StringRef(block.name).contains("_MOD_") || block.name.empty()) {
       variable.unmodelled = "a variable that Fortran knows by another name";
       continue;
     }

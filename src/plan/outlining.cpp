@@ -286,7 +286,7 @@ const ir::Variable *hostVariable(const ir::Variable &variable, const ir::Procedu
   });
   if (found != host.variables.end())
     return *found;
-  return analysis::isImportable(variable) ? &variable : nullptr;
+  return analysis::canImport(host, variable) ? &variable : nullptr;
 }
 
 } // namespace quern::plan

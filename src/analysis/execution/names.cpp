@@ -62,7 +62,7 @@ const ir::Variable *Names::find(const ir::Variable &variable) {
       return &variable;
     if (const auto own = llvm::find_if(host_.variables, serves); own != host_.variables.end())
       return *own;
-    if (isC || !isImportable(variable))
+    if (!canImport(host_, variable))
       return nullptr;
   }
   const Extent extent = Extent::of(variable);

@@ -59,6 +59,14 @@ inline bool isImportable(const ir::Variable &variable) {
   return variable.origin && !variable.origin->module.empty() && variable.origin->operands.empty();
 }
 
+/// Whether `host` can reach a module's variable that it does not name. C needs its own name for it.
+inline bool canImport(const ir::Procedure &host, const ir::Variable &variable) {
+  const ir::Storage &storage = *variable.storage;
+  return host.source->language == ir::Language::C
+             ? storage.kind == ir::StorageKind::Module && variable.name == storage.name
+             : isImportable(variable);
+}
+
 /// The locals that each iteration of `loop` makes for itself.
 std::set<const ir::Storage *> iterationLocals(const ir::Procedure &host, const ir::Loop &loop);
 

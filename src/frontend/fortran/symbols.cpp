@@ -161,8 +161,8 @@ std::string obstacleOf(const Symbol &used, ir::Type type) {
     return "a THREADPRIVATE variable";
   if (symbol.test(Flag::CrayPointee))
     return "a Cray pointee";
-  if (isBindC(symbol))
-    return "a BIND(C) variable";
+  if (isBindC(symbol) && (commonBlockOf(symbol) != nullptr || type.kind == ir::TypeKind::Other))
+    return "a BIND(C) structure or COMMON block";
   const semantics::DeclTypeSpec *declared = symbol.GetType();
   if (type.kind == ir::TypeKind::Other && structureOf(symbol) == nullptr)
     return "a variable of a rare kind";
@@ -419,6 +419,8 @@ std::optional<Entity> entityOf(const Symbol *symbol) {
   entity.name = symbol->name().ToString();
   if (entity.owner->kind() == Scope::Kind::Module)
     entity.moduleSymbol = moduleSymbolOf(declared, false);
+  if (const std::string *label = declared.GetBindName(); label != nullptr && object != nullptr)
+    entity.bindingLabel = *label;
   entity.type = typeOf(evaluate::DynamicType::From(declared));
   entity.isConstant = declared.attrs().test(Attr::PARAMETER);
   if (entity.isConstant && entity.type == ir::Type{ir::TypeKind::Character, 0})

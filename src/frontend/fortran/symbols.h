@@ -30,6 +30,8 @@ struct Entity {
   std::string name;
   /// For an entity of a module, the name that gfortran gives the linker.
   std::string moduleSymbol;
+  /// For a BIND(C) variable, the name that the linker gets instead.
+  std::string bindingLabel;
   ir::Type type;
   /// The bounds that are constants.
   std::vector<Bounds> shape;

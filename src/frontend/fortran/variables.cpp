@@ -295,6 +295,12 @@ ir::Storage &Variables::newStorage(const Entity &entity, std::int64_t bytes, boo
   std::deque<ir::Storage> &storages = linker_.program().storages;
   if (entity.descriptor == Entity::Descriptor::Pointer && !entity.isDummy && !entity.isStructure)
     return storages.emplace_back(ir::Storage{StorageKind::Dummy, entity.name, 0, nullptr, true});
+  if (!entity.bindingLabel.empty() && !entity.isStructure) {
+    ir::Storage &shared =
+        linker_.moduleStorage(entity.bindingLabel, {StorageKind::Module, entity.bindingLabel});
+    shared.bytes = std::max(shared.bytes, bytes);
+    return shared;
+  }
   if (!entity.moduleSymbol.empty())
     return storages.emplace_back(
         ir::Storage{entity.isConstant ? StorageKind::Constant : StorageKind::Module,
