@@ -137,6 +137,7 @@ private:
     for (const plan::TileAxis &axis : llvm::drop_begin(phase.axes, phase.streams ? 1 : 0))
       rows[axis.isIndependent].push_back("'" + nameOf(axis.index) + "'");
     std::vector<std::string> ways;
+    ways.reserve(rows.size());
     for (const auto &[isIndependent, names] : rows)
       ways.push_back((isIndependent ? "work side by side along " : "follow each other along ") +
                      llvm::join(names, " and "));

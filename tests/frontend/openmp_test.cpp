@@ -3,9 +3,6 @@
 namespace quern::test {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-
 class OpenMp : public Frontend {
 protected:
   void readOpenMp(const std::string &text, const std::string &path = "a.f90") {

@@ -272,6 +272,7 @@ bool fitRegisterTile(Nest &nest, RegisterTile tile, const Target &target, Phase 
     tile.axes.push_back(*axis);
   }
   std::vector<analysis::Side> sides;
+  sides.reserve(phase.axes.size());
   for (const TileAxis &axis : phase.axes)
     sides.push_back(
         {&axis.positions, Poly::of(axis.low), Poly::of(axis.high), axis.first, axis.last});
