@@ -1,4 +1,5 @@
 ! Each tile makes a nest's calls again, so a call must do nothing to its arguments but pass them.
+! RUN: %verdicts
 ! RUN: %compare
 include "Inputs/arrays.f90"
 
@@ -116,6 +117,7 @@ contains
 
   subroutine through_shapes(a)
     real(8) :: a(:, :)
+    ! CHECK: :[[@LINE+1]]: pipelined
     do j = 2, size(a, 2)
       call explicit(size(a, 1), a(:, j), a(:, j - 1))
     end do

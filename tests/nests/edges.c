@@ -1,4 +1,5 @@
 // Nests at the edges of C: indices that wrap, and statements that share a place.
+// RUN: %verdicts
 // RUN: %compare
 #include "Inputs/arrays.h"
 
@@ -20,6 +21,7 @@ void downward(size_t n, double a[n + 1][n + 1]) {
   for (size_t j = n; j-- > 0;)
     for (size_t i = n; i-- > 0;)
       a[j][i] = (a[j + 1][i] + a[j][i + 1]) / 2;
+  // CHECK: :[[@LINE+1]]: pipelined
   for (unsigned j = n; j > 0; j--)
     for (unsigned i = n; i > 0; i--)
       a[j - 1][i - 1] = (a[j][i - 1] + a[j - 1][i]) / 2;
@@ -35,6 +37,7 @@ void narrow(int n, double a[256][256]) {
 }
 
 void emptyLoop(unsigned n, unsigned m, double *u, double *v) {
+  // CHECK: :[[@LINE+1]]: chained
   for (unsigned i = 0; i < n; i++)
     v[i] = u[i] + u[i + 1];
   for (unsigned i = 0; i < m; i++)

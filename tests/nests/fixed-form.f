@@ -1,7 +1,9 @@
 C Nests in fixed form, with shared ends, and jumps to their labels.
+C RUN: %verdicts
 C RUN: %compare
       SUBROUTINE SWEEP(N, A, B, C)
       DOUBLE PRECISION A(N,N), B(N,N), C(N,N), ACCUMULATEDPRODUCTOFTWO
+C CHECK: :[[@LINE+1]]: pipelined
       DO 10 J = 2, N
       DO 10 I = 2, N
    10 A(I,J) = (A(I-1,J) + A(I,J-1))/2
@@ -37,6 +39,7 @@ C RUN: %compare
    30 U(I) = U(I) + (F(I) - F(I-1))/4
       K = K + 1
       IF (K .LT. 3) GO TO 10
+C CHECK: :[[@LINE+1]]: chained
       DO 50 K = 1, 7
       U(0) = U(N)
       U(N+1) = U(1)

@@ -1,4 +1,5 @@
 ! A plain block skips the conditions around its update, so each must be part of the block's test.
+! RUN: %verdicts
 ! RUN: %compare
 include "Inputs/arrays.f90"
 
@@ -6,6 +7,7 @@ subroutine guarded(n, m, a, b, c, alpha, trans, flags)
   real(8) :: a(n, n), b(n, n), c(n, n), alpha
   character :: trans
   logical :: flags(2)
+  ! CHECK: line [[@LINE+5]] keeps
   do j = 1, n
     if (alpha > 0.5) then
       do k = 1, n
@@ -15,6 +17,7 @@ subroutine guarded(n, m, a, b, c, alpha, trans, flags)
       end do
     end if
   end do
+  ! CHECK: line [[@LINE+5]] keeps
   do j = 1, n
     do k = 1, n
       if (trans == 'N' .or. flags(2)) then
@@ -24,6 +27,7 @@ subroutine guarded(n, m, a, b, c, alpha, trans, flags)
       end if
     end do
   end do
+  ! CHECK: line [[@LINE+6]] keeps
   do j = 1, n
     if ((mod(m, 3) == 1 .or. m*n > 150 .or. iand(m, 4) /= 0) .and. (m /= 7 .or. n /= 22) .and. &
         (m /= 4 .neqv. flags(1)) .and. min(m, n/4, 6) /= max(3, m - 4) .and. m /= 10) then

@@ -1,4 +1,5 @@
 // Variables of all types that are declared inside a nest, and that strips or phases must widen.
+// RUN: %verdicts
 // RUN: %compare
 #include "Inputs/arrays.h"
 #include <complex.h>
@@ -9,6 +10,7 @@ struct pair {
 };
 
 void pointers(int n, double a[n][n], double b[n][n]) {
+  // CHECK: 'i' runs in strips of 8 inside 'j' at line [[@LINE+6]]
   for (int i = 0; i < n; i++) {
     double *row = a[i];
     const double *const other = b[i];
@@ -91,6 +93,7 @@ void tables(int n, double **a, double **b, double **c) {
 
 void phases(int n, double *a, double *b) {
   unsigned state = 1;
+  // CHECK: :[[@LINE+1]]: split
   for (int i = 0; i < n; i++) {
     state = state * 69069 + 1;
     const double *from = b + state % n;

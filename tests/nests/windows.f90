@@ -1,4 +1,5 @@
 ! Temporaries of chains that are hard to contract, or that must not be.
+! RUN: %verdicts
 ! RUN: %compare
 ! RUN: %compare -O0 -fcheck=bounds
 include "Inputs/arrays.f90"
@@ -8,6 +9,8 @@ subroutine shapes(n, m, u)
   real(8), allocatable :: w(:, :)
   complex(8) :: z(m)
   allocate (w(n, 0:m))
+  ! CHECK: :[[@LINE+2]]: chained
+  ! CHECK: 'f' is contracted
   do j = m, 1, -1
     do i = n, 2, -2
       f(i, j) = u(i, j)/2
@@ -87,6 +90,8 @@ subroutine short(m, n, u)
   common /beside/ f(20), after(400)
   call fill(after, 400)
   print *, m
+  ! CHECK: :[[@LINE+2]]: chained
+  ! CHECK: 'f' is contracted
   do j = 1, m
     f(j) = u(j, 1)/2
   end do
