@@ -15,7 +15,9 @@ constexpr int64_t LeastRunRatio = 4;
 constexpr int64_t MostRows = 1 << 14;
 constexpr int64_t MostTilesPerEpoch = 1 << 20;
 /// Makes the cost of starting a tile, and of telling the next row, small beside the tile.
-constexpr int64_t LeastTileWork = 40'000;
+constexpr int64_t LeastTileWork = 15'000;
+/// A thread must also fetch its data from the cache of the one that last used it.
+constexpr int64_t LeastThreadWork = 30'000;
 /// A row starts one step after the row before it, so a pipeline fills only if it has many steps.
 constexpr int64_t StepsPerThread = 16;
 /// How many times an epoch moves a skewed axis past its own length.
@@ -65,6 +67,7 @@ void Grid::chooseSides(int64_t flags, int threads) {
         std::max(divideUp(extent(axis), phase_.axes[axis].most), forced ? ForcedPieces : 1);
     rows *= axis > 0 ? pieces[axis] : 1;
   }
+  threads = static_cast<int>(std::clamp<int64_t>(phase_.work / LeastThreadWork, 1, threads));
   const int64_t forThreads = threads > 1 ? RowsPerThread * threads : 1;
   const int64_t wanted = std::min(std::max(forThreads, phase_.bytes / phase_.room), MostRows);
   // A few rows that the threads cannot share evenly would leave some of them idle at the end.

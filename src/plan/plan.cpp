@@ -35,7 +35,8 @@ bool isDoubtful(const LoopFacts &facts) {
   using analysis::TestKind;
   return llvm::any_of(facts.tests,
                       [](const analysis::Test &test) {
-                        return test.kind == TestKind::Independent || test.kind == TestKind::Avoided;
+                        return test.kind == TestKind::Independent ||
+                               test.kind == TestKind::Avoided || test.kind == TestKind::Covered;
                       }) ||
          reducesArray(facts) || !facts.overhead.work.empty();
 }

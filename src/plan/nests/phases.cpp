@@ -13,6 +13,8 @@ namespace {
 using analysis::Band;
 using analysis::Motion;
 
+/// A pipeline must have many tiles to fill it, and each phase starts the threads anew.
+constexpr double WorkFactor = 20;
 constexpr std::int64_t MostExpandedBytes = std::int64_t{1} << 28;
 /// As ShortRun, where there is another axis.
 constexpr std::int64_t LongRun = 512;
@@ -45,7 +47,7 @@ double PhaseMaker::shareOf(llvm::ArrayRef<UnitId> units) const {
 }
 
 Tiling PhaseMaker::makeTiling(std::vector<Phase> phases) const {
-  return {structure, nest.coordinates(), std::move(phases), {}, target.secondCache / 2};
+  return {structure, nest.coordinates(), std::move(phases), {}, target.secondCache / 2, WorkFactor};
 }
 
 void PhaseMaker::require(const Poly &value, std::int64_t least, Tiling &tiling) const {

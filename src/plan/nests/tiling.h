@@ -109,6 +109,8 @@ struct Tiling {
   std::vector<Expansion> expansions;
   /// The bytes of cache that a thread's tiles may fill.
   std::int64_t room = 0;
+  /// It needs this many times the work of a parallel loop to pay.
+  double workFactor = 1;
   /// Logical values that say whether it pays.
   std::vector<Poly> conditions;
 };

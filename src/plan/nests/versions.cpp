@@ -112,6 +112,8 @@ Versions planVersion(LoopPlan version, const analysis::NestTerms &nestTerms,
       planOutlining(version, *version.facts, analysis.graph()))
     return found;
   found.isPipeline = chosen.isPipeline;
+  if (version.tiling)
+    version.minWork *= version.tiling->workFactor;
   if (!version.tiling || version.facts->cost.most < version.minWork)
     return found;
   // They are the cheapest tests.
