@@ -29,6 +29,17 @@ bool reducesArray(const LoopFacts &facts) {
   });
 }
 
+/// A loop whose iterations overwrite one result is often asked to run once.
+bool mayRepeatItself(const LoopFacts &facts) {
+  return !facts.trips.constant() && llvm::any_of(facts.sharings, [](const auto &sharing) {
+    return sharing.role == Role::Private && !sharing.isScalar && sharing.isLive;
+  }) && llvm::all_of(facts.written, [&](const ir::Storage *storage) {
+    return facts.locals.contains(storage) || llvm::any_of(facts.sharings, [&](const auto &sharing) {
+      return sharing.extent.storage == storage;
+    });
+  });
+}
+
 /// Whether it may well run sequentially although it has the work, so that the loops inside it
 /// should be ready to run in parallel.
 bool isDoubtful(const LoopFacts &facts) {
@@ -38,7 +49,7 @@ bool isDoubtful(const LoopFacts &facts) {
                         return test.kind == TestKind::Independent ||
                                test.kind == TestKind::Avoided || test.kind == TestKind::Covered;
                       }) ||
-         reducesArray(facts) || !facts.overhead.work.empty();
+         reducesArray(facts) || !facts.overhead.work.empty() || mayRepeatItself(facts);
 }
 
 /// Whether its output outweighs its work, whatever the counts of its loops.

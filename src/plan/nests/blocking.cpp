@@ -9,6 +9,20 @@ namespace {
 
 /// A register tile needs this many iterations of each of its loops to pay for packing.
 constexpr std::int64_t LeastBlockSide = 12;
+/// Where tiles are halved, most of a small nest lies in the parts that are no blocks.
+constexpr std::int64_t LeastHalvedSide = 128;
+/// Likewise, if the original's innermost loop already runs along vectors.
+constexpr std::int64_t LeastHalvedVectorSide = 320;
+
+std::int64_t leastSide(const RegisterTile &lead, const Tiling &tiling) {
+  const bool isHalved = llvm::any_of(tiling.phases, [&](const Phase &phase) {
+    return phase.units.contains(lead.unit) &&
+           llvm::any_of(phase.axes, [](const TileAxis &axis) { return axis.splits; });
+  });
+  if (!isHalved)
+    return LeastBlockSide;
+  return lead.row > std::max(lead.column, lead.depth) ? LeastHalvedVectorSide : LeastHalvedSide;
+}
 
 std::optional<Phase> makeRegisterPhase(PhaseMaker &maker, const Units &units,
                                        const std::set<WebId> &expanded,
@@ -65,7 +79,7 @@ std::optional<Tiling> tileForRegisters(PhaseMaker &maker) {
   for (const std::size_t level : {lead.row, lead.column, lead.depth})
     if (const auto [lower, upper] = maker.nest.range(lead.unit, maker.nest.coordinate(level));
         lower && upper)
-      maker.require(*upper - *lower + 1, LeastBlockSide, tiling);
+      maker.require(*upper - *lower + 1, leastSide(lead, tiling), tiling);
   return maker.addExpansions(expanded, tiling) ? std::optional(std::move(tiling)) : std::nullopt;
 }
 
