@@ -6,9 +6,11 @@ add_library(quern_runtime STATIC
   threads/blas.cpp
   threads/call.cpp
   threads/chain.cpp
+  threads/crew.cpp
   threads/cuts.cpp
   threads/disjoint.cpp
   threads/faults.cpp
+  threads/graph.cpp
   threads/grid.cpp
   threads/inspect.cpp
   threads/journal.cpp
@@ -16,12 +18,15 @@ add_library(quern_runtime STATIC
   threads/nest.cpp
   threads/pages.cpp
   threads/pipeline.cpp
+  threads/prefetch.cpp
   threads/probe.cpp
   threads/run.cpp
   threads/seams.cpp
+  threads/tasks.cpp
   threads/team.cpp
   threads/tiles.cpp
   threads/trial.cpp
+  threads/turn.cpp
   threads/waiting.cpp)
 set_target_properties(quern_runtime PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib

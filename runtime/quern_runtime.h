@@ -155,6 +155,33 @@ struct Tile {
   std::int64_t high[MaxAxes]; // NOLINT(*-c-arrays)
 };
 
+inline constexpr int MaxTasks = 62;
+
+/// A macrotask. Sets of them have a bit for each, in the order of the source.
+struct Task {
+  /// Its operations, and those among them that would run in parallel but cannot inside it.
+  std::int64_t work;
+  std::int64_t lost;
+  /// It starts once each of these earlier ones has finished or is known not to run.
+  std::int64_t after;
+  /// If it is a branch, those that do not run if it fails, and those that do not if it holds.
+  std::int64_t ifHolds;
+  std::int64_t ifFails;
+  /// A bit for each Private argument, in order, of which it gets the original and not a buffer.
+  std::int64_t originals;
+  /// If 1, it runs on the calling thread.
+  std::int64_t isPinned;
+};
+
+enum class Scheduler : std::int64_t {
+  /// Each thread is given its macrotasks before any starts.
+  Static = 0,
+  /// A thread that is free takes the most urgent of those that are ready.
+  Distributed = 1,
+  /// One thread hands them out, if the team can spare it. Otherwise as Distributed.
+  Centralized = 2,
+};
+
 inline constexpr std::int64_t MaxArguments = 254;
 
 /// Takes (first, last, arguments...): a chunk's iterations, counted from 0 and inclusive, as
@@ -179,6 +206,14 @@ std::int64_t quern_tile_(Body body, Body merge, const std::int64_t *phaseCount, 
                          const std::int64_t *flags, const std::int64_t *count,
                          const Argument *arguments);
 
+/// Runs a graph of macrotasks. The body is called as for a tile whose `phase` is the task's number,
+/// from 1, and declines to say that a branch fails. Returns 1, or 0 if it ran nothing because the
+/// graph would save less than `leastGain` operations or the buffers cannot be had.
+std::int64_t quern_schedule_(Body body, const Scheduler *scheduler, const std::int64_t *leastGain,
+                             const std::int64_t *taskCount, const Task *tasks,
+                             const std::int64_t *flags, const std::int64_t *count,
+                             const Argument *arguments);
+
 /// Called by an iteration that is about to report an error and stop. Returns once all earlier
 /// iterations have finished, and never if one of them stops the program.
 void quern_await_turn_();
@@ -193,6 +228,12 @@ void quern_fetch_(void *value, const std::int64_t *bytes);
 /// Called by an iteration that cannot go on in parallel. It leaves the chunk, unless a report has
 /// begun.
 void quern_abandon_();
+
+/// Starts to bring a rectangle of elements into the cache. It is given by the addresses of its
+/// first element and of that one's two neighbours, which need not be memory.
+void quern_prefetch_(const std::int64_t *corner, const std::int64_t *below,
+                     const std::int64_t *height, const std::int64_t *beside,
+                     const std::int64_t *width);
 
 /// Returns 1 if the `bytes` bytes at `address` can be read, whatever `address` is, and otherwise 0.
 std::int64_t quern_readable_(const std::int64_t *address, const std::int64_t *bytes);

@@ -76,7 +76,7 @@ void Run::stop() {
 }
 
 bool Round::start(int threads) {
-  if (!isMainThread || record->runBegin.load(std::memory_order_relaxed) == 0)
+  if (!isMainThread || self != nullptr || record->runBegin.load(std::memory_order_relaxed) == 0)
     return false;
   record->threads = threads;
   record->roundBegin = now();
@@ -101,7 +101,7 @@ void Round::stop() {
 }
 
 bool Work::start(int member) {
-  if (record->roundBegin == 0)
+  if (self != nullptr || record->roundBegin == 0)
     return false;
   self = &members[member];
   self->workBegin = now();

@@ -1,8 +1,8 @@
 #include "faults.h"
 
 #include "journal.h"
-#include "team.h"
 #include "trial.h"
+#include "turn.h"
 
 #include <array>
 #include <atomic>
@@ -24,6 +24,8 @@ void onFault(int signal, siginfo_t *info, void * /*context*/) {
   const int savedError = errno;
   awaitEarlierChunks();
   settleTrial(signal);
+  if (Journal *const inherited = Turn::inheritedJournal())
+    Journal::use(inherited);
   Journal::catchUp();
   for (Fault &fault : faults) {
     if (fault.signal == signal) {

@@ -1,7 +1,7 @@
 #include "journal.h"
 
 #include "../quern_runtime.h"
-#include "team.h"
+#include "turn.h"
 
 #include <cstdio>
 #include <cstdlib>

@@ -52,19 +52,10 @@ struct Round {
   Loop loop;
   int64_t firstChunk;
   char *chunkAreas;
-  /// Tells this run of a loop from all others.
+  Crew *crew;
+  /// Tells this run of a loop from all others of the crew.
   std::uint64_t serial;
 };
-
-struct alignas(CacheLine) ThreadArea {
-  Pages pages;
-  /// The Round::serial for which the PrivateCopy buffers were filled.
-  std::uint64_t filledFor = 0;
-};
-
-/// One for each member of the team. Only its owner changes their sizes, between regions.
-std::array<ThreadArea, MaxThreads> threadAreas;
-std::uint64_t lastSerial = 0;
 
 int64_t toAddress(const void *pointer) { return reinterpret_cast<int64_t>(pointer); }
 
@@ -244,7 +235,7 @@ void runChunkOfRound(const void *context, int member, int index) {
   const Round &round = *static_cast<const Round *>(context);
   const Loop &loop = round.loop;
   const int64_t chunk = round.firstChunk + index;
-  ThreadArea &area = threadAreas[member];
+  ThreadArea &area = round.crew->area(member);
   Privates privates = Privates::Originals;
   if (loop.privateBytes > 0 && chunk != loop.cuts.chunks - 1) {
     privates = area.filledFor == round.serial ? Privates::Buffers : Privates::FreshBuffers;
@@ -255,12 +246,12 @@ void runChunkOfRound(const void *context, int member, int index) {
            index > 0 ? chunkArea - loop.chunkBytes : nullptr);
 }
 
-bool reserveThreadAreas(int64_t members, int64_t bytes) {
-  for (int64_t member = 0; member < members && bytes > 0; ++member) {
-    if (!threadAreas[member].pages.reserve(bytes)) {
+bool reserveThreadAreas(Crew &crew, int64_t members, int64_t bytes) {
+  for (int member = 0; member < members && bytes > 0; ++member) {
+    if (!crew.area(member).pages.reserve(bytes)) {
       // Memory is short, and the program has more use for it.
       while (member > 0)
-        threadAreas[--member].pages.release();
+        crew.area(--member).pages.release();
       return false;
     }
   }
@@ -270,17 +261,18 @@ bool reserveThreadAreas(int64_t members, int64_t bytes) {
 bool runTogether(const Loop &loop, int threads, bool mayStop) {
   const int64_t perRound = loop.cuts.chunksPerRound;
   const Lease chunkAreas(saturatedProduct(loop.chunkBytes, perRound));
-  if (!chunkAreas || !reserveThreadAreas(std::min<int64_t>(threads, perRound),
+  Crew &crew = ownCrew();
+  if (!chunkAreas || !reserveThreadAreas(crew, std::min<int64_t>(threads, perRound),
                                          loop.scratchBytes + loop.privateBytes))
     return false;
   if (mayStop)
     deferFaults();
-  Round round{loop, 0, chunkAreas.data(), ++lastSerial};
+  Round round{loop, 0, chunkAreas.data(), &crew, crew.nextSerial()};
   for (; round.firstChunk < loop.cuts.chunks; round.firstChunk += perRound) {
     const auto chunks = static_cast<int>(std::min(perRound, loop.cuts.chunks - round.firstChunk));
     runOnTeam({runChunkOfRound, &round, chunks, mayStop});
     for (int index = 0; index < chunks && loop.chunkBytes > 0; ++index)
-      finishChunk(loop, round.firstChunk + index, threadAreas[0].pages.data(),
+      finishChunk(loop, round.firstChunk + index, crew.area(0).pages.data(),
                   round.chunkAreas + (index * loop.chunkBytes));
   }
   return true;

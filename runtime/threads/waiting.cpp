@@ -21,6 +21,14 @@ std::int64_t nanoseconds() {
   return (now.tv_sec * 1'000'000'000) + now.tv_nsec;
 }
 
+void sleepWhile(std::atomic<std::uint32_t> &word, std::uint32_t value) {
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr, nullptr, 0);
+}
+
+void wakeSleepers(std::atomic<std::uint32_t> &word) {
+  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
+}
+
 } // namespace
 
 bool Patience::pass() {
@@ -35,11 +43,27 @@ bool Patience::pass() {
   return now - startNanoseconds < SleepAfterNanoseconds;
 }
 
-void Bell::sleep() { syscall(SYS_futex, &hasSleeper, FUTEX_WAIT_PRIVATE, 1, nullptr, nullptr, 0); }
+void Bell::sleep() { sleepWhile(hasSleeper, 1); }
 
 void Bell::wakeAll() {
   hasSleeper.store(0);
-  syscall(SYS_futex, &hasSleeper, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
+  wakeSleepers(hasSleeper);
+}
+
+void Events::add() {
+  events.fetch_add(1);
+  if (sleepers.load() != 0)
+    wakeSleepers(events);
+}
+
+void Events::await(bool crowded, std::uint32_t seen) {
+  for (Patience patience(crowded); count() == seen;) {
+    if (patience.pass())
+      continue;
+    sleepers.fetch_add(1);
+    sleepWhile(events, seen);
+    sleepers.fetch_sub(1);
+  }
 }
 
 } // namespace quern::runtime

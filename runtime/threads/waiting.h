@@ -61,4 +61,17 @@ private:
   std::atomic<std::uint32_t> hasSleeper{0};
 };
 
+/// A count of events, for which any number of threads may wait.
+class Events {
+public:
+  [[nodiscard]] std::uint32_t count() const { return events.load(); }
+  void add();
+  /// Returns once the count differs from `seen`.
+  void await(bool crowded, std::uint32_t seen);
+
+private:
+  std::atomic<std::uint32_t> events{0};
+  std::atomic<std::uint32_t> sleepers{0};
+};
+
 } // namespace quern::runtime

@@ -1,10 +1,10 @@
 quern_unit_test(runtime_test
-  SOURCES blas_test.cpp cuts_test.cpp inspect_test.cpp run_test.cpp team_test.cpp
+  SOURCES blas_test.cpp cuts_test.cpp inspect_test.cpp run_test.cpp tasks_test.cpp team_test.cpp
           tiles_test.cpp
   USES quern_runtime)
 
 # A process has one team, so each size takes a run of its own.
-foreach(threads 1 3 16)
+foreach(threads 1 2 3 7 16)
   add_test(NAME runtime/threads-${threads} COMMAND runtime_test)
   set_tests_properties(runtime/threads-${threads} PROPERTIES
     ENVIRONMENT OMP_NUM_THREADS=${threads} TIMEOUT 300)

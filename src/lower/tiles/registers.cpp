@@ -73,6 +73,9 @@ const ir::Procedure &makeKernel(const plan::RegisterTile &tile, const Job &job) 
   return kernel;
 }
 
+/// A shallower block is over before asking for memory has paid.
+constexpr std::int64_t LeastPrefetchDepth = 128;
+
 class BlockWriter {
 public:
   BlockWriter(const plan::RegisterTile &tile, const plan::Phase &phase, NestWriter &writer)
@@ -136,9 +139,14 @@ private:
         body(ir::ref(panel)));
   }
 
-  /// A loop that sets the index of a level to each of those in a panel. The body gets its position.
-  ir::Block forPanel(std::size_t level, std::int64_t width, const ir::ExprPtr &panel,
-                     bool isInnermost, Body body) {
+  /// Makes a loop that sets the index of a level to each of those in a panel, and past the end to
+  /// the last. Its body gets the position in the panel.
+  using Sweep = llvm::function_ref<ir::Stmt(Body)>;
+
+  /// With `isInnermost`, a whole panel has code of its own. A branch inside the loops around the
+  /// sweep would be turned into masks.
+  ir::Block inPanel(std::size_t level, std::int64_t width, const ir::ExprPtr &panel,
+                    bool isInnermost, llvm::function_ref<ir::Block(Sweep)> write) {
     const ir::Variable *index = indexAt(level);
     const ir::Type type = countingType(*index);
     const ir::Variable *position = chunk_.local(index->name + "_at", type);
@@ -147,18 +155,39 @@ private:
         writer_.keep(index->name + "_base",
                      ir::convert(ranges_[level].first + panel * integer(width), type), code);
     const ir::ExprPtr room = ir::convert(ranges_[level].last, type) - start;
-    const auto loop = [&](const ir::ExprPtr &offset) {
-      ir::Block each = body(ir::ref(position));
-      each.insert(each.begin(), ir::assign(ir::ref(index), start + offset));
-      return countedLoop(position, integer(0, type), integer(width - 1, type), std::move(each));
+    const auto version = [&](const ir::ExprPtr &offset) {
+      return write([&](Body body) {
+        ir::Block each = body(ir::ref(position));
+        each.insert(each.begin(), ir::assign(ir::ref(index), start + offset));
+        return countedLoop(position, integer(0, type), integer(width - 1, type), std::move(each));
+      });
     };
-    const ir::Stmt edge = loop(ir::intrinsic(ir::IntrinsicOp::Min, {ir::ref(position), room}));
-    code.push_back(!isInnermost ? edge
-                                : ir::statement(ir::If{ir::binary(BinaryOp::GreaterEqual, room,
-                                                                  integer(width - 1, type)),
-                                                       {loop(ir::ref(position))},
-                                                       {edge}}));
+    const ir::Block edge = version(ir::intrinsic(ir::IntrinsicOp::Min, {ir::ref(position), room}));
+    if (isInnermost)
+      code.push_back(
+          ir::statement(ir::If{ir::binary(BinaryOp::GreaterEqual, room, integer(width - 1, type)),
+                               version(ir::ref(position)), edge}));
+    else
+      llvm::append_range(code, edge);
     return code;
+  }
+
+  ir::Block forPanel(std::size_t level, std::int64_t width, const ir::ExprPtr &panel,
+                     bool isInnermost, Body body) {
+    return inPanel(level, width, panel, isInnermost,
+                   [&](Sweep sweep) { return ir::Block{sweep(body)}; });
+  }
+
+  /// Packs one panel, step by step along the depth. Its steps are numbered from `start`.
+  ir::Block packPanel(std::size_t level, std::int64_t width, const ir::ExprPtr &panel,
+                      const std::vector<ir::ExprPtr> &operands, const ir::Variable *into,
+                      const ir::ExprPtr &start) {
+    return inPanel(level, width, panel, true, [&](Sweep sweep) -> ir::Block {
+      return {forDepth([&](const ir::ExprPtr &step) -> ir::Block {
+        return {
+            sweep([&](const ir::ExprPtr &at) { return pack(operands, into, at, start + step); })};
+      })};
+    });
   }
 
   /// A loop along the depth, in the user's order. The body gets the number of the step.
@@ -199,9 +228,64 @@ private:
         return {forPanels(tile_.row, height,
                           [&](const ir::ExprPtr &panel) { return line(panel, step); })};
       });
-    return forPanels(tile_.row, height, [&](const ir::ExprPtr &panel) -> ir::Block {
-      return {forDepth([&](const ir::ExprPtr &step) { return line(panel, step); })};
+    return forPanels(tile_.row, height, [&](const ir::ExprPtr &panel) {
+      return packPanel(tile_.row, height, panel, tile_.rowOperands, rows, panel * depth_);
     });
+  }
+
+  /// Part of the range of a level. It may lie past the end.
+  struct Piece {
+    std::size_t level;
+    ir::ExprPtr offset;
+    ir::ExprPtr count;
+  };
+
+  /// Asks for the elements that `expr` reads in a rectangle of indices.
+  void prefetch(const ir::ExprPtr &expr, const Piece &down, const Piece &across, ir::Block &into) {
+    const auto *ref = expr->as<ir::Ref>();
+    if (ref == nullptr)
+      for (const ir::ExprPtr &operand : ir::operands(*expr))
+        prefetch(operand, down, across, into);
+    if (ref == nullptr || !ir::mentions(expr, indexAt(down.level)) ||
+        !ir::mentions(expr, indexAt(across.level)))
+      return;
+    const auto moveTo = [&](const Piece &piece, std::int64_t step) {
+      const Range &range = ranges_[piece.level];
+      const ir::ExprPtr index = ir::intrinsic(
+          ir::IntrinsicOp::Min, {range.first + piece.offset + integer(step), range.last});
+      into.push_back(ir::assign(ir::ref(indexAt(piece.level)),
+                                ir::convert(index, indexAt(piece.level)->type)));
+    };
+    const auto address = [&](const char *name, std::int64_t downwards, std::int64_t sideways) {
+      moveTo(down, downwards);
+      moveTo(across, sideways);
+      return writer_.keep(name, ir::unary(ir::UnaryOp::Address, expr), into);
+    };
+    const ir::ExprPtr corner = address("corner", 0, 0);
+    const ir::ExprPtr below = address("below", 1, 0);
+    const ir::ExprPtr beside = address("beside", 0, 1);
+    into.push_back(
+        callStatement("quern_prefetch", {corner, below, down.count, beside, across.count}));
+  }
+
+  /// While one block is updated, the next arrives, and so does a share of the next columns.
+  ir::Stmt prefetchNext(const ir::ExprPtr &rowPanel, const ir::ExprPtr &columnPanel,
+                        const ir::ExprPtr &target) {
+    const auto divide = [](auto &a, auto &b) { return ir::binary(BinaryOp::Divide, a, b); };
+    const ir::ExprPtr height = integer(heightOf(tile_));
+    const ir::ExprPtr width = integer(tile_.columns);
+    ir::Block code;
+    const ir::ExprPtr length = ranges_[tile_.row].last - ranges_[tile_.row].first;
+    const ir::ExprPtr panels = writer_.keep("panels", divide(length, height) + integer(1), code);
+    const ir::ExprPtr next = rowPanel + integer(1);
+    const ir::ExprPtr wraps = writer_.keep("wraps", divide(next, panels), code);
+    prefetch(target, {tile_.row, (next - wraps * panels) * height, height},
+             {tile_.column, (columnPanel + wraps) * width, width}, code);
+    const ir::ExprPtr share = writer_.keep("share", divide(depth_, panels) + integer(1), code);
+    for (const ir::ExprPtr &operand : tile_.columnOperands)
+      prefetch(writer_.copy(operand, unit_.webs, chunk_), {tile_.depth, rowPanel * share, share},
+               {tile_.column, (columnPanel + integer(1)) * width, width}, code);
+    return ir::when(ir::binary(BinaryOp::GreaterEqual, depth_, integer(LeastPrefetchDepth)), code);
   }
 
   ir::Block writeProduct() {
@@ -233,25 +317,22 @@ private:
             });
       };
       ir::Block code = move(true);
+      code.push_back(prefetchNext(rowPanel, columnPanel, target));
       code.push_back(
           callStatement(kernel, {depth_, ir::ref(rows, {integer(0), integer(0), rowPanel * depth_}),
                                  ir::ref(columns), ir::ref(block)}));
       llvm::append_range(code, move(false));
       return code;
     };
-    return {
-        packRows(rows),
-        forPanels(tile_.column, tile_.columns, [&](const ir::ExprPtr &columnPanel) -> ir::Block {
-          return {forDepth([&](const ir::ExprPtr &step) {
-                    return forPanel(tile_.column, tile_.columns, columnPanel, true,
-                                    [&](const ir::ExprPtr &column) {
-                                      return pack(tile_.columnOperands, columns, column, step);
-                                    });
-                  }),
-                  forPanels(tile_.row, height, [&](const ir::ExprPtr &rowPanel) {
-                    return update(rowPanel, columnPanel);
-                  })};
-        })};
+    return {packRows(rows),
+            forPanels(tile_.column, tile_.columns, [&](const ir::ExprPtr &columnPanel) {
+              ir::Block code = packPanel(tile_.column, tile_.columns, columnPanel,
+                                         tile_.columnOperands, columns, integer(0));
+              code.push_back(forPanels(tile_.row, height, [&](const ir::ExprPtr &rowPanel) {
+                return update(rowPanel, columnPanel);
+              }));
+              return code;
+            })};
   }
 
   const plan::RegisterTile &tile_;
