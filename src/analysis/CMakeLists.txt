@@ -18,5 +18,6 @@ quern_library(quern_analysis
     nests/accesses.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
     nests/memory.cpp nests/nest.cpp nests/partition.cpp
     nests/scheduler.cpp nests/skeleton.cpp nests/webs.cpp
+    tasks/conflicts.cpp tasks/macrotasks.cpp
   USES quern_ir ${ISL_LIBRARY} ${GMP_LIBRARY})
 target_link_options(quern_analysis INTERFACE LINKER:--exclude-libs,libisl.a)

@@ -189,9 +189,20 @@ Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, con
                           [](const Obstacle &obstacle) { return obstacle; });
 }
 
-Finding
-Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail,
-                       llvm::function_ref<void(std::vector<Root> &, const LoopContext &)> decide) {
+Finding Analysis::studyTasks(const ir::Procedure &host, const ir::Stmt &once,
+                             llvm::ArrayRef<ir::Stmt> statements, const Terms &terms,
+                             Decide decide) {
+  const Terms anySize{terms.regroupedBytes};
+  Attempt attempt{host,
+                  once,
+                  anySize,
+                  {.keepsOutput = true, .hasSites = true},
+                  {.rewritten = &once, .statements = statements}};
+  return guarded<Finding>([&] { return studyOrThrow(attempt, Sets::Detail::Fine, decide); },
+                          [](const Obstacle &obstacle) { return obstacle; });
+}
+
+Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide decide) {
   const ir::Procedure &host = attempt.host;
   const ir::Stmt &loop = attempt.nest.rewritten != nullptr ? *attempt.nest.rewritten : attempt.loop;
   const Terms &terms = attempt.terms;

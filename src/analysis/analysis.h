@@ -33,6 +33,8 @@ using Finding = std::variant<LoopFacts, Obstacle, TooSmall>;
 
 class Analysis {
 public:
+  using Decide = llvm::function_ref<void(std::vector<Root> &, const LoopContext &)>;
+
   /// Findings may name variables that it adds to `pool`.
   Analysis(const ir::Program &program, ir::Pool &pool);
 
@@ -42,6 +44,10 @@ public:
   /// Shows `look` the nest that a Loop heads, and gives what it takes to run its tiles.
   Finding studyNest(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
                     const NestTerms &nestTerms, llvm::function_ref<void(Nest &)> look);
+  /// `once` is a loop of one iteration of copies of `statements`. `decide` sees its trace, which
+  /// has sites, and adds the sharings and their tests.
+  Finding studyTasks(const ir::Procedure &host, const ir::Stmt &once,
+                     llvm::ArrayRef<ir::Stmt> statements, const Terms &terms, Decide decide);
   ir::Pool &pool() { return pool_; }
   ProgramRegions &regions() { return regions_; }
 
@@ -62,8 +68,7 @@ private:
   /// Tries again without the targets of pointers that write what is in the way.
   std::optional<Finding> studyWithoutTargets(Attempt attempt, Obstacle obstacle);
   /// `decide` adds the sharings and their tests, and drops the roots that only the loop can see.
-  Finding studyOrThrow(Attempt &attempt, Sets::Detail detail,
-                       llvm::function_ref<void(std::vector<Root> &, const LoopContext &)> decide);
+  Finding studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide decide);
 
   ir::Pool &pool_;
   CallGraph graph_;

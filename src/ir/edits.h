@@ -14,6 +14,9 @@ struct Prelude {
   /// Scalars that the code declares for itself.
   std::vector<const Variable *> locals;
   Block body;
+  /// The text that it skips declares variables for what follows. Each statement of its site's
+  /// `after` then assigns one of those to a variable that holds the value until past that text.
+  bool skipsDeclarations = false;
 };
 
 struct Edits {

@@ -162,6 +162,8 @@ struct Span {
   bool sharesEnd = false;
   /// The `begin` of the statement just before it in the same list, if that has a Span.
   std::optional<std::size_t> follows;
+  /// The scalars that it declares for the statements after it. They can be assigned.
+  std::vector<const Variable *> declared;
 };
 
 struct Stmt {
@@ -169,7 +171,7 @@ struct Stmt {
   std::variant<Assign, CallStmt, If, Loop, While, Label, Goto, Return, Output, Stop, OpaqueStmt,
                Comment>
       node;
-  /// Absent when no code can be inserted around it, or it declares something.
+  /// Absent when no code can be inserted around it, or it declares something else.
   std::optional<Span> span;
 
   template <typename Node> [[nodiscard]] const Node *as() const { return std::get_if<Node>(&node); }

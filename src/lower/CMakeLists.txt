@@ -2,6 +2,6 @@ quern_library(quern_lower
   SOURCES
     lower.cpp threads/body.cpp threads/chunk.cpp threads/copier.cpp threads/formulas.cpp
     threads/job.cpp threads/journal.cpp threads/launcher.cpp threads/prelude.cpp threads/reductions.cpp
-    tiles/phases.cpp tiles/registers.cpp tiles/skeleton.cpp tiles/writer.cpp
+    tasks/tasks.cpp tiles/phases.cpp tiles/registers.cpp tiles/skeleton.cpp tiles/writer.cpp
   USES quern_plan)
-target_include_directories(quern_lower PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+

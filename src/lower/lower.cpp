@@ -35,17 +35,39 @@ void addExports(std::map<const ir::Source *, ir::Edits> &files) {
     std::ranges::sort(edits.exported, {}, &ir::Procedure::symbol);
 }
 
-/// Those of one loop are in the order in which they are tried.
-std::vector<const plan::LoopPlan *> versionsOf(const plan::Plan &plan) {
+/// In the order in which they are tried.
+std::vector<const plan::LoopPlan *> versionsOf(const plan::LoopPlan &loop) {
   std::vector<const plan::LoopPlan *> versions;
-  for (const plan::LoopPlan &loop : plan) {
-    llvm::append_range(versions, llvm::make_pointer_range(loop.tiled));
-    if (loop.action != plan::Action::Parallelized && loop.action != plan::Action::Tiled)
-      continue;
+  llvm::append_range(versions, llvm::make_pointer_range(loop.tiled));
+  if (loop.isLaunched()) {
     versions.push_back(&loop);
     llvm::append_range(versions, llvm::make_pointer_range(loop.fallbacks));
   }
   return versions;
+}
+
+ir::Block forgetScans() {
+  return {ir::statement(ir::Comment{"Quern: index arrays are scanned once for this loop."}),
+          callStatement("quern_forget", {})};
+}
+
+struct Lowered {
+  explicit Lowered(Job given) : job(std::move(given)), launcher(job) {}
+
+  Job job;
+  Launcher launcher;
+};
+
+void addInnerPreludes(const plan::TaskGraph &graph,
+                      const std::map<const plan::LoopPlan *, Lowered> &lowered, Job &job) {
+  for (const ir::Stmt *scope : graph.scanScopes)
+    job.inner[scope].push_back({{.body = forgetScans()}});
+  for (const auto &[first, plans] : graph.nested)
+    for (const auto &[nested, last] : plans) {
+      InnerPrelude &inner = job.inner[first].emplace_back(InnerPrelude{.last = last});
+      for (const plan::LoopPlan *version : versionsOf(*nested))
+        addDispatch(lowered.at(version).job, lowered.at(version).launcher, inner.prelude);
+    }
 }
 
 } // namespace
@@ -53,32 +75,36 @@ std::vector<const plan::LoopPlan *> versionsOf(const plan::Plan &plan) {
 std::vector<std::pair<const plan::LoopPlan *, std::string>> nameVersions(const plan::Plan &plan) {
   std::vector<std::pair<const plan::LoopPlan *, std::string>> names;
   std::map<std::string, int> uses;
-  for (const plan::LoopPlan *loop : versionsOf(plan)) {
-    std::string name =
-        "quern_" + loop->host->name.substr(0, 20) + "_" + std::to_string(loop->loop->location.line);
-    if (const int earlier = uses[name]++; earlier > 0)
-      name += "x" + std::to_string(earlier);
-    names.emplace_back(loop, name);
-  }
+  for (const plan::LoopPlan &loop : plan)
+    for (const plan::LoopPlan *version : versionsOf(loop)) {
+      std::string name =
+          "quern_" + loop.host->name.substr(0, 20) + "_" + std::to_string(loop.loop->location.line);
+      if (const int earlier = uses[name]++; earlier > 0)
+        name += "x" + std::to_string(earlier);
+      names.emplace_back(version, name);
+    }
   return names;
 }
 
 std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, ir::Pool &pool) {
   std::map<const ir::Source *, ir::Edits> files;
   std::set<const ir::Stmt *> forgetting;
+  std::map<const plan::LoopPlan *, Lowered> lowered;
   for (const auto &[version, name] : nameVersions(plan)) {
     const plan::LoopPlan &loop = *version;
     ir::Edits &edits = files[loop.host->source];
-    const Job job{loop, *loop.facts, name, pool, edits.added};
-    Launcher launcher(job);
+    auto &[job, launcher] =
+        lowered.try_emplace(version, Job{loop, *loop.facts, name, pool, edits.added}).first->second;
+    if (loop.graph)
+      addInnerPreludes(*loop.graph, lowered, job);
     launcher.finish(makeBody(job, launcher));
-    addDispatch(job, launcher, preludeOf(*loop.loop, *loop.host, edits));
+    ir::Prelude &prelude = preludeOf(*loop.loop, *loop.host, edits);
+    prelude.skipsDeclarations = loop.isSequence() && !loop.code().site->after.empty();
+    addDispatch(job, launcher, prelude);
     if (loop.scansHoldIn != nullptr && forgetting.insert(loop.scansHoldIn).second) {
       ir::Block &body = preludeOf(*loop.scansHoldIn, *loop.host, edits).body;
-      body.insert(
-          body.begin(),
-          {ir::statement(ir::Comment{"Quern: index arrays are scanned once for this loop."}),
-           callStatement("quern_forget", {})});
+      const ir::Block forget = forgetScans();
+      body.insert(body.begin(), forget.begin(), forget.end());
     }
   }
   addExports(files);

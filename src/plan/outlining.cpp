@@ -196,6 +196,11 @@ private:
 
   /// A copy lets the host compiler inline what it would have inlined in the plain build.
   bool isWorthCloning(const ir::Procedure &procedure) {
+    // A macrotask's callee runs long enough.
+    if (plan_.graph && llvm::any_of(procedure.body, [](const ir::Stmt &stmt) {
+          return stmt.as<ir::Loop>() != nullptr || stmt.as<ir::While>() != nullptr;
+        }))
+      return false;
     const bool isNear = procedure.source == host_.source &&
                         host_.source->language == ir::Language::Fortran &&
                         graph_.summary(procedure).size <= LargestInlined;

@@ -5,6 +5,8 @@
 #include "plan/nests/chains.h"
 #include "plan/nests/versions.h"
 #include "plan/outlining.h"
+#include "plan/sequences.h"
+#include "plan/tasks/search.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -35,8 +37,8 @@ bool mayRepeatItself(const LoopFacts &facts) {
     return sharing.role == Role::Private && !sharing.isScalar && sharing.isLive;
   }) && llvm::all_of(facts.written, [&](const ir::Storage *storage) {
     return facts.locals.contains(storage) || llvm::any_of(facts.sharings, [&](const auto &sharing) {
-      return sharing.extent.storage == storage;
-    });
+             return sharing.extent.storage == storage;
+           });
   });
 }
 
@@ -98,17 +100,6 @@ bool hasRegisterTiles(const LoopPlan &plan) {
   });
 }
 
-bool jumpsBack(const ir::Block &body) {
-  std::set<ir::LabelId> passed;
-  bool found = false;
-  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
-    if (const auto *label = stmt.as<ir::Label>())
-      passed.insert(label->id);
-    found |= stmt.as<ir::Goto>() != nullptr && passed.contains(stmt.as<ir::Goto>()->target);
-  });
-  return found;
-}
-
 class Planner {
 public:
   Planner(analysis::Analysis &analysis, const Options &options, Coverage coverage)
@@ -128,6 +119,7 @@ public:
                                  calledInParallel_.contains(procedure) &&
                                  !calledSequentially_.contains(procedure));
     }
+    planGraphs(levels_, minWork_, analysis_, plan_);
     return std::move(plan_);
   }
 
@@ -138,6 +130,11 @@ private:
     if (!covered && !inTiles_ && (isRepeated() || minWork_ == 0))
       llvm::move(planChains(*host_, block, minWork_, analysis_, terms()),
                  std::back_inserter(plan_));
+    if (!covered && !inTiles_) {
+      const bool isSide = !enclosing_.empty() && enclosing_.back()->as<ir::If>() != nullptr;
+      levels_.push_back(
+          {host_, &block, isRepeated(), isSide ? enclosing_.back() : nullptr, terms()});
+    }
     bool chosen = false;
     for (const ir::Stmt &stmt : block) {
       ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
@@ -274,6 +271,7 @@ private:
   bool inRegisterTiles_ = false;
   bool inTiles_ = false;
   std::vector<const ir::Stmt *> enclosing_;
+  std::vector<TaskLevel> levels_;
   std::set<const ir::Procedure *> calledInParallel_;
   std::set<const ir::Procedure *> calledSequentially_;
   /// Those whose code may run more than once.

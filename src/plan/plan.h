@@ -4,6 +4,7 @@
 #include "analysis/analysis.h"
 #include "plan/nests/tiling.h"
 #include "plan/options.h"
+#include "plan/tasks/graph.h"
 
 namespace quern::plan {
 
@@ -12,6 +13,8 @@ enum class Action : std::uint8_t {
   Parallelized,
   /// Likewise, as tiles that keep to its dependences.
   Tiled,
+  /// Its statements run as a graph of macrotasks.
+  Scheduled,
   /// Its obstacle keeps it sequential.
   Refused,
   // The rest could run in parallel.
@@ -33,6 +36,8 @@ using Clones = llvm::SetVector<const ir::Procedure *>;
 struct Rewritten {
   ir::Stmt loop;
   ir::Block afterwards;
+  /// If the loop is one iteration of copies of consecutive statements, those.
+  llvm::ArrayRef<ir::Stmt> statements;
 };
 
 struct LoopPlan {
@@ -50,6 +55,7 @@ struct LoopPlan {
   const ir::Stmt *scansHoldIn = nullptr;
   /// How the code inside it is restructured.
   std::optional<Tiling> tiling;
+  std::optional<TaskGraph> graph;
   /// Versions of it whose action is Tiled. They are tried first, whatever its own action is.
   std::vector<LoopPlan> tiled;
   /// Likewise, for when the tests of its own parallel version fail.
@@ -64,12 +70,12 @@ struct LoopPlan {
   }
   /// Whether it stands for consecutive statements, and not for a loop of the user's.
   [[nodiscard]] bool isSequence() const { return rewritten && loop == &rewritten->loop; }
-  [[nodiscard]] bool isChanged() const {
-    return action == Action::Parallelized || action == Action::Tiled || !tiled.empty();
-  }
+  /// Whether it has a version of its own, beside those in `tiled`.
+  [[nodiscard]] bool isLaunched() const { return action <= Action::Scheduled; }
+  [[nodiscard]] bool isChanged() const { return isLaunched() || !tiled.empty(); }
 };
 
-/// By procedure, and within one in the order of the text.
+/// The loops by procedure, and within one in the order of the text. A graph follows those in it.
 using Plan = std::deque<LoopPlan>;
 
 enum class Coverage : std::uint8_t {

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "report/regions.h"
+#include "report/tasks.h"
 #include "report/wording.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -48,6 +49,8 @@ void writeLoop(llvm::json::OStream &json, const plan::LoopPlan &loop) {
   list("variables", words.variables);
   list("tests", words.tests);
   list("schedule", words.schedule);
+  if (loop.graph)
+    writeGraph(json, *loop.graph);
   if (!loop.obstacle)
     return;
   if (loop.obstacle->variable != nullptr)
@@ -66,7 +69,7 @@ std::string asText(const plan::Plan &plan) {
   llvm::raw_string_ostream out(result);
   int parallelized = 0;
   int refused = 0;
-  int chains = 0;
+  int sequences = 0;
   for (const plan::LoopPlan *loop : byPlace(plan)) {
     const Wording words = describe(*loop);
     const ir::Location &where = loop->loop->location;
@@ -85,13 +88,13 @@ std::string asText(const plan::Plan &plan) {
     }
     if (!words.advice.empty())
       out << "    try: " << words.advice << '\n';
-    chains += loop->isSequence() ? 1 : 0;
+    sequences += loop->isSequence() ? 1 : 0;
     parallelized += isChanged && !loop->isSequence() ? 1 : 0;
     refused += !isChanged && loop->obstacle ? 1 : 0;
   }
   out << llvm::formatv(
       "loops: {0} parallelized, {1} parallel but left as they are, {2} sequential\n", parallelized,
-      std::ssize(plan) - chains - parallelized - refused, refused);
+      std::ssize(plan) - sequences - parallelized - refused, refused);
   return result;
 }
 
@@ -100,10 +103,10 @@ std::string asJson(const plan::Plan &plan, analysis::Analysis &analysis) {
   llvm::raw_string_ostream out(result);
   llvm::json::OStream json(out, 2);
   json.object([&] {
-    for (const bool isSequence : {false, true})
-      json.attributeArray(isSequence ? "chains" : "loops", [&] {
+    for (const llvm::StringRef list : {"loops", "chains", "graphs"})
+      json.attributeArray(list, [&] {
         for (const plan::LoopPlan *loop : byPlace(plan))
-          if (loop->isSequence() == isSequence)
+          if (list == (loop->graph ? "graphs" : loop->isSequence() ? "chains" : "loops"))
             json.object([&] { writeLoop(json, *loop); });
       });
     json.attributeArray("procedures", [&] {

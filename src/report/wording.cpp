@@ -1,5 +1,6 @@
 #include "report/wording.h"
 
+#include "report/tasks.h"
 #include "report/tiles.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -171,8 +172,8 @@ void addDetails(const plan::LoopPlan &loop, Wording &words) {
   if (!loop.facts->keptOutput.empty())
     add("its output is kept, and written in the original order", words.variables);
   for (const analysis::Sharing &sharing : loop.facts->sharings)
-    if (!sharing.isScalar || sharing.role != Role::Private || sharing.readsInitial ||
-        sharing.isLive)
+    if (!sharing.isScalar ||
+        (!loop.graph && (sharing.role != Role::Private || sharing.readsInitial || sharing.isLive)))
       add(describe(sharing), words.variables);
   for (const analysis::Test &test : loop.facts->tests)
     add(describe(test, loop.loop->location), words.tests);
@@ -197,6 +198,16 @@ std::string describe(const plan::Race &race) {
 }
 
 Wording describe(const plan::LoopPlan &loop) {
+  if (loop.graph) {
+    Wording words{.verdict = "parallel",
+                  .action = "scheduled",
+                  .reason = "the statements from here to " +
+                            place(loop.code().body.back().location, loop.loop->location) +
+                            " run as macrotasks",
+                  .schedule = describeGraph(*loop.graph)};
+    addDetails(loop, words);
+    return words;
+  }
   if (loop.isSequence()) {
     Wording words{.verdict = "parallel",
                   .action = "chained",

@@ -6,3 +6,8 @@ add_test(NAME random/nests
   COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nests/compare.py --quern $<TARGET_FILE:quern>
     --first 2 --programs 3 --census)
 set_tests_properties(random/nests PROPERTIES TIMEOUT 600)
+
+add_test(NAME random/graphs
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nests/compare.py --quern $<TARGET_FILE:quern>
+    --graphs --programs 3 --census)
+set_tests_properties(random/graphs PROPERTIES TIMEOUT 600)

@@ -262,8 +262,10 @@ void Machine::announce(const ir::Call &call) {
 
 bool Machine::callSelfContained(const ir::Procedure &callee) {
   const std::vector<const ir::Stmt *> statements = graph_.selfContainedCode(callee);
-  if (isRecording())
+  if (isRecording()) {
     llvm::append_range(currentStep().statements, statements);
+    currentStep().recurses = true;
+  }
   charge(RecursionCost);
   return !statements.empty();
 }

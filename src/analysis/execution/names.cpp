@@ -87,7 +87,8 @@ const ir::Variable *Names::newBlock() {
       ir::Variable{"allocated", {ir::TypeKind::Other, 1}, {{ir::integer(0), nullptr}}, &storage});
 }
 
-const ir::Variable *Names::variableFor(const Pointee &target, const ir::Variable &label) {
+const ir::Variable *Names::variableFor(const Pointee &target, const ir::Variable &label,
+                                       const std::string &name) {
   for (auto &[variable, known] : pointees_)
     if (known.address == target.address && known.table == target.table) {
       if (!llvm::is_contained(known.labels, &label))
@@ -96,7 +97,7 @@ const ir::Variable *Names::variableFor(const Pointee &target, const ir::Variable
     }
   ir::Storage &storage = pool_.storages.emplace_back(ir::Storage{ir::StorageKind::Pointee});
   const ir::Variable &variable = pool_.variables.emplace_back(
-      ir::Variable{label.name, label.type, {{ir::integer(0), nullptr}}, &storage});
+      ir::Variable{name, label.type, {{ir::integer(0), nullptr}}, &storage});
   pointees_.emplace(&variable, Pointee{target.address, target.table, {&label}});
   return &variable;
 }

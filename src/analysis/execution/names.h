@@ -42,7 +42,8 @@ public:
   const ir::Variable *newBlock();
 
   /// The array that stands for `target`. The first `label` lends it a name and a type.
-  const ir::Variable *variableFor(const Pointee &target, const ir::Variable &label);
+  const ir::Variable *variableFor(const Pointee &target, const ir::Variable &label,
+                                  const std::string &name);
   [[nodiscard]] const Pointees &pointees() const { return pointees_; }
   [[nodiscard]] bool isRows(const ir::Variable &variable) const;
 

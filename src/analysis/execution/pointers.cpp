@@ -87,10 +87,15 @@ Place Machine::pointedTo(const ir::Ref &ref) {
   if (atom != nullptr && atom->kind == AtomKind::Address) {
     place.variable = atom->variable;
   } else if (canTest && atom->depth == 0) {
-    place.variable = names_->variableFor({.address = base}, *ref.variable);
+    // A callee has the same name for what each of its callers passes.
+    const bool isNamed = frames_.size() > 1 && atom->kind == AtomKind::Load &&
+                         atom->variable->type == atom->type && !atom->variable->isArray();
+    place.variable = names_->variableFor({.address = base}, *ref.variable,
+                                         (isNamed ? atom->variable : ref.variable)->name);
   } else if (canTest && atom->kind == AtomKind::Load &&
              divide(atom->operands.front(), 8).remainder == 0) {
-    place.variable = names_->variableFor({.table = atom->variable}, *ref.variable);
+    place.variable =
+        names_->variableFor({.table = atom->variable}, *ref.variable, ref.variable->name);
     place.subscripts.push_back({RowStride, divide(atom->operands.front(), 8).quotient});
   } else {
     effect(ObstacleKind::Unsupported,

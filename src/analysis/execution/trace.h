@@ -82,6 +82,8 @@ struct Step {
   double operations = 0;
   /// In a trace that has sites, this is no effect.
   bool drawsRandom = false;
+  /// Its operations are only a guess at those of a procedure that calls itself.
+  bool recurses = false;
   /// The operations that the loop must have, to make up for what this step loses in parallel.
   double overhead = 0;
 

@@ -49,6 +49,16 @@ bool LoopContext::mayShareBlock(const Root &a, const Root &b) const {
   });
 }
 
+bool LoopContext::isLocal(const Root &root) const {
+  const ir::Storage *storage = root.variable->storage;
+  const bool isOfCall =
+      (storage->kind == ir::StorageKind::Automatic || storage->kind == ir::StorageKind::Dummy) &&
+      llvm::any_of(domains.trace().sites, [&](const Site &site) {
+        return site.procedure == storage->owner && site.procedure != &host;
+      });
+  return isOfCall || facts.locals.contains(storage) || facts.scratch.contains(storage);
+}
+
 void LoopContext::require(Test test) const {
   if (test.holds != 1 &&
       llvm::none_of(facts.tests, [&](const Test &known) { return known.holds == test.holds; }))

@@ -23,6 +23,8 @@ struct LoopContext {
   void require(Test test) const;
   /// A name for the start of a root that code outside the callees can use, or null.
   [[nodiscard]] const ir::Variable *nameOf(const Root &root) const;
+  /// In a trace that has sites, whether each call or iteration has its own.
+  [[nodiscard]] bool isLocal(const Root &root) const;
   /// Where the start of a root may lie.
   [[nodiscard]] Targets targets(const Root &root) const;
   [[nodiscard]] bool mayShareBlock(const Root &a, const Root &b) const;

@@ -52,12 +52,14 @@ bool isIdle(const Step &step) {
 
 class Estimator {
 public:
-  Estimator(Domains &domains, double Step::*measure)
-      : domains_(domains), values_(domains.values()), measure_(measure) {}
+  using Choice = llvm::function_ref<bool(const Step &)>;
+
+  Estimator(Domains &domains, double Step::*measure, Choice chosen = {})
+      : domains_(domains), values_(domains.values()), measure_(measure), chosen_(chosen) {}
 
   Cost run() {
     const Step &loop = domains_.trace().loop;
-    add(loop, {}, 1, 1);
+    add(loop, {}, 1, 1, false);
     const auto trips = loop.trips.constant();
     const std::vector<Poly> own = trips ? std::vector<Poly>{} : std::vector{loop.trips};
     if (cost_.work.size() == 1 && cost_.work.contains(own))
@@ -67,35 +69,53 @@ public:
   }
 
 private:
-  void add(const Step &loop, std::vector<Poly> factors, double weight, double most) {
-    const Poly trips = expected(loop.trips);
+  void add(const Step &loop, std::vector<Poly> factors, double weight, double most,
+           bool isGuessed) {
+    const std::optional<Poly> known = expected(loop.trips);
+    const Poly trips = known ? *known : guess(loop.trips);
+    isGuessed |= !known;
     middles_.emplace(loop.counter.value_or(0), values_.floor(trips, 2));
-    if (const auto known = trips.constant())
-      weight *= static_cast<double>(std::max<std::int64_t>(*known, 0));
+    if (const auto count = trips.constant())
+      weight *= static_cast<double>(std::max<std::int64_t>(*count, 0));
     else
-      factors.insert(std::ranges::upper_bound(factors, trips, std::less()), trips);
+      multiply(factors, trips);
     most *= roomFor(loop);
     for (const Step &step : loop.body) {
       if (isIdle(step) || domains_.isDead(step))
         continue;
-      const bool sometimes = step.guard.size() > loop.guard.size();
+      std::vector<Poly> own = factors;
+      bool sometimes = false;
+      for (std::size_t i = loop.guard.size(); i < step.guard.size(); ++i)
+        if (chosen_ && isDecidable(step.guard[i], values_))
+          multiply(own, step.guard[i]);
+        else
+          sometimes = true;
       const double share = sometimes ? weight / 2 : weight;
       if (step.counter) {
         cost_.uneven |= sometimes || values_.depth(step.trips) > 0;
         cost_.isInnermost &= step.trips.constant().value_or(LongestUnrolled + 1) <= LongestUnrolled;
-        add(step, factors, share, most);
-      } else if (step.*measure_ > 0 && share > 0) {
-        cost_.work[factors] += share * step.*measure_;
+        add(step, own, share, most, isGuessed || sometimes);
+      } else if (step.*measure_ > 0 && share > 0 && (!chosen_ || chosen_(step))) {
+        cost_.isGuessed |= isGuessed || step.recurses;
+        cost_.work[own] += share * step.*measure_;
         cost_.most += most * step.*measure_;
       }
     }
   }
 
-  Poly expected(const Poly &trips) {
+  static void multiply(std::vector<Poly> &factors, const Poly &factor) {
+    factors.insert(std::ranges::upper_bound(factors, factor, std::less()), factor);
+  }
+
+  std::optional<Poly> expected(const Poly &trips) {
     Poly value = values_.substitute(trips, middles_);
     if (values_.depth(value) == 0 &&
         !values_.anyAtom(value, [&](AtomId id) { return values_[id].kind == AtomKind::Unknown; }))
       return value;
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Poly guess(const Poly &trips) const {
     for (std::int64_t limit = 2; limit < GuessedTrips; limit *= 2)
       if (values_.isNonNegative(Poly(limit) - trips))
         return limit;
@@ -105,6 +125,7 @@ private:
   Domains &domains_;
   Values &values_;
   double Step::*measure_;
+  Choice chosen_;
   std::map<AtomId, Poly> middles_;
   Cost cost_;
 };
@@ -113,6 +134,18 @@ private:
 
 Cost estimateCost(Domains &domains, double Step::*measure) {
   return Estimator(domains, measure).run();
+}
+
+Cost estimatePart(Domains &domains, llvm::function_ref<bool(const Step &)> chosen) {
+  return Estimator(domains, &Step::operations, chosen).run();
+}
+
+bool isDecidable(const Poly &condition, const Values &values) {
+  return values.depth(condition) == 0 && !values.anyAtom(condition, [&](AtomId id) {
+    const Atom &atom = values[id];
+    return !atom.isPiecewise() &&
+           (atom.kind != AtomKind::Load || atom.mayBeAbsent || !atom.operands.front().constant());
+  });
 }
 
 } // namespace quern::analysis

@@ -19,10 +19,18 @@ struct Cost {
   /// The operations of one iteration, if that is a constant.
   std::optional<double> perIteration;
   bool uneven = false;
+  /// Some of it depends on data.
+  bool isGuessed = false;
   /// It holds no loop that the host compiler would not unroll.
   bool isInnermost = true;
 };
 
 Cost estimateCost(Domains &domains, double Step::*measure = &Step::operations);
+
+/// The cost of some steps. A decidable condition is a factor, of 0 or 1.
+Cost estimatePart(Domains &domains, llvm::function_ref<bool(const Step &)> chosen);
+
+/// Whether a logical value follows from scalars that are known before the loop starts.
+bool isDecidable(const Poly &condition, const Values &values);
 
 } // namespace quern::analysis

@@ -70,6 +70,7 @@ public:
   }
 
   bool privatize() { return tryPrivate(false); }
+  bool giveCopies() { return canCopy() && accept(Role::Private); }
 
 private:
   [[noreturn]] void fail() {
@@ -461,6 +462,10 @@ bool decideSharing(Root &root, const LoopContext &context) {
 
 bool privatize(Root &root, const LoopContext &context) {
   return Decider(root, context).privatize();
+}
+
+bool giveCopies(Root &root, const LoopContext &context) {
+  return Decider(root, context).giveCopies();
 }
 
 void checkCompanions(const std::vector<Root> &roots, const LoopContext &context) {

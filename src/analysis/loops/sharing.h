@@ -23,6 +23,9 @@ bool decideSharing(Root &root, const LoopContext &context);
 /// Likewise for a shaped root, if each thread can have a copy of it. Returns whether it can.
 bool privatize(Root &root, const LoopContext &context);
 
+/// Adds a Private Sharing for a shaped root, whatever its values, if copies of it can be made.
+bool giveCopies(Root &root, const LoopContext &context);
+
 /// Throws Obstacle unless each Companion and its leader are set only together.
 void checkCompanions(const std::vector<Root> &roots, const LoopContext &context);
 

@@ -10,17 +10,6 @@
 namespace quern::analysis {
 namespace {
 
-bool isLocal(const Root &root, const LoopContext &context) {
-  const ir::Storage *storage = root.variable->storage;
-  const bool isOfCall =
-      (storage->kind == ir::StorageKind::Automatic || storage->kind == ir::StorageKind::Dummy) &&
-      llvm::any_of(context.domains.trace().sites, [&](const Site &site) {
-        return site.procedure == storage->owner && site.procedure != &context.host;
-      });
-  return isOfCall || context.facts.locals.contains(storage) ||
-         context.facts.scratch.contains(storage);
-}
-
 /// Tiles do not meet the terms in their original order, which could change the sign of a zero that
 /// a comparison keeps.
 bool ignoresOrder(const Sharing &sharing) {
@@ -101,7 +90,7 @@ Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopConte
     checkViews(root);
     for (Poly &span : shapeWithSpans(root, domains))
       context.require({TestKind::Bounds, std::move(span), root.variable});
-    if (isLocal(root, context))
+    if (context.isLocal(root))
       memory.locals.push_back(root);
     else if (root.isScalar() && adoptReduction(root, context))
       memory.reductions.push_back(root);
@@ -111,7 +100,7 @@ Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopConte
     else
       memory.shared.push_back(root);
   }
-  std::erase_if(roots, [&](const Root &root) { return isLocal(root, context); });
+  std::erase_if(roots, [&](const Root &root) { return context.isLocal(root); });
   separateRoots(roots, std::vector<bool>(roots.size()), context);
   return memory;
 }

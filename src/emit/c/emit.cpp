@@ -65,7 +65,8 @@ std::size_t afterHeading(StringRef text) {
                   first.size() + 1 + (second.ends_with("//\"") ? second.size() + 1 : 0));
 }
 
-/// A loop and its prelude become one statement: `{ prelude; loop; skip:; }`.
+/// A loop and its prelude become one statement: `{ prelude; loop; skip:; }`. Statements that
+/// declare variables stay in their block, and a jump past them gives those their values.
 std::vector<Insertion> wrapLoops(StringRef text, const std::vector<ir::Prelude> &preludes,
                                  c::Unit &unit) {
   const auto siteOf = [](const ir::Prelude *prelude) -> const ir::LoopSite & {
@@ -86,11 +87,23 @@ std::vector<Insertion> wrapLoops(StringRef text, const std::vector<ir::Prelude> 
                                    .str();
     const std::string skip = unit.reserve("quern_skip_" + std::to_string(openings.size() + 1));
     c::Lines opening(margin);
-    opening.open("");
+    c::Lines closing(margin);
+    if (prelude->skipsDeclarations) {
+      closing.open("if (0)");
+      closing.add(skip + ":");
+      for (const ir::Stmt &stmt : site.after) {
+        const ir::Variable &holder = *stmt.as<ir::Assign>()->target->as<ir::Ref>()->variable;
+        const ir::Variable &declared = *stmt.as<ir::Assign>()->value->as<ir::Ref>()->variable;
+        opening.add(c::declarator(unit.type(holder.type), holder.name) + ";");
+        closing.add(declared.name + " = " + holder.name + ";");
+      }
+      closing.close();
+    } else {
+      opening.open("");
+      closing.add(skip + ":; }");
+    }
     c::printPrelude(*prelude, skip, unit, opening);
     openings.push_back({before(text, site.begin), opening.text()});
-    c::Lines closing(margin);
-    closing.add(skip + ":; }");
     closings.insert(closings.begin(), {after(text, site.end), closing.text()});
   }
   // At one offset, a loop ends before the next begins.

@@ -34,6 +34,15 @@ std::optional<std::size_t> afterSemicolon(StringRef text, std::size_t offset) {
   return rest.starts_with(";") ? std::optional(text.size() - rest.size() + 1) : std::nullopt;
 }
 
+bool isAssignableScalar(const Decl *declaration) {
+  const auto *variable = dyn_cast<VarDecl>(declaration);
+  if (variable == nullptr || !variable->hasLocalStorage() || variable->hasAttrs())
+    return false;
+  const QualType type = variable->getType();
+  return !type.isConstQualified() && !type.isVolatileQualified() &&
+         !type->isVariablyModifiedType() && (type->isRealType() || type->isObjectPointerType());
+}
+
 } // namespace
 
 void Translator::translateBody() {
@@ -149,9 +158,18 @@ void Translator::translateList(const CompoundStmt *list) {
   std::optional<ir::Span> span;
   for (const Stmt *stmt : list->body()) {
     ir::Block code = builder_.collect([&] { translate(stmt); });
-    const auto place = isa<Expr, ForStmt, WhileStmt, IfStmt>(stmt) ? site(stmt) : std::nullopt;
+    const auto *declarations = dyn_cast<DeclStmt>(stmt);
+    std::optional<ir::LoopSite> place;
+    if (isa<Expr, ForStmt, WhileStmt, DoStmt, IfStmt, CompoundStmt>(stmt))
+      place = site(stmt);
+    else if (declarations != nullptr && !inExpression_ &&
+             llvm::all_of(declarations->decls(), isAssignableScalar))
+      place = {symbols_.offset(stmt->getBeginLoc()), symbols_.offset(stmt->getEndLoc()) + 1};
     const auto follows = span ? std::optional(span->begin) : std::nullopt;
     span = place ? std::optional(ir::Span{place->begin, place->end, false, follows}) : std::nullopt;
+    if (span && declarations != nullptr)
+      for (const Decl *declared : declarations->decls())
+        span->declared.push_back(&symbols_.variable(cast<VarDecl>(declared), &procedure_));
     for (ir::Stmt &part : code)
       part.span = span;
     builder_.append(std::move(code));

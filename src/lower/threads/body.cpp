@@ -1,5 +1,6 @@
 #include "lower/threads/body.h"
 
+#include "lower/tasks/tasks.h"
 #include "lower/threads/reductions.h"
 #include "lower/tiles/phases.h"
 #include "lower/tiles/skeleton.h"
@@ -59,9 +60,25 @@ ir::Block chunkLoop(Chunk &chunk, Copier &copier) {
                                              std::move(body)}}};
 }
 
+Chunked makeTaskBody(const Job &job, const plan::TaskGraph &graph, Launcher &launcher) {
+  ir::Procedure &body = job.addProcedure("_task", "Runs one macrotask of those statements.");
+  Chunk chunk(job, launcher);
+  for (const Sharing &sharing : job.facts.sharings)
+    if (ir::Block none; sharing.role == Role::Redirected)
+      addPrivateScalar(sharing, chunk, none);
+  Copier copier(job);
+  const ir::Block code = writeTasks(graph, chunk, copier);
+  body.body = chunk.prologue;
+  llvm::append_range(body.body, code);
+  body.dummies = chunk.dummies;
+  return {.body = &body, .replay = copier.replay(), .tasks = describeTasks(graph, chunk)};
+}
+
 } // namespace
 
 Chunked makeBody(const Job &job, Launcher &launcher) {
+  if (job.plan.graph)
+    return makeTaskBody(job, *job.plan.graph, launcher);
   ir::Procedure &body =
       job.isTiled() ? job.addProcedure("_tile", "Runs the part of that nest that lies in one tile.")
                     : job.addProcedure(

@@ -9,10 +9,10 @@ using ir::StorageKind;
 
 Chunk::Chunk(const Job &job, Launcher &launcher)
     : job(job), launcher(launcher),
-      first(job.isTiled() ? job.addVariable("tile", ir::Int64, StorageKind::Dummy,
-                                            {{ir::integer(1), nullptr}})
-                          : job.addVariable("first", ir::Int64, StorageKind::Dummy)),
-      last(job.addVariable(job.isTiled() ? "answer" : "last", ir::Int64, StorageKind::Dummy)),
+      first(job.isCut() ? job.addVariable("first", ir::Int64, StorageKind::Dummy)
+                        : job.addVariable(job.isTiled() ? "tile" : "task", ir::Int64,
+                                          StorageKind::Dummy, {{ir::integer(1), nullptr}})),
+      last(job.addVariable(job.isCut() ? "last" : "answer", ir::Int64, StorageKind::Dummy)),
       dummies{first, last} {}
 
 const ir::Variable *Chunk::dummy(const std::string &name, ir::Type type,
@@ -65,6 +65,7 @@ const ir::Variable *Chunk::declare(const ir::Variable &original) {
     // The host's own declaration tells the launcher's caller which bounds to check.
     if (own != nullptr)
       launcher.variable(view);
+    privateArrays.push_back(sharing);
     launcher.pass(sharing->variable,
                   sharing->role == Role::Reduction ? runtime::Sharing::Partial
                   : sharing->role == Role::Window  ? runtime::Sharing::Window

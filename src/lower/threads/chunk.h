@@ -37,6 +37,8 @@ public:
   const ir::Variable *first;
   const ir::Variable *last;
   std::vector<const ir::Variable *> dummies;
+  /// In the order in which they are passed.
+  std::vector<const analysis::Sharing *> privateArrays;
 
   ir::Block prologue;
   ir::Block iterationStart;

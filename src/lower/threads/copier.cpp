@@ -3,6 +3,8 @@
 #include "ir/walk.h"
 #include "plan/outlining.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 namespace quern::lower {
 namespace {
 
@@ -46,6 +48,22 @@ private:
   const ir::Procedure &original_;
   std::map<Key, const ir::Variable *> names_;
 };
+
+/// A prelude's code, in the names of `scope`, with a jump to `skip` for each Return.
+ir::Block adapt(const ir::Prelude &prelude, ir::LabelId skip, Scope &scope) {
+  ir::Block result = prelude.body;
+  ir::editEachStmt(result, [&](ir::Stmt &stmt) {
+    const auto name = [&](const ir::Variable &variable) {
+      return llvm::is_contained(prelude.locals, &variable) ? &variable : scope.variable(variable);
+    };
+    stmt = stmt.as<ir::Return>() != nullptr
+               ? ir::statement(ir::Goto{skip})
+               : ir::mapOperands(stmt, [&](const ir::ExprPtr &expr) { return rename(expr, name); });
+    if (auto *loop = std::get_if<ir::Loop>(&stmt.node))
+      loop->index = name(*loop->index);
+  });
+  return result;
+}
 
 } // namespace
 
@@ -151,7 +169,20 @@ ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scop
   }
   // Where in the result the output statement starts that is being kept.
   std::optional<std::size_t> kept;
+  // For the last statement that an inner prelude skips, the labels that follow it.
+  std::multimap<const ir::Stmt *, ir::LabelId> skips;
   for (const ir::Stmt &stmt : code) {
+    const llvm::scope_exit land([&] {
+      for (const auto &[last, label] : llvm::make_range(skips.equal_range(&stmt)))
+        result.push_back(ir::statement(ir::Label{label}));
+    });
+    if (const auto inner = job_.inner.find(&stmt);
+        inner != job_.inner.end() && job_.facts.executed.contains(&stmt))
+      for (const auto &[prelude, last] : inner->second) {
+        llvm::append_range(result, adapt(prelude, ++lastLabel_, scope));
+        if (last != nullptr)
+          skips.emplace(last, lastLabel_);
+      }
     if (!stmt.as<ir::Label>() && !job_.facts.executed.contains(&stmt))
       continue;
     if (const auto report = job_.facts.distantReports.find(&stmt);

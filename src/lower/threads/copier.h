@@ -52,6 +52,8 @@ private:
   const Job &job_;
   Journal journal_;
   std::map<const ir::Procedure *, Clone> clones_;
+  /// Above those of the front ends.
+  ir::LabelId lastLabel_ = 1 << 28;
 };
 
 } // namespace quern::lower

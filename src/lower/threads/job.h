@@ -2,9 +2,16 @@
 #pragma once
 
 #include "ir/build.h"
+#include "ir/edits.h"
 #include "plan/plan.h"
 
 namespace quern::lower {
+
+/// A Return in it skips the statements up to and with `last`.
+struct InnerPrelude {
+  ir::Prelude prelude;
+  const ir::Stmt *last = nullptr;
+};
 
 struct Job {
   const plan::LoopPlan &plan;
@@ -13,6 +20,8 @@ struct Job {
   std::string name;
   ir::Pool &pool;
   std::vector<const ir::Procedure *> &added;
+  /// For a graph, what goes before each statement of its copies, the outermost first.
+  std::map<const ir::Stmt *, std::vector<InnerPrelude>> inner;
 
   [[nodiscard]] ir::Procedure &addProcedure(const std::string &suffix, std::string comment) const;
   /// A variable in a block of its own.
@@ -20,6 +29,8 @@ struct Job {
                                           ir::StorageKind kind,
                                           std::vector<ir::Dimension> shape = {}) const;
   [[nodiscard]] bool isTiled() const { return plan.action == plan::Action::Tiled; }
+  /// Whether it runs in chunks of iterations.
+  [[nodiscard]] bool isCut() const { return plan.action == plan::Action::Parallelized; }
   [[nodiscard]] const ir::Loop &loop() const { return plan.code(); }
 };
 

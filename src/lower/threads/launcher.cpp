@@ -52,9 +52,11 @@ std::string describe(const ir::Location &location) {
 
 Launcher::Launcher(const Job &job)
     : job_(job),
-      procedure_(job.addProcedure("", "Runs the loop at " + describe(job.plan.loop->location) +
-                                          " in parallel, or returns false if that is unsafe or "
-                                          "does not pay.")),
+      procedure_(job.addProcedure(
+          "", (job.plan.isSequence() ? "Runs the statements from " : "Runs the loop at ") +
+                  describe(job.plan.loop->location) +
+                  " in parallel, or returns false if that is unsafe or "
+                  "does not pay.")),
       formulas_(*job.facts.values, [this](analysis::AtomId id) { return leaf(id); }) {
   procedure_.result = job.addVariable("done", ir::Logical, StorageKind::Automatic);
   procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), ir::logical(false)));
@@ -82,6 +84,14 @@ Launcher::Launcher(const Job &job)
 void Launcher::declineUnless(const ir::ExprPtr &condition) {
   procedure_.body.push_back(
       ir::when(ir::unary(ir::UnaryOp::Not, condition), {ir::statement(ir::Return{})}));
+}
+
+ir::ExprPtr Launcher::operations(const analysis::Cost &cost) {
+  constexpr double MostWork = 1e16;
+  if (cost.work.empty())
+    return ir::integer(0);
+  return ir::convert(
+      ir::intrinsic(ir::IntrinsicOp::Min, {formulas_.work(cost), ir::real(MostWork)}), ir::Int64);
 }
 
 const ir::Variable *Launcher::variable(const ir::Variable &original) {
@@ -265,15 +275,26 @@ void Launcher::finish(const Chunked &chunked) {
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
   };
-  ir::Call run{
-      job_.isTiled() ? "quern_tile" : "quern_run",
-      nullptr,
-      {named(chunked.body), named(chunked.merge != nullptr ? chunked.merge : chunked.body)}};
-  if (constexpr std::size_t Members = sizeof(runtime::Phase) / 8; job_.isTiled())
-    llvm::append_values(run.arguments, upTo(chunked.phases.size() / Members).upper,
-                        ir::ref(table("phases", Members, chunked.phases)));
-  else
-    llvm::append_values(run.arguments, ir::ref(trips_), ir::ref(work_));
+  ir::Call run{job_.isCut()     ? "quern_run"
+               : job_.isTiled() ? "quern_tile"
+                                : "quern_schedule",
+               nullptr,
+               {named(chunked.body)}};
+  const auto addTable = [&](const char *name, std::size_t bytes, const auto &entries) {
+    llvm::append_values(run.arguments, upTo(entries.size() * 8 / bytes).upper,
+                        ir::ref(table(name, bytes / 8, entries)));
+  };
+  if (const auto &graph = job_.plan.graph) {
+    llvm::append_values(run.arguments, ir::integer(static_cast<std::int64_t>(graph->scheduler)),
+                        ir::integer(static_cast<std::int64_t>(graph->leastGain)));
+    addTable("tasks", sizeof(runtime::Task), chunked.tasks);
+  } else {
+    run.arguments.push_back(named(chunked.merge != nullptr ? chunked.merge : chunked.body));
+    if (job_.isTiled())
+      addTable("phases", sizeof(runtime::Phase), chunked.phases);
+    else
+      llvm::append_values(run.arguments, ir::ref(trips_), ir::ref(work_));
+  }
   llvm::append_values(run.arguments, ir::integer(flags), upTo(passed_.size() / Width).upper,
                       ir::ref(arguments));
   procedure_.body.push_back(

@@ -19,6 +19,8 @@ struct Chunked {
   bool regroups = false;
   /// For tiles, the members of a runtime::Phase for each phase. A null one is left unset.
   std::vector<ir::ExprPtr> phases;
+  /// For a graph, those of a runtime::Task for each macrotask.
+  std::vector<ir::ExprPtr> tasks;
 };
 
 class Launcher {
@@ -31,6 +33,8 @@ public:
   ir::ExprPtr value(const analysis::Poly &value) { return formulas_.integer(value); }
   ir::ExprPtr leaf(analysis::AtomId id);
   [[nodiscard]] ir::ExprPtr work() const { return ir::ref(work_); }
+  /// As an integer, which the runtime can add to others.
+  ir::ExprPtr operations(const analysis::Cost &cost);
   /// A local that holds what `value` is before any iteration runs.
   const ir::Variable *snapshot(const std::string &name, const ir::ExprPtr &value);
   /// Adds an argument for the body: a variable of the user's, a snapshot, or null for a mere

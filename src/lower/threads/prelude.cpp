@@ -142,11 +142,12 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
       ir::when(ir::make(ir::Logical, ir::Call{job.name, nullptr, arguments}), afterwards));
 
   prelude.body.push_back(ir::statement(ir::Comment{
-      job.plan.isSequence() ? "Quern: the statements below, up to line " +
-                                  std::to_string(job.loop().body.back().location.line) +
-                                  ", are skipped if they run as a chain."
-                            : std::string("Quern: the loop below is skipped if its ") +
-                                  (job.isTiled() ? "tiled" : "parallel") + " version runs."}));
+      job.plan.isSequence()
+          ? "Quern: the statements below, up to line " +
+                std::to_string(job.loop().body.back().location.line) +
+                ", are skipped if they run as " + (job.plan.graph ? "macrotasks." : "a chain.")
+          : std::string("Quern: the loop below is skipped if its ") +
+                (job.isTiled() ? "tiled" : "parallel") + " version runs."}));
   if (!tests.empty()) {
     ir::ExprPtr all = tests.front();
     for (const ir::ExprPtr &test : llvm::drop_begin(tests))

@@ -1,15 +1,13 @@
 #include "plan/nests/chains.h"
 
-#include "ir/build.h"
 #include "ir/walk.h"
 #include "plan/nests/versions.h"
+#include "plan/sequences.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace quern::plan {
 namespace {
-
-using Code = llvm::ArrayRef<ir::Stmt>;
 
 /// Longer code, with its calls inlined, is studied in halves.
 constexpr std::int64_t LongestStudied = 400;
@@ -21,33 +19,21 @@ public:
       : host_(host), minWork_(minWork), analysis_(analysis), terms_(terms) {}
 
   std::vector<LoopPlan> run(Code block) {
-    std::vector<Code> statements;
-    while (!block.empty()) {
-      const std::optional<ir::Span> &span = block.front().span;
-      const Code statement =
-          !span ? block.take_front() : block.take_while([&](const ir::Stmt &stmt) {
-            return stmt.span && stmt.span->begin == span->begin;
-          });
-      const bool joins = span && isPlain(statement);
-      if (!joins || (!statements.empty() && span->follows != statements.back().front().span->begin))
-        search(std::exchange(statements, {}));
-      if (joins)
-        statements.push_back(statement);
-      block = block.drop_front(statement.size());
-    }
-    search(statements);
+    for (const Statements &statements : findRuns(block, isPlain))
+      search(statements);
     return std::move(plans_);
   }
 
 private:
   /// Whether control goes straight through it, and it is not sure to have effects.
   static bool isPlain(Code statement) {
-    bool plain = llvm::all_of(statement, [](const ir::Stmt &stmt) {
-      const auto *call = stmt.as<ir::CallStmt>();
-      return stmt.as<ir::Assign>() || stmt.as<ir::Loop>() || stmt.as<ir::If>() ||
-             (call != nullptr && call->call->as<ir::Call>() != nullptr &&
-              analysis::isKnown(*call->call->as<ir::Call>()));
-    });
+    bool plain =
+        declaredBy(statement.front()).empty() && llvm::all_of(statement, [](const ir::Stmt &stmt) {
+          const auto *call = stmt.as<ir::CallStmt>();
+          return stmt.as<ir::Assign>() || stmt.as<ir::Loop>() || stmt.as<ir::If>() ||
+                 (call != nullptr && call->call->as<ir::Call>() != nullptr &&
+                  analysis::isKnown(*call->call->as<ir::Call>()));
+        });
     ir::forEachStmt(statement, [&](const ir::Stmt &stmt) {
       plain &= !stmt.as<ir::Goto>() && !stmt.as<ir::Return>() && !stmt.as<ir::Label>();
     });
@@ -108,21 +94,11 @@ private:
     const auto [entry, added] = studies_.try_emplace({code.begin(), code.end()});
     if (!added || analysis_.graph().summarize(code).size > LongestStudied)
       return entry->second;
-    const ir::LoopSite site{code.front().span->begin, code.back().span->end,
-                            code.back().span->sharesEnd};
-    ir::Pool &pool = analysis_.pool();
-    ir::Storage &storage = pool.storages.emplace_back(ir::Storage{.bytes = 8, .owner = &host_});
-    const ir::Variable &index = pool.variables.emplace_back(
-        ir::Variable{.name = "once", .type = ir::Int64, .storage = &storage, .bornAt = site.begin});
-    const auto once = std::make_shared<const Rewritten>(
-        Rewritten{{code.front().location, ir::Loop{&index, ir::integer(0), ir::integer(0),
-                                                   ir::integer(1), code.vec(), site}}});
-    entry->second = planVersion({.host = &host_,
-                                 .loop = &once->loop,
-                                 .action = Action::Tiled,
-                                 .minWork = minWork_,
-                                 .rewritten = once},
-                                {.rewritten = &once->loop, .statements = code}, analysis_, terms_);
+    LoopPlan chain = planSequence(host_, code, analysis_.pool());
+    chain.action = Action::Tiled;
+    chain.minWork = minWork_;
+    entry->second =
+        planVersion(chain, {.rewritten = chain.loop, .statements = code}, analysis_, terms_);
     return entry->second;
   }
 

@@ -9,10 +9,13 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from itertools import zip_longest
 from pathlib import Path
 
-from sources import Source, source
+import graphs
+import sources
+from sources import Source
 
 KERNELS = 12
 THREADS = (1, 2, 3, 7)
@@ -26,6 +29,13 @@ PHRASES = {
     "splits": ": split",
     "swaps": "even and odd",
 }
+GRAPH_PHRASES = {
+    "static schedules": "static schedule",
+    "dynamic schedules": "dynamic schedule",
+    "tested orders": "if they meet",
+    "private arrays": "is private",
+}
+Generator = Callable[[int, list[int]], Source]
 
 
 class Failure(Exception):
@@ -64,14 +74,16 @@ def compare(program: Source, quern: str, folder: Path) -> None:
                 raise Failure(f"on {threads} threads\n  expected {wanted}\n  got      {got}")
 
 
-def count_transformations(program: Source, quern: str, folder: Path) -> Counter[str]:
+def count_phrases(
+    program: Source, phrases: dict[str, str], quern: str, folder: Path
+) -> Counter[str]:
     report = run(
         [quern, "explain", *options_for(program), *program.compiler[1:], program.name], folder
     )
-    return Counter({name: report.count(phrase) for name, phrase in PHRASES.items()})
+    return Counter({name: report.count(phrase) for name, phrase in phrases.items()})
 
 
-def narrow(seed: int, quern: str, folder: Path) -> Source:
+def narrow(source: Generator, seed: int, quern: str, folder: Path) -> Source:
     """The program with as few kernels as halving finds that still fails."""
     numbers = list(range(KERNELS))
     while len(numbers) > 1:
@@ -93,7 +105,10 @@ def main() -> int:
     parser.add_argument("--programs", type=int, default=4, help="how many seeds to try")
     parser.add_argument("--keep", type=Path, help="a folder for the programs that fail")
     parser.add_argument("--census", action="store_true", help="fail if a transformation is unused")
+    parser.add_argument("--graphs", action="store_true", help="test macrotasks instead")
     options = parser.parse_args()
+    source = graphs.source if options.graphs else sources.source
+    phrases = GRAPH_PHRASES if options.graphs else PHRASES
     failures = 0
     census = Counter()
     for seed in range(options.first, options.first + options.programs):
@@ -102,20 +117,20 @@ def main() -> int:
             try:
                 compare(program, options.quern, Path(name))
                 if options.census:
-                    census += count_transformations(program, options.quern, Path(name))
+                    census += count_phrases(program, phrases, options.quern, Path(name))
                 print(f"seed {seed}: the same", flush=True)
             except Failure as failure:
                 failures += 1
                 print(f"seed {seed}: {' '.join(program.compiler)}: {failure}", flush=True)
                 if options.keep:
                     options.keep.mkdir(parents=True, exist_ok=True)
-                    text = narrow(seed, options.quern, Path(name)).text
+                    text = narrow(source, seed, options.quern, Path(name)).text
                     (options.keep / f"seed{seed}_{program.name}").write_text(text)
     print(f"{failures} of {options.programs} programs failed")
     if not options.census:
         return int(failures > 0)
-    print(", ".join(f"{census[name]} {name}" for name in PHRASES))
-    return int(failures > 0 or not all(census[name] for name in PHRASES))
+    print(", ".join(f"{census[name]} {name}" for name in phrases))
+    return int(failures > 0 or not all(census[name] for name in phrases))
 
 
 if __name__ == "__main__":

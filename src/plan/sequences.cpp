@@ -1,0 +1,63 @@
+#include "plan/sequences.h"
+
+#include "ir/build.h"
+#include "ir/walk.h"
+
+namespace quern::plan {
+
+std::vector<Statements> findRuns(Code block, llvm::function_ref<bool(Code)> joins) {
+  std::vector<Statements> runs;
+  std::optional<std::size_t> previous;
+  while (!block.empty()) {
+    const std::optional<ir::Span> &span = block.front().span;
+    const Code statement = !span ? block.take_front() : block.take_while([&](const ir::Stmt &stmt) {
+      return stmt.span && stmt.span->begin == span->begin;
+    });
+    block = block.drop_front(statement.size());
+    if (!span || !joins(statement)) {
+      previous.reset();
+      continue;
+    }
+    if (!previous || span->follows != previous)
+      runs.emplace_back();
+    runs.back().push_back(statement);
+    previous = span->begin;
+  }
+  return runs;
+}
+
+bool jumpsBack(Code body) {
+  std::set<ir::LabelId> passed;
+  bool found = false;
+  ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+    if (const auto *label = stmt.as<ir::Label>())
+      passed.insert(label->id);
+    found |= stmt.as<ir::Goto>() != nullptr && passed.contains(stmt.as<ir::Goto>()->target);
+  });
+  return found;
+}
+
+LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool) {
+  const ir::Span first = code.front().span.value_or(ir::Span{});
+  const ir::Span last = code.back().span.value_or(ir::Span{});
+  ir::LoopSite site{first.begin, last.end, last.sharesEnd};
+  llvm::SetVector<const ir::Variable *> declared;
+  for (const ir::Stmt &stmt : code)
+    declared.insert_range(declaredBy(stmt));
+  for (const ir::Variable *variable : declared) {
+    const ir::Variable &holder = pool.variables.emplace_back(ir::Variable{
+        .name = "quern_" + variable->name + "_" + std::to_string(variable->bornAt.value_or(0)),
+        .type = variable->type,
+        .storage = &pool.storages.emplace_back(ir::Storage{.bytes = variable->type.bytes})});
+    site.after.push_back(ir::assign(ir::ref(&holder), ir::ref(variable)));
+  }
+  ir::Storage &storage = pool.storages.emplace_back(ir::Storage{.bytes = 8, .owner = &host});
+  const ir::Variable &index = pool.variables.emplace_back(
+      ir::Variable{.name = "once", .type = ir::Int64, .storage = &storage, .bornAt = site.begin});
+  const ir::Loop loop{&index, ir::integer(0), ir::integer(0), ir::integer(1), code.vec(), site};
+  const auto once = std::make_shared<const Rewritten>(
+      Rewritten{.loop = {code.front().location, loop}, .statements = code});
+  return {.host = &host, .loop = &once->loop, .rewritten = once};
+}
+
+} // namespace quern::plan
