@@ -67,6 +67,8 @@ enum LoopFlag : std::uint16_t {
   Strips = 256,
   /// The body walks memory along its iterations, so chunks should be long.
   LongStrips = 512,
+  /// See Region::joinsByFlags.
+  JoinsByFlags = 1024,
 };
 
 /// What quern_inspect_ finds out about an array of integers.

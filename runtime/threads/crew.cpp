@@ -94,7 +94,7 @@ void Crew::helpAt(Ticket ticket, int member, int home) {
   const int drained = drain(region, announcement.turn, ticket, member, home, chunk);
   if (const std::uint64_t raised = readFloatState().raised & ~given.raised)
     progress.raised.fetch_or(raised, std::memory_order_relaxed);
-  progress.finished.fetch_add(drained);
+  (region.joinsByFlags ? members[member].finished : progress.finished).fetch_add(drained);
   progress.bell.ring();
 }
 
@@ -115,11 +115,20 @@ Ticket Crew::await(Ticket seen) {
   return latest();
 }
 
+bool Crew::isFinished(bool byFlags) const {
+  if (!byFlags)
+    return progress.finished.load() == expectedOnCounter;
+  std::uint64_t finished = 0;
+  for (int member = 1; member < count; ++member)
+    finished += members[member].finished.load();
+  return finished == expectedOnFlags;
+}
+
 /// Gives helpers that are about to finish the time to do so.
-bool Crew::finishesSoon() const {
+bool Crew::finishesSoon(bool byFlags) const {
   constexpr int Spins = 48;
   for (int i = 0; i < Spins; ++i) {
-    if (progress.finished.load() == expected)
+    if (isFinished(byFlags))
       return true;
     relax();
   }
@@ -147,12 +156,13 @@ void Crew::run(const Region &region) {
   // The leader claims in ascending order, so the earliest unfinished chunk is always either running
   // or the leader's next. That is why waiting for earlier chunks cannot deadlock.
   const int taking = membersFor(ticket);
+  std::uint64_t &expected = region.joinsByFlags ? expectedOnFlags : expectedOnCounter;
   expected += region.chunks - drain(region, turn, ticket, 0, 0, claim(ticket, 0));
-  if (region.chunks > taking || isGroup() || !finishesSoon()) {
+  if (region.chunks > taking || isGroup() || !finishesSoon(region.joinsByFlags)) {
     for (int home = 1; home < taking; ++home)
       expected -= drain(region, turn, ticket, 0, home, claim(ticket, home));
     const profile::Timer<profile::Wait> waiting;
-    progress.bell.await(crowded, [&] { return progress.finished.load() == expected; });
+    progress.bell.await(crowded, [&] { return isFinished(region.joinsByFlags); });
   }
 
   if (progress.raised.load(std::memory_order_relaxed) != 0) {

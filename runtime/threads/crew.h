@@ -26,6 +26,9 @@ struct Region {
   int chunks;
   /// A chunk may call awaitEarlierChunks.
   bool mayStop;
+  /// Each member counts the chunks that it has finished on a line of its own, and not on one that
+  /// all contend for. The leader must then read them all.
+  bool joinsByFlags = false;
 };
 
 /// A member's buffers. Only the leader changes their size, between regions.
@@ -100,6 +103,8 @@ private:
     /// that the leader need not touch this line to start a region.
     std::atomic<Ticket> claimed{0};
     ThreadArea area;
+    /// The chunks that it has finished in regions that join by flags.
+    alignas(Apart) std::atomic<std::uint64_t> finished{0};
   };
 
   [[nodiscard]] int membersFor(Ticket ticket) const;
@@ -108,7 +113,8 @@ private:
   int drain(const Region &region, const Turn *outer, Ticket ticket, int member, int home,
             int chunk);
   void helpAt(Ticket ticket, int member, int home);
-  [[nodiscard]] bool finishesSoon() const;
+  [[nodiscard]] bool isFinished(bool byFlags) const;
+  [[nodiscard]] bool finishesSoon(bool byFlags) const;
 
   int count = 0;
   bool crowded = false;
@@ -117,9 +123,10 @@ private:
   Announcement announcement;
   Progress progress;
   alignas(Apart) Events newsOfGroups;
-  /// The leader's own copies of `announcement.ticket` and of what `progress.finished` will reach.
+  /// The leader's own copies of `announcement.ticket` and of what the two counts will reach.
   alignas(Apart) Ticket lastTicket = 0;
-  std::uint64_t expected = 0;
+  std::uint64_t expectedOnCounter = 0;
+  std::uint64_t expectedOnFlags = 0;
   std::uint64_t lastSerial = 0;
   std::array<Member, MaxThreads> members;
   std::array<Crew *, MaxThreads> groups{};

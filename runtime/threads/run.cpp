@@ -258,7 +258,8 @@ bool reserveThreadAreas(Crew &crew, int64_t members, int64_t bytes) {
   return true;
 }
 
-bool runTogether(const Loop &loop, int threads, bool mayStop) {
+bool runTogether(const Loop &loop, int threads, int64_t flags) {
+  const bool mayStop = (flags & MayStop) != 0;
   const int64_t perRound = loop.cuts.chunksPerRound;
   const Lease chunkAreas(saturatedProduct(loop.chunkBytes, perRound));
   Crew &crew = ownCrew();
@@ -270,7 +271,7 @@ bool runTogether(const Loop &loop, int threads, bool mayStop) {
   Round round{loop, 0, chunkAreas.data(), &crew, crew.nextSerial()};
   for (; round.firstChunk < loop.cuts.chunks; round.firstChunk += perRound) {
     const auto chunks = static_cast<int>(std::min(perRound, loop.cuts.chunks - round.firstChunk));
-    runOnTeam({runChunkOfRound, &round, chunks, mayStop});
+    runOnTeam({runChunkOfRound, &round, chunks, mayStop, (flags & JoinsByFlags) != 0});
     for (int index = 0; index < chunks && loop.chunkBytes > 0; ++index)
       finishChunk(loop, round.firstChunk + index, crew.area(0).pages.data(),
                   round.chunkAreas + (index * loop.chunkBytes));
@@ -302,7 +303,7 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
       if (threads == 1)
         return false;
       const Loop loop = cutFor(threads);
-      return loop.cuts.chunksPerRound > 1 && runTogether(loop, threads, (*flags & MayStop) != 0);
+      return loop.cuts.chunksPerRound > 1 && runTogether(loop, threads, *flags);
     };
     if (skipped == 0)
       return runOnThreads() || runAlone(cutFor(1));

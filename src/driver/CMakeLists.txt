@@ -19,8 +19,9 @@ quern_library(quern_driver
     files/file_set.cpp files/makefile.cpp files/readable_c.cpp files/translate.cpp
     # Running a program, and finding where its time went.
     profile/costs.cpp profile/places.cpp profile/profile.cpp profile/recording.cpp
-  USES quern_compiler)
-target_include_directories(quern_driver PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+  # Measuring the machine for the cost model.
+    calibrate/calibrate.cpp calibrate/calibration.cpp calibrate/measure.cpp
+  USES quern_compiler quern_runtime)
 
 add_executable(quern main.cpp)
 target_link_libraries(quern PRIVATE quern_driver)

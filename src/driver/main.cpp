@@ -1,5 +1,6 @@
 // The `quern` command. Through a link it is also `quern-gfortran`, or a compiler on a build's PATH.
 
+#include "driver/calibrate/calibrate.h"
 #include "driver/files/file_set.h"
 #include "driver/files/translate.h"
 #include "driver/isolation.h"
@@ -26,6 +27,7 @@ usage:
                                                 say what becomes of each loop, and why
   quern profile [--timeline=FILE] PROGRAM [-- ARGS]
                                                 run it, and say where the time went
+  quern calibrate                               measure this machine for the cost model
 
 FILES take gfortran's and gcc's own -I, -D, -std, -fopenmp, form and kind flags.
 
@@ -36,6 +38,8 @@ options, which QUERN_FLAGS may also hold:
   --fp=strict        regroup nothing
   --fp=fast          regroup any sum (the default with -ffast-math or -Ofast)
   --min-work=N       the least estimated work to run in parallel; 0 takes every legal loop
+  --barrier=counter|flags
+                     how the threads of a loop tell that they are done
 
   --help             print this text
   --version          print Quern's version
@@ -97,7 +101,7 @@ int dispatch(llvm::StringRef name, Words words) {
   }
   const std::string &verb = words.front();
   Words rest(words.begin() + 1, words.end());
-  bool asksForHelp = matches(verb, {"explain", "translate", "profile"}) &&
+  bool asksForHelp = matches(verb, {"explain", "translate", "profile", "calibrate"}) &&
                      hasFlag(Words(rest.begin(), std::ranges::find(rest, "--")), {"--help", "-h"});
   if (matches(verb, {"--help", "-h", "help"}) || asksForHelp)
     llvm::outs() << usage;
@@ -105,8 +109,10 @@ int dispatch(llvm::StringRef name, Words words) {
     llvm::outs() << "quern " QUERN_VERSION "\n";
   else if (verb.starts_with('-'))
     throw Failure("unknown option '" + verb + "'; see quern --help");
-  else if (matches(verb, {"check", "calibrate"}))
-    throw Failure("quern " + verb + " is not available yet");
+  else if (verb == "check")
+    throw Failure("quern check is not available yet");
+  else if (verb == "calibrate")
+    calibrateMachine(rest);
   else if (verb == "profile")
     return profileProgram(rest);
   else if (verb == "explain")

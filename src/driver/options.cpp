@@ -27,6 +27,12 @@ plan::FpMode parseFpMode(llvm::StringRef value) {
   throw Failure("--fp takes reproducible, strict or fast, not '" + value.str() + "'");
 }
 
+bool parseBarrier(llvm::StringRef value) {
+  if (value != "counter" && value != "flags")
+    throw Failure("--barrier takes counter or flags, not '" + value.str() + "'");
+  return value == "flags";
+}
+
 std::int64_t parseMinWork(llvm::StringRef value) {
   std::int64_t work = 0;
   if (value.getAsInteger(10, work) || work < 0)
@@ -38,12 +44,14 @@ std::int64_t parseMinWork(llvm::StringRef value) {
 
 bool parseOption(const std::string &word, plan::Options &options) {
   auto [name, value] = llvm::StringRef(word).split('=');
-  if (name != "--target" && name != "--fp" && name != "--min-work")
+  if (name != "--target" && name != "--fp" && name != "--min-work" && name != "--barrier")
     return false;
   if (value.empty())
     throw Failure(name.str() + " needs a value, as in " + name.str() + "=VALUE");
   if (name == "--target")
     checkTarget(value.str());
+  else if (name == "--barrier")
+    options.joinsByFlags = parseBarrier(value);
   else if (name == "--fp")
     options.fp = parseFpMode(value);
   else
@@ -76,6 +84,8 @@ Words spell(const plan::Options &options) {
       words.push_back("--fp=" + name.str());
   if (options.minWork)
     words.push_back("--min-work=" + std::to_string(*options.minWork));
+  if (options.joinsByFlags)
+    words.emplace_back(*options.joinsByFlags ? "--barrier=flags" : "--barrier=counter");
   return words;
 }
 

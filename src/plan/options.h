@@ -20,6 +20,8 @@ struct Options {
   std::optional<FpMode> fp;
   /// The least work, in operations, for which a loop runs in parallel. 0 takes every legal loop.
   std::optional<std::int64_t> minWork;
+  /// Each thread of a loop has a flag that says that it is done, in place of one counter for all.
+  std::optional<bool> joinsByFlags;
 
   /// The least size of a real number whose sums may be regrouped.
   [[nodiscard]] std::int64_t regroupedBytes(const ir::Source &source) const {

@@ -186,6 +186,7 @@ private:
   bool visitLoop(const ir::Stmt &stmt, bool covered) {
     LoopPlan &plan =
         plan_.emplace_back(LoopPlan{.host = host_, .loop = &stmt, .minWork = minWork_});
+    plan.joinsByFlags = options_.joinsByFlags.value_or(false);
     plan.action = judge(plan, covered);
     if (!inRegisterTiles_ || everyLoop_)
       addVersions(plan, covered || inRegisterTiles_, analysis_, terms());

@@ -51,6 +51,7 @@ struct LoopPlan {
   std::set<const ir::Storage *> largeScratch;
   /// The least work for which it runs in parallel. 0 takes it whatever the cost.
   double minWork = 0;
+  bool joinsByFlags = false;
   /// A loop around it, during which the index arrays that its tests scan do not change.
   const ir::Stmt *scansHoldIn = nullptr;
   /// How the code inside it is restructured.

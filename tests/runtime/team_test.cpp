@@ -26,6 +26,18 @@ template <typename Action> void onEachMember(const Action &action) {
       });
 }
 
+TEST(Team, JoinsOnACounterOrOnFlags) {
+  std::vector<int> counts(100);
+  for (int round = 1; round <= 200; ++round) {
+    run({100, Forced | (round % 3 == 0 ? 0 : JoinsByFlags)}, {shared(counts.data())},
+        [](Bound first, Bound last, int *count) {
+          for (int64_t i = first; i <= last; ++i)
+            ++count[i];
+        });
+    ASSERT_EQ(counts, std::vector(100, round));
+  }
+}
+
 TEST(Team, WakesAfterSleeping) {
   for (int i = 0; i < 3; ++i) {
     std::atomic<int> count = 0;

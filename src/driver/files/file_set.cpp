@@ -1,5 +1,7 @@
 #include "driver/files/file_set.h"
 
+#include "driver/calibrate/calibration.h"
+
 #include "driver/foreign/stand_ins.h"
 #include "driver/host/flags.h"
 #include "driver/link/link_inputs.h"
@@ -106,7 +108,7 @@ Words flagsFor(const InputFile &input, const Words &flags) {
 }
 
 FileSet loadFiles(const Command &command, const plan::Options &options) {
-  FileSet set{.input = {.options = options}};
+  FileSet set{.input = {.options = calibrated(options)}};
   auto addOutside = [&](Symbols symbols) { set.input.outside.symbols.merge(symbols.named); };
   std::vector<ModuleFiles> modules;
   std::map<std::size_t, std::string> unreadable;

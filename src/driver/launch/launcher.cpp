@@ -1,5 +1,7 @@
 #include "driver/launch/launcher.h"
 
+#include "driver/calibrate/calibration.h"
+
 #include "driver/host/flags.h"
 #include "driver/isolation.h"
 #include "driver/launch/build.h"
@@ -131,7 +133,7 @@ void parallelize(const Command &link, const LinkInputs &inputs, const plan::Opti
   LinkedProgram program = gatherProgram(link, inputs, cache);
   if (program.snapshots.empty())
     return;
-  program.options = options;
+  program.options = calibrated(options);
   if (llvm::none_of(program.snapshots, std::mem_fn(&Snapshot::mayHaveLoop))) {
     rememberProgram(file, program, cache);
     return;

@@ -270,7 +270,7 @@ void Launcher::finish(const Chunked &chunked) {
       (facts.reports.empty() && facts.distantReports.empty() ? 0 : runtime::MayStop) |
       (chunked.replay == nullptr ? 0 : runtime::MayStop) |
       (facts.checks.empty() ? 0 : runtime::MayStop | runtime::MayAbandon) |
-      (facts.startsAlone ? runtime::StartsAlone : 0) |
+      (job_.plan.joinsByFlags ? runtime::JoinsByFlags : 0) | (facts.startsAlone ? runtime::StartsAlone : 0) |
       (job_.plan.tiling ? flagsOfTiling(job_) : 0) | (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
