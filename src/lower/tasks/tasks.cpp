@@ -7,7 +7,6 @@
 namespace quern::lower {
 namespace {
 
-using analysis::Macrotask;
 using analysis::TaskId;
 
 std::int64_t bitOf(std::size_t position) { return runtime::taskBit(static_cast<int>(position)); }

@@ -191,8 +191,8 @@ class Writer:
         body = "\n".join(self.block(0))
         if self.is_c:
             arrays = ", ".join(f"double *{array}" for array in ARRAYS)
-            head = f"void {name}(int n, int j, {arrays}) {{\n  double s = 1, t = 2;\n  int i = 0, k = 2;"
-            return f"{head}\n{body}\n}}"
+            scalars = "  double s = 1, t = 2;\n  int i = 0, k = 2;"
+            return f"void {name}(int n, int j, {arrays}) {{\n{scalars}\n{body}\n}}"
         arrays = ", ".join(f"{array}(0:999)" for array in ARRAYS)
         return (
             f"subroutine {name}(n, j, {', '.join(ARRAYS)})\n{uses}  real(8) :: {arrays}, s, t, g\n"
@@ -205,7 +205,8 @@ def source(seed: int, numbers: list[int]) -> Source:
     uses = "  use tools\n" if in_module else ""
     kernels = [Writer(Random(f"{seed} {n}"), is_c).kernel(f"kernel{n}", uses) for n in numbers]
     call = (
-        "    kernel{}(n, 100 * k, pool, pool + m, pool + 2000, pool + 3000, pool + 4000);\n    show();"
+        "    kernel{}(n, 100 * k, pool, pool + m, pool + 2000, pool + 3000, pool + 4000);\n"
+        "    show();"
         if is_c
         else "    call kernel{}(n, 100*k, pool, pool(m), pool(2001), pool(3001), pool(4001))\n"
         "    call show(pool)"
