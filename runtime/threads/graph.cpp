@@ -42,7 +42,8 @@ public:
   /// What a member does until the graph is finished.
   void attend(int member) {
     const bool dispatches = scheduler == Scheduler::Centralized && member == crew.size() - 1;
-    if (!dispatches)
+    // The first seat starts idle, so it may have been given a task already.
+    if (!dispatches && member != 0)
       becomeIdle(member);
     for (std::uint32_t seen = news.count(); settled.load() != all; seen = news.count()) {
       if (dispatches)

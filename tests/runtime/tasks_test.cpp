@@ -30,7 +30,8 @@ std::vector<Task> randomGraph(std::mt19937 &random) {
   std::vector<Task> tasks(1 + (random() % 12));
   for (int task = 0; task < std::ssize(tasks); ++task) {
     tasks[task].work = static_cast<int64_t>(random() % 100);
-    tasks[task].after |= static_cast<int64_t>(random() & random()) & (taskBit(task) - 1);
+    const auto half = static_cast<int64_t>(random());
+    tasks[task].after |= half & static_cast<int64_t>(random()) & (taskBit(task) - 1);
     tasks[task].isPinned = random() % 8 == 0 ? 1 : 0;
     if (task + 2 >= std::ssize(tasks) || task % 3 != 0 || random() % 2 == 0)
       continue;
@@ -65,6 +66,13 @@ TEST_P(Tasks, KeepToTheirConditions) {
     for (int task = 0; task < std::ssize(tasks); ++task)
       EXPECT_EQ(runs[task], (skipped & taskBit(task)) != 0 ? 0 : 1);
   }
+}
+
+TEST_P(Tasks, KeepATaskThatIsGivenBeforeTheCallerLooks) {
+  int runs = 0;
+  for (int round = 0; round < 3000; ++round)
+    schedule(GetParam(), std::vector<Task>(1), [&](int) { return ++runs > 0; });
+  EXPECT_EQ(runs, 3000);
 }
 
 TEST_P(Tasks, RunAtTheSameTime) {
@@ -122,13 +130,14 @@ TEST_P(Tasks, NestWithLoopsInside) {
     schedule(GetParam(), tasks, [&](int outer) {
       return schedule(GetParam(), tasks, [&](int inner) {
                int64_t own = 0;
+               const auto body = [](Bound first, Bound last, int64_t *part, int64_t &index) {
+                 for (index = first; index <= last; ++index)
+                   ++part[index];
+               };
                return run({Length},
                           {shared(&data[((outer * Width) + inner) * Length]),
                            {addressOf(&own), Sharing::Private, 0, 8}},
-                          [](Bound first, Bound last, int64_t *part, int64_t &index) {
-                            for (index = first; index <= last; ++index)
-                              ++part[index];
-                          }) != 0;
+                          body) != 0;
              }) != 0;
     });
   EXPECT_EQ(data, std::vector<int64_t>(data.size(), 30));
