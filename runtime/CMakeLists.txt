@@ -15,6 +15,7 @@ add_library(quern_runtime STATIC
   threads/inspect.cpp
   threads/journal.cpp
   threads/machine.cpp
+  threads/mailbox.cpp
   threads/nest.cpp
   threads/pages.cpp
   threads/pipeline.cpp

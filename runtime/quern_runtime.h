@@ -33,6 +33,8 @@ enum class Sharing : std::int64_t {
   /// `offset`,
   /// from low[1] to high[1] + halo. Away from the seams they are in a buffer of the thread's own.
   Window = 9,
+  /// A scalar of 4 or 8 `bytes` that is only read, in a loop. The body may get a copy.
+  Value = 10,
 };
 
 /// A buffer stands for the `bytes` bytes that start `offset` (of either sign) past `address`: the

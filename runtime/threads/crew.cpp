@@ -111,7 +111,10 @@ void Crew::help(Ticket ticket, int member) {
 }
 
 Ticket Crew::await(Ticket seen) {
-  announcement.bell.await(crowded, [&] { return latest() != seen; });
+  announcement.bell.await(crowded, [&] {
+    __builtin_prefetch(&announcement.values);
+    return latest() != seen;
+  });
   return latest();
 }
 
@@ -126,7 +129,7 @@ bool Crew::isFinished(bool byFlags) const {
 
 /// Gives helpers that are about to finish the time to do so.
 bool Crew::finishesSoon(bool byFlags) const {
-  constexpr int Spins = 48;
+  constexpr int Spins = 96;
   for (int i = 0; i < Spins; ++i) {
     if (isFinished(byFlags))
       return true;

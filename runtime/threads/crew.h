@@ -9,6 +9,7 @@
 
 #include "float_state.h"
 #include "machine.h"
+#include "mailbox.h"
 #include "pages.h"
 #include "turn.h"
 #include "waiting.h"
@@ -57,6 +58,10 @@ public:
   void run(const Region &region);
   /// A number that it has not returned before.
   std::uint64_t nextSerial() { return ++lastSerial; }
+  /// Between regions, as Mailbox::post.
+  Mailbox::Slot *post(Body body, const Argument *arguments, std::int64_t passed) {
+    return mailbox.post(body, arguments, passed, announcement.values);
+  }
   /// Gives each member a group. Returns false if there is no memory for that.
   bool formGroups();
 
@@ -88,6 +93,7 @@ private:
     FloatState floatState;
     const Turn *turn = nullptr;
     Bell bell;
+    alignas(CacheLine) FreshValues values{};
   };
 
   /// What they tell the leader.
@@ -128,6 +134,7 @@ private:
   std::uint64_t expectedOnCounter = 0;
   std::uint64_t expectedOnFlags = 0;
   std::uint64_t lastSerial = 0;
+  Mailbox mailbox{};
   std::array<Member, MaxThreads> members;
   std::array<Crew *, MaxThreads> groups{};
   /// Kept only in a region that may stop.

@@ -110,6 +110,7 @@ Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, con
   for (int64_t i = 0; i < count; ++i) {
     switch (arguments[i].sharing) {
     case Sharing::Shared:
+    case Sharing::Value:
     case Sharing::Saved:
     case Sharing::Temporary:
     case Sharing::Window:
@@ -163,6 +164,7 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
     int64_t &address = addresses[i + 2];
     switch (argument.sharing) {
     case Sharing::Shared:
+    case Sharing::Value:
     case Sharing::Saved:
     case Sharing::Journal:
     case Sharing::Temporary:
@@ -268,10 +270,16 @@ bool runTogether(const Loop &loop, int threads, int64_t flags) {
     return false;
   if (mayStop)
     deferFaults();
-  Round round{loop, 0, chunkAreas.data(), &crew, crew.nextSerial()};
+  Round round{loop, 0, chunkAreas.data(), &crew, loop.privateBytes > 0 ? crew.nextSerial() : 0};
+  Mailbox::Slot *const slot = crew.post(loop.body, loop.arguments, loop.count);
+  static_assert(sizeof(Round) <= sizeof slot->header);
+  Round *const posted = slot != nullptr ? reinterpret_cast<Round *>(slot->header.data()) : &round;
+  if (slot != nullptr)
+    round.loop.arguments = slot->arguments.data();
   for (; round.firstChunk < loop.cuts.chunks; round.firstChunk += perRound) {
     const auto chunks = static_cast<int>(std::min(perRound, loop.cuts.chunks - round.firstChunk));
-    runOnTeam({runChunkOfRound, &round, chunks, mayStop, (flags & JoinsByFlags) != 0});
+    update(*posted, round);
+    runOnTeam({runChunkOfRound, posted, chunks, mayStop, (flags & JoinsByFlags) != 0});
     for (int index = 0; index < chunks && loop.chunkBytes > 0; ++index)
       finishChunk(loop, round.firstChunk + index, crew.area(0).pages.data(),
                   round.chunkAreas + (index * loop.chunkBytes));

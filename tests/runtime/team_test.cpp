@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cfenv>
 #include <csignal>
+#include <numeric>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <thread>
@@ -35,6 +36,27 @@ TEST(Team, JoinsOnACounterOrOnFlags) {
             ++count[i];
         });
     ASSERT_EQ(counts, std::vector(100, round));
+  }
+}
+
+TEST(Team, HandsOnValuesThatChangeAndThoseThatDoNot) {
+  constexpr int Count = 12;
+  using Value = const int64_t &;
+  std::array<int64_t, Count> values{};
+  for (int round = 0; round < 200; ++round) {
+    values[(round * 5) % Count] += round;
+    const int narrow = round / 7;
+    std::atomic<int64_t> total = 0;
+    std::vector<Argument> arguments{shared(&total), {addressOf(&narrow), Sharing::Value, 0, 4}};
+    for (const int64_t &value : values)
+      arguments.push_back({addressOf(&value), Sharing::Value, 0, 8});
+    run({8}, arguments,
+        [](Bound first, Bound last, std::atomic<int64_t> &sum, const int &own, Value a, Value b,
+           Value c, Value d, Value e, Value f, Value g, Value h, Value i, Value j, Value k,
+           Value l) {
+          sum += (last - first + 1) * (own + a + b + c + d + e + f + g + h + i + j + k + l);
+        });
+    ASSERT_EQ(total, 8 * std::reduce(values.begin(), values.end(), int64_t{narrow}));
   }
 }
 

@@ -1,11 +1,25 @@
 #include "lower/threads/chunk.h"
 
+#include "ir/walk.h"
 #include "plan/outlining.h"
 
 namespace quern::lower {
 
 using analysis::Role;
 using ir::StorageKind;
+
+namespace {
+
+/// Whether it is sure to be there, and the loop reads nothing else through its address.
+bool isSteadyScalar(const ir::Variable &variable, const analysis::LoopFacts &facts) {
+  const ir::Storage &storage = *variable.storage;
+  if (variable.isArray() || storage.escapes || facts.written.contains(&storage))
+    return false;
+  return facts.scalars.contains(&storage) ||
+         (!variable.origin && !ir::isBorrowed(storage) && storage.bytes == variable.type.bytes);
+}
+
+} // namespace
 
 Chunk::Chunk(const Job &job, Launcher &launcher)
     : job(job), launcher(launcher),
@@ -74,6 +88,8 @@ const ir::Variable *Chunk::declare(const ir::Variable &original) {
                   sharing->firstByte, sharing->lastByte - sharing->firstByte + 1);
   } else if (own == nullptr) {
     launcher.pass(nullptr, runtime::Sharing::Scratch, 0, original.storage->bytes);
+  } else if (isSteadyScalar(view, job.facts)) {
+    launcher.passValue(view);
   } else {
     launcher.pass(&view);
   }
@@ -98,7 +114,7 @@ const ir::Variable *Chunk::original(const ir::Variable &variable) {
 ir::ExprPtr Chunk::before(const std::string &name, const ir::ExprPtr &value) {
   if (value->as<ir::IntLiteral>() != nullptr)
     return value;
-  launcher.pass(launcher.snapshot(name, value));
+  launcher.passValue(*launcher.snapshot(name, value));
   return ir::ref(dummy(name, value->type));
 }
 

@@ -244,6 +244,15 @@ void Launcher::pass(const ir::Variable *variable, runtime::Sharing sharing,
        bytes.constant() >= 0 ? size : ir::intrinsic(ir::IntrinsicOp::Max, {size, ir::integer(0)})});
 }
 
+void Launcher::passValue(const ir::Variable &variable) {
+  const ir::Type type = variable.type;
+  if (job_.isCut() && (type.bytes == 4 || type.bytes == 8) &&
+      type.kind != ir::TypeKind::Character && type.kind != ir::TypeKind::Other)
+    pass(&variable, runtime::Sharing::Value, 0, type.bytes);
+  else
+    pass(&variable);
+}
+
 void Launcher::finish(const Chunked &chunked) {
   constexpr std::size_t Width = sizeof(runtime::Argument) / 8;
   const analysis::LoopFacts &facts = job_.facts;
@@ -270,7 +279,8 @@ void Launcher::finish(const Chunked &chunked) {
       (facts.reports.empty() && facts.distantReports.empty() ? 0 : runtime::MayStop) |
       (chunked.replay == nullptr ? 0 : runtime::MayStop) |
       (facts.checks.empty() ? 0 : runtime::MayStop | runtime::MayAbandon) |
-      (job_.plan.joinsByFlags ? runtime::JoinsByFlags : 0) | (facts.startsAlone ? runtime::StartsAlone : 0) |
+      (job_.plan.joinsByFlags ? runtime::JoinsByFlags : 0) |
+      (facts.startsAlone ? runtime::StartsAlone : 0) |
       (job_.plan.tiling ? flagsOfTiling(job_) : 0) | (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});

@@ -41,6 +41,8 @@ public:
   /// buffer.
   void pass(const ir::Variable *variable, runtime::Sharing sharing = runtime::Sharing::Shared,
             const analysis::Poly &offset = 0, const analysis::Poly &bytes = 0);
+  /// Likewise, a scalar of which chunks of iterations only read the value.
+  void passValue(const ir::Variable &variable);
   void finish(const Chunked &chunked);
 
   /// The host's variables that it takes, in order, and its dummy for each.
