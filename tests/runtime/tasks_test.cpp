@@ -131,8 +131,10 @@ TEST_P(Tasks, NestWithLoopsInside) {
       return schedule(GetParam(), tasks, [&](int inner) {
                int64_t own = 0;
                const auto body = [](Bound first, Bound last, int64_t *part, int64_t &index) {
-                 for (index = first; index <= last; ++index)
-                   ++part[index];
+                 for (int64_t i = first; i <= last; ++i) {
+                   index = i;
+                   part[index] += 1;
+                 }
                };
                return run({Length},
                           {shared(&data[((outer * Width) + inner) * Length]),

@@ -71,7 +71,7 @@ plan::Options Calibration::complete(plan::Options options) const {
 }
 
 fs::path calibrationFile() {
-  if (const std::string named = environment("QUERN_CALIBRATION"); !named.empty())
+  if (std::string named = environment("QUERN_CALIBRATION"); !named.empty())
     return named;
   llvm::SmallString<128> folder;
   if (!llvm::sys::path::user_config_directory(folder))
