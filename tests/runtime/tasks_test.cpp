@@ -126,16 +126,14 @@ TEST_P(Tasks, NestWithLoopsInside) {
   constexpr int64_t Length = 500;
   const std::vector<Task> tasks(Width);
   std::vector<int64_t> data(Length * Width * Width);
+  const auto body = [](Bound first, Bound last, int64_t *part, int64_t &index) {
+    for (index = first; index <= last; ++index)
+      ++part[index];
+  };
   for (int round = 0; round < 30; ++round)
     schedule(GetParam(), tasks, [&](int outer) {
       return schedule(GetParam(), tasks, [&](int inner) {
                int64_t own = 0;
-               const auto body = [](Bound first, Bound last, int64_t *part, int64_t &index) {
-                 for (int64_t i = first; i <= last; ++i) {
-                   index = i;
-                   part[index] += 1;
-                 }
-               };
                return run({Length},
                           {shared(&data[((outer * Width) + inner) * Length]),
                            {addressOf(&own), Sharing::Private, 0, 8}},
