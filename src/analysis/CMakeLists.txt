@@ -5,7 +5,7 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 quern_library(quern_analysis
   SOURCES
     analysis.cpp
-    symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
+    symbolic/work_limit.cpp symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
     program/call_graph.cpp program/first_calls.cpp program/idioms.cpp
     program/liveness.cpp program/points_to.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
@@ -21,3 +21,5 @@ quern_library(quern_analysis
     tasks/conflicts.cpp tasks/macrotasks.cpp
   USES quern_ir ${ISL_LIBRARY} ${GMP_LIBRARY})
 target_link_options(quern_analysis INTERFACE LINKER:--exclude-libs,libisl.a)
+# See symbolic/work_limit.h.
+target_link_options(quern_analysis INTERFACE LINKER:--wrap=__gmpz_mul)

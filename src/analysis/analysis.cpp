@@ -245,6 +245,8 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
         storage.kind == ir::StorageKind::Static && storage.owner != &host && root.isWritten() &&
         context.nameOf(root) == nullptr && regions_.isScratch(storage))
       facts.scratch.insert(&storage);
+  // The study of those callees has counted against this budget too.
+  sets.renewBudget();
   static_cast<LoopTraits &>(facts) = trace;
   facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
   decide(roots, context);

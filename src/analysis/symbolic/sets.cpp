@@ -37,13 +37,12 @@ Set tidy(const Set &set) {
 } // namespace
 
 Sets::Sets(Values &values, Detail detail)
-    : context_(isl_ctx_alloc(), isl_ctx_free), values_(values),
-      maxIntricacy_(detail == Detail::Fine ? FineIntricacy : 0) {
+    : context_(isl_ctx_alloc(), isl_ctx_free), limit_(context_.get(), MaxOperations),
+      values_(values), maxIntricacy_(detail == Detail::Fine ? FineIntricacy : 0) {
   isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(context_.get(), MaxOperations);
 }
 
-void Sets::renewBudget() { isl_ctx_reset_operations(context_.get()); }
+void Sets::renewBudget() { limit_.renew(MaxOperations); }
 
 Set Sets::all() const { return Set::universe(isl::space::unit(context_.get())); }
 Set Sets::none() const { return Set::empty(isl::space::unit(context_.get())); }
@@ -323,17 +322,12 @@ Poly Sets::valueOf(const isl::aff &function, llvm::ArrayRef<AtomId> inputs) cons
 }
 
 void Sets::attempt(unsigned long budget, llvm::function_ref<void()> work) {
-  const auto restart = [&](unsigned long operations) {
-    isl_ctx_reset_error(context_.get());
-    isl_ctx_reset_operations(context_.get());
-    isl_ctx_set_max_operations(context_.get(), operations);
-  };
-  restart(budget);
+  limit_.renew(budget);
   try {
     work();
   } catch (const isl::exception &) { // NOLINT(*-empty-catch): the caller sees that it did not end.
   }
-  restart(MaxOperations);
+  renewBudget();
 }
 
 Poly Sets::cover(const Set &set) {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "analysis/symbolic/values.h"
+#include "analysis/symbolic/work_limit.h"
 
 #include <isl/cpp.h>
 #include <llvm/ADT/ArrayRef.h>
@@ -32,7 +33,7 @@ public:
 
   explicit Sets(Values &values, Detail detail = Detail::Fine);
 
-  /// Starts the count of operations again.
+  /// Starts the count of its work again.
   void renewBudget();
   /// Whether an atom is replaced by its definition.
   [[nodiscard]] bool expands(const Atom &atom) const {
@@ -89,6 +90,7 @@ private:
   std::vector<std::vector<Poly>> pieces(const Set &set);
 
   std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context_;
+  WorkLimit limit_;
   Values &values_;
   int maxIntricacy_;
   /// isl's ids point to the keys.
