@@ -64,16 +64,17 @@ TEST_F(FrontendC, LoopsThatCount) {
   EXPECT_EQ(translate("for (i = 0, j = 1; i < n; i++, j += 2);"),
             "j=1; do i=0,[i8(n)-1],1 {j=[j+2];}");
   EXPECT_EQ(translate("while (i < n) { *p = 0; i++; }"), "do i=i,[i8(n)-1],1 {{p;;}=0.0_8;}");
+  EXPECT_EQ(translate("for (; u != 7; u++);"), "do quern_t1=0,[i8([7-u])-1],1 {u=[u+1];}");
   EXPECT_EQ(translate("memset(p, 0, n * sizeof *p);"),
             "do quern_t1=0,[i8(n)-1],1 {{p;quern_t1;8}=0.0_8;}");
 }
 
 TEST_F(FrontendC, LoopsThatMayWrapDoNotCount) {
   for (const char *loop :
-       {"for (; u >= 0; u--);", "for (; u != 7; u++);", "for (; i != n; i++) if (j) break;",
+       {"for (; u >= 0; u--);", "for (; u != 7; u += 2);", "for (; i != n; i++) if (j) break;",
         "for (i = 0; i < z; i++) if (j) break;", "for (i = 0; i < n; i--);",
         "for (char c = 0; c < n; c++);", "for (i = 0; i < pure(n); i++);",
-        "for (i = 0; i < n; i += j) j--;", "for (i = 0; i < n; i++, j = i);"})
+        "for (i = 0; i < n; i += j) j--;"})
     EXPECT_THAT(translate(loop), HasSubstr("while")) << loop;
 }
 

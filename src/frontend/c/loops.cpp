@@ -125,6 +125,21 @@ std::optional<Test> asTest(ir::ExprPtr counter, BinaryOp op, const ir::ExprPtr &
   return Test{index, op, bound};
 }
 
+std::vector<Test> readingsOf(const ir::ExprPtr &condition) {
+  static const std::map<BinaryOp, BinaryOp> mirrored{{BinaryOp::Less, BinaryOp::Greater},
+                                                     {BinaryOp::LessEqual, BinaryOp::GreaterEqual},
+                                                     {BinaryOp::Greater, BinaryOp::Less},
+                                                     {BinaryOp::GreaterEqual, BinaryOp::LessEqual},
+                                                     {BinaryOp::NotEqual, BinaryOp::NotEqual}};
+  std::vector<Test> readings;
+  if (const auto *node = condition->as<ir::Binary>(); node && mirrored.contains(node->op))
+    for (const auto &test : {asTest(node->left, node->op, node->right),
+                             asTest(node->right, mirrored.at(node->op), node->left)})
+      if (test)
+        readings.push_back(*test);
+  return readings;
+}
+
 /// The amount that `value` adds to the index; null if it is not known to go the way that `test`
 /// ends. `isPlain` says that the test alone ends the loop, and the advance alone moves the index.
 ir::ExprPtr stepOf(const ir::ExprPtr &value, const Test &test, const ir::Block &body,
@@ -267,24 +282,148 @@ bool emitCounted(LoopParts &parts, const Test &test, Builder &builder) {
   return true;
 }
 
+/// What the scalars that follow a counter hold, as distances from its value when a round starts.
+using Offsets = std::map<const ir::Variable *, std::int64_t>;
+
+std::optional<std::int64_t> offsetOf(const ir::ExprPtr &value, const Offsets &offsets) {
+  if (const auto found = offsets.find(plainVariable(value)); found != offsets.end())
+    return found->second;
+  const auto *sum = value->as<ir::Binary>();
+  if (sum == nullptr || (sum->op != BinaryOp::Add && sum->op != BinaryOp::Subtract))
+    return std::nullopt;
+  const auto start = offsetOf(sum->left, offsets);
+  const auto amount = literalValue(sum->right);
+  if (!start || !amount || !llvm::isInt<31>(*amount) || sum->left->type != value->type)
+    return std::nullopt;
+  return *start + (sum->op == BinaryOp::Add ? *amount : -*amount);
+}
+
+/// How a counter moves in one round of a loop.
+struct Stepping {
+  const ir::Variable *counter;
+  std::int64_t step = 0;
+  /// What the first test sees, less the counter's first value.
+  std::int64_t tested = 0;
+};
+
+/// The test of `tested` comes after `prepared` statements of the round.
+std::optional<Stepping> findStepping(const ir::Variable *counter, const ir::Block &round,
+                                     std::size_t prepared, const ir::Variable *tested) {
+  if (counter == nullptr || counter->type != tested->type || !isInvariant(ir::ref(counter), {}))
+    return std::nullopt;
+  Offsets offsets{{counter, 0}};
+  std::optional<std::int64_t> seen;
+  for (std::size_t at = 0; at <= round.size(); ++at) {
+    if (at == prepared && offsets.contains(tested))
+      seen = offsets.at(tested);
+    if (at == round.size())
+      break;
+    const ir::Variable *target = assigned(round[at]);
+    const auto offset =
+        target != nullptr && target->type == counter->type && !target->storage->escapes
+            ? offsetOf(round[at].as<ir::Assign>()->value, offsets)
+            : std::nullopt;
+    std::erase_if(offsets,
+                  [&](const auto &entry) { return setsPartOf({round[at]}, ir::ref(entry.first)); });
+    // No jump may pass the statement.
+    if (offset && !hasExit({round.begin(), round.begin() + at}) &&
+        !hasExit({round.begin() + at, round.end()}))
+      offsets.emplace(target, *offset);
+  }
+  if (!seen || !offsets.contains(counter) || offsets.at(counter) == 0)
+    return std::nullopt;
+  return Stepping{counter, offsets.at(counter), *seen};
+}
+
+/// How many tests pass before one fails, or a negative number for none. Null if that is not known.
+ir::ExprPtr countPasses(const Test &test, const Stepping &stepping) {
+  const ir::Type type = stepping.counter->type;
+  const bool rises = stepping.step > 0;
+  const std::int64_t size = std::abs(stepping.step);
+  const bool isInclusive = test.op == BinaryOp::LessEqual || test.op == BinaryOp::GreaterEqual;
+  if (test.op == BinaryOp::NotEqual
+          ? size != 1 && type.kind != TypeKind::Pointer
+          : rises != (test.op == BinaryOp::Less || test.op == BinaryOp::LessEqual))
+    return nullptr;
+  const auto count = [&](const ir::ExprPtr &from, std::int64_t offset) {
+    const ir::ExprPtr start = convertScalar(from, ir::Int64);
+    const ir::ExprPtr end = convertScalar(test.bound, ir::Int64);
+    const ir::ExprPtr room =
+        shifted(ir::binary(BinaryOp::Subtract, rises ? end : start, rises ? start : end),
+                (isInclusive ? size : size - 1) + (rises ? -offset : offset));
+    return size == 1 ? room : ir::binary(BinaryOp::Divide, room, ir::integer(size));
+  };
+  const ir::ExprPtr counter = ir::ref(stepping.counter);
+  if (type.kind != TypeKind::Unsigned)
+    return test.bound->type.kind == TypeKind::Unsigned ? nullptr : count(counter, stepping.tested);
+
+  // The counter must not wrap round on its way past the bound.
+  const auto bound = literalValue(test.bound);
+  const bool stopsInTime = rises ? size == 1 : bound.value_or(0) + (isInclusive ? 0 : 1) >= size;
+  if (test.bound->type != type || bound.value_or(0) < 0 || !stopsInTime)
+    return nullptr;
+  const ir::ExprPtr first = ir::binary(stepping.tested < 0 ? BinaryOp::Subtract : BinaryOp::Add,
+                                       counter, number(std::abs(stepping.tested), type));
+  if (test.op == BinaryOp::NotEqual)
+    return convertScalar(
+        ir::binary(BinaryOp::Subtract, rises ? test.bound : first, rises ? first : test.bound),
+        ir::Int64);
+  if (type.bytes < 8 || (bound && !rises))
+    return count(first, 0);
+  return ir::intrinsic(IntrinsicOp::Select,
+                       {count(first, 0), ir::integer(0), ir::binary(test.op, first, test.bound)});
+}
+
 } // namespace
 
+bool emitStepped(const LoopParts &parts, const ir::Block &preparation, bool runsOnce,
+                 Builder &builder) {
+  ir::Block round = runsOnce ? parts.body : preparation;
+  llvm::append_range(round, runsOnce ? preparation : parts.body);
+  llvm::append_range(round, parts.advance);
+  if (hasExit(round) || !llvm::all_of(preparation, assigned))
+    return false;
+  const std::size_t prepared = runsOnce ? round.size() : preparation.size();
+  for (const Test &test : readingsOf(parts.test)) {
+    std::optional<Stepping> stepping = findStepping(test.index, round, prepared, test.index);
+    for (const ir::Stmt &stmt : preparation)
+      if (!stepping)
+        stepping = findStepping(assigned(stmt), round, prepared, test.index);
+    const ir::ExprPtr passes =
+        stepping && isInvariant(test.bound, round) ? countPasses(test, *stepping) : nullptr;
+    if (!passes)
+      continue;
+    // The test that fails has been prepared too.
+    const ir::Block after = runsOnce ? ir::Block() : preparation;
+    ir::Loop loop{plainVariable(builder.temporary(ir::Int64)), ir::integer(0),
+                  runsOnce ? ir::intrinsic(IntrinsicOp::Max, {passes, ir::integer(0)})
+                           : shifted(passes, -1),
+                  ir::integer(1), std::move(round)};
+    if (parts.site && isIdempotent(parts.start))
+      loop.site = {.begin = parts.site->begin,
+                   .end = parts.site->end,
+                   .before = parts.start,
+                   .after = after};
+    builder.append(parts.start);
+    builder.emit(std::move(loop));
+    builder.append(after);
+    return true;
+  }
+  return false;
+}
+
 void emitLoop(LoopParts parts, Builder &builder) {
-  static const std::map<BinaryOp, BinaryOp> mirrored{{BinaryOp::Less, BinaryOp::Greater},
-                                                     {BinaryOp::LessEqual, BinaryOp::GreaterEqual},
-                                                     {BinaryOp::Greater, BinaryOp::Less},
-                                                     {BinaryOp::GreaterEqual, BinaryOp::LessEqual},
-                                                     {BinaryOp::NotEqual, BinaryOp::NotEqual}};
+
   if (parts.advance.empty()) {
     const auto last = llvm::find_if_not(llvm::reverse(parts.body), assigned).base();
     parts.advance.assign(last, parts.body.end());
     parts.body.erase(last, parts.body.end());
   }
-  if (const auto *node = parts.test->as<ir::Binary>(); node && mirrored.contains(node->op))
-    for (const auto &test : {asTest(node->left, node->op, node->right),
-                             asTest(node->right, mirrored.at(node->op), node->left)})
-      if (test && emitCounted(parts, *test, builder))
-        return;
+  for (const Test &test : readingsOf(parts.test))
+    if (emitCounted(parts, test, builder))
+      return;
+  if (emitStepped(parts, {}, false, builder))
+    return;
   builder.append(std::move(parts.start));
   llvm::move(parts.advance, std::back_inserter(parts.body));
   builder.emit(ir::While{parts.test, std::move(parts.body)});

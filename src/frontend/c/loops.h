@@ -21,6 +21,12 @@ struct LoopParts {
 /// Emits a Loop if one means exactly the same, and otherwise a While.
 void emitLoop(LoopParts parts, Builder &builder);
 
+/// Emits a Loop over a new index, and returns true, if each round moves the variable in the test by
+/// the same amount: `while (n--)`, `while (p > a) *--p = 0`. `preparation` runs before each test.
+/// With `runsOnce`, as in a `do` statement, the body runs before the first.
+bool emitStepped(const LoopParts &parts, const ir::Block &preparation, bool runsOnce,
+                 Builder &builder);
+
 /// Whether `code` holds a Goto, or an opaque statement, that may go to `label`.
 bool jumpsTo(const ir::Block &code, ir::LabelId label);
 

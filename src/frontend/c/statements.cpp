@@ -374,6 +374,8 @@ void Translator::translateLoop(const Stmt *loop, const Stmt *start, const Expr *
   const auto open = openLoops_.try_emplace(builder_.position.offset).first;
   parts.body = loopBody(body, end);
   builder_.append(std::move(openLoops_.extract(open).mapped()));
+  if (!preparation.empty() && emitStepped(parts, preparation, false, builder_))
+    return builder_.emit(ir::Label{end});
   if (!preparation.empty()) {
     parts.body = builder_.collect([&] {
       builder_.append(std::move(preparation));
@@ -391,12 +393,16 @@ void Translator::translateDo(const DoStmt *loop) {
   const ir::LabelId end = builder_.label();
   ir::Block body = loopBody(loop->getBody(), end);
   ir::ExprPtr test;
+  ir::Block preparation;
   {
     const llvm::SaveAndRestore outerBreak(break_, 0);
     const llvm::SaveAndRestore outerContinue(continue_, 0);
-    llvm::move(builder_.collect([&] { test = fullValue(loop->getCond(), ir::Logical); }),
-               std::back_inserter(body));
+    preparation = builder_.collect([&] { test = fullValue(loop->getCond(), ir::Logical); });
   }
+  if (literalValue(test) != 0 &&
+      emitStepped({.test = test, .body = body, .site = site(loop)}, preparation, true, builder_))
+    return builder_.emit(ir::Label{end});
+  llvm::move(preparation, std::back_inserter(body));
   if (literalValue(test) == 0) {
     builder_.append(std::move(body));
   } else {
