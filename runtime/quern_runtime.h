@@ -105,6 +105,18 @@ struct Rows {
   std::int64_t written;
 };
 
+/// `count` of gfortran's descriptors, `stride` bytes apart, of arrays with elements of `bytes`.
+struct Descriptors {
+  std::int64_t address;
+  std::int64_t count;
+  std::int64_t stride;
+  /// Negative for pointers.
+  std::int64_t rank;
+  std::int64_t bytes;
+  /// 0 or 1, or 2 if each must also be allocated: a null one keeps its old bounds.
+  std::int64_t written;
+};
+
 inline constexpr int MaxAxes = 5;
 
 enum AxisFlag : std::uint8_t {
@@ -253,6 +265,12 @@ void quern_forget_();
 /// Returns 1 if no written interval among `count` Rows meets a row, nor any row a written interval.
 /// Returns 0 if one does, or if finding out is not cheap beside `work` operations.
 std::int64_t quern_disjoint_(const Rows *rows, const std::int64_t *count, const double *work);
+
+/// Likewise, where the rows are the arrays that descriptors lead to, and each of `others` is one
+/// interval. Also returns 0 unless each descriptor is null, or of a contiguous array as described.
+std::int64_t quern_separate_(const Descriptors *tables, const std::int64_t *tableCount,
+                             const Rows *others, const std::int64_t *otherCount,
+                             const double *work);
 }
 
 } // namespace quern::runtime

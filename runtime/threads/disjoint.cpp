@@ -1,4 +1,4 @@
-// Whether the rows behind arrays of pointers stay out of each other's way.
+// Whether the rows behind arrays of pointers or of descriptors stay out of each other's way.
 #include "quern_runtime.h"
 #include "threads/machine.h"
 #include "threads/pages.h"
@@ -11,6 +11,9 @@ namespace {
 
 /// The operations that a loop must do for each row, to pay for sorting them.
 constexpr double WorkPerRow = 200;
+/// The same, to pay for looking at its descriptor. That takes about 6 ns, and a vectorized
+/// operation a twentieth of one.
+constexpr double WorkPerDescriptor = 500;
 
 struct Interval {
   std::int64_t first;
@@ -35,7 +38,100 @@ bool areApart(Interval *begin, Interval *end) {
   return true;
 }
 
+/// The size of the array, which is 0 if there is none, or -1 if it is not as `table` says.
+std::int64_t bytesOf(const std::int64_t *descriptor, const Descriptors &table) {
+  enum Word : std::uint8_t { Base, Offset, ElementBytes, Type, Span, Stride, Lower, Upper };
+  if (descriptor[Base] == 0)
+    return table.written == 2 ? -1 : 0;
+  const std::int64_t rank = std::abs(table.rank);
+  const std::int64_t alignment = std::min<std::int64_t>(table.bytes & -table.bytes, 16);
+  if (descriptor[ElementBytes] != table.bytes || ((descriptor[Type] >> 32) & 0xff) != rank ||
+      (descriptor[Base] & (alignment - 1)) != 0 ||
+      (table.rank < 0 && descriptor[Span] != table.bytes))
+    return -1;
+  std::int64_t elements = 1;
+  for (const std::int64_t *words = descriptor; words != descriptor + (3 * rank); words += 3) {
+    // LBOUND and UBOUND of an empty dimension are 1 and 0, whatever its words hold.
+    if (words[Upper] < words[Lower] ? words[Lower] != 1 || words[Upper] != 0
+                                    : elements != 0 && words[Stride] != elements)
+      return -1;
+    elements *= words[Upper] - words[Lower] + 1;
+  }
+  return elements * table.bytes;
+}
+
+std::int64_t lengthOf(const Descriptors &table) {
+  return table.count > 0
+             ? ((table.count - 1) * table.stride) + (8 * (5 + (3 * std::abs(table.rank))))
+             : 0;
+}
+
+/// Tables that interleave, as those of one array of structures do, take one system call.
+bool areReadable(const Descriptors *table, const Descriptors *end) {
+  while (table != end) {
+    std::int64_t first = table->address;
+    std::int64_t past = first + lengthOf(*table);
+    for (++table;
+         table != end && table->address < past && first < table->address + lengthOf(*table);
+         ++table) {
+      first = std::min(first, table->address);
+      past = std::max(past, table->address + lengthOf(*table));
+    }
+    if (past > first && !isReadable(toPointer(first), static_cast<std::size_t>(past - first)))
+      return false;
+  }
+  return true;
+}
+
+/// Allocatable arrays are apart, unless two tables have one descriptor in common.
+bool mayOverlap(const Descriptors &a, const Descriptors &b) {
+  if (a.written == 0 && b.written == 0)
+    return false;
+  return a.rank < 0 || b.rank < 0 ||
+         (&a != &b && a.address < b.address + lengthOf(b) && b.address < a.address + lengthOf(a) &&
+          (a.stride != b.stride || (a.address - b.address) % a.stride == 0));
+}
+
 } // namespace
+
+std::int64_t quern_separate_(const Descriptors *tables, const std::int64_t *tableCount,
+                             const Rows *others, const std::int64_t *otherCount,
+                             const double *work) {
+  const Descriptors *const lastTable = tables + *tableCount;
+  std::int64_t total = 0;
+  bool sorts = false;
+  for (const Descriptors *table = tables; table != lastTable; ++table) {
+    total += std::max<std::int64_t>(table->count, 0);
+    sorts |= std::any_of(table, lastTable,
+                         [&](const Descriptors &other) { return mayOverlap(*table, other); });
+  }
+  if (static_cast<double>(total) * (WorkPerDescriptor + (sorts ? WorkPerRow : 0)) > *work)
+    return 0;
+  const Lease lease(static_cast<std::int64_t>(((sorts ? total : 0) + 1) * sizeof(Interval)));
+  if (!lease)
+    return 0;
+  auto *intervals = reinterpret_cast<Interval *>(lease.data());
+  Interval *end = intervals;
+  if (!areReadable(tables, lastTable))
+    return 0;
+  for (const Descriptors *table = tables; table != lastTable; ++table) {
+    for (std::int64_t position = 0; position < table->count; ++position) {
+      const auto *descriptor = reinterpret_cast<const std::int64_t *>(
+          toPointer(table->address + (position * table->stride)));
+      const std::int64_t bytes = bytesOf(descriptor, *table);
+      const Interval row{*descriptor, *descriptor + bytes - 1, true, table->written != 0};
+      const auto meets = [&](const Rows &other) {
+        return (row.written || other.written != 0) && other.address + other.first <= row.last &&
+               row.first <= other.address + other.last;
+      };
+      if (bytes < 0 || (bytes > 0 && std::any_of(others, others + *otherCount, meets)))
+        return 0;
+      if (sorts && bytes > 0)
+        *end++ = row;
+    }
+  }
+  return areApart(intervals, end) ? 1 : 0;
+}
 
 std::int64_t quern_disjoint_(const Rows *rows, const std::int64_t *count, const double *work) {
   double total = 0;

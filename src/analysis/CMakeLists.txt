@@ -11,10 +11,11 @@ quern_library(quern_analysis
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
     execution/heap.cpp execution/integers.cpp execution/names.cpp execution/pointers.cpp
     execution/checks.cpp execution/memory.cpp execution/output.cpp
-    execution/record.cpp execution/trace.cpp
+    execution/record.cpp execution/tables.cpp execution/trace.cpp
     procedures/call_regions.cpp procedures/program_regions.cpp
     regions/dependence.cpp regions/distrust.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
     loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp loops/undo.cpp
+    loops/tables.cpp
     nests/accesses.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
     nests/memory.cpp nests/nest.cpp nests/partition.cpp
     nests/scheduler.cpp nests/skeleton.cpp nests/webs.cpp

@@ -85,6 +85,13 @@ bool wantsBounds(const Finding &finding) {
   return facts != nullptr && facts->coversBlock && reducesArray(*facts);
 }
 
+/// Makes the one change that may remove the obstacle, and returns whether there is one.
+bool widen(Approach &approach, const Obstacle &obstacle) {
+  if (obstacle.kind == ObstacleKind::Output)
+    return !std::exchange(approach.keepsOutput, true);
+  return obstacle.what.ends_with(ChosenElement) && !std::exchange(approach.readsTables, true);
+}
+
 void decideIterations(std::vector<Root> &roots, const LoopContext &context) {
   std::erase_if(
       roots, [&](const Root &root) { return context.facts.scratch.contains(root.extent.storage); });
@@ -115,11 +122,11 @@ Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const T
     return Obstacle{.kind = ObstacleKind::Uncounted, .first = loop.location};
   Attempt attempt{host, loop, terms};
   Finding finding = study(attempt);
-  if (const auto *obstacle = std::get_if<Obstacle>(&finding);
-      obstacle != nullptr && obstacle->kind == ObstacleKind::Output) {
-    attempt.approach.keepsOutput = true;
-    return study(attempt);
-  }
+  while (std::holds_alternative<Obstacle>(finding) &&
+         widen(attempt.approach, std::get<Obstacle>(finding)))
+    finding = study(attempt);
+  if (attempt.approach.keepsOutput || attempt.approach.readsTables)
+    return finding;
   if (const auto *obstacle = std::get_if<Obstacle>(&finding))
     if (auto narrowed = studyWithoutTargets(attempt, *obstacle))
       return std::move(*narrowed);

@@ -33,13 +33,22 @@ void addSharedSymbols(const std::vector<ir::Source> &sources, ir::Outside &outsi
   outside.symbols.merge(symbols[ir::Language::C]);
 }
 
-std::vector<std::string> flagsFor(const ir::Edits &edits) {
+std::vector<std::string> flagsFor(const ir::Source &source, const ir::Edits &edits) {
   bool hasLanes = false;
+  bool hasBases = false;
   for (const ir::Procedure *procedure : edits.added)
     ir::forEachStmt(procedure->body, [&](const ir::Stmt &stmt) {
       hasLanes |= stmt.as<ir::Loop>() != nullptr && stmt.as<ir::Loop>()->lanes > 0;
+      ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+        hasBases |= expr->as<ir::Ref>() != nullptr && expr->as<ir::Ref>()->base;
+      });
     });
-  return hasLanes ? std::vector<std::string>{"-fopenmp-simd"} : std::vector<std::string>{};
+  std::vector<std::string> flags;
+  if (hasLanes)
+    flags.emplace_back("-fopenmp-simd");
+  if (hasBases && source.language == ir::Language::Fortran)
+    flags.emplace_back("-fcray-pointer");
+  return flags;
 }
 
 Input withModels(Input input) {
@@ -97,10 +106,11 @@ Translations translate(const Input &given) {
   for (const auto &[source, edits] : lower::lowerToThreads(plan, generated)) {
     const auto position = static_cast<std::size_t>(source - input.sources.data());
     if (source->language == ir::Language::C)
-      result.files.push_back({position, emit::rewriteC(*source, edits), {}, flagsFor(edits)});
+      result.files.push_back(
+          {position, emit::rewriteC(*source, edits), {}, flagsFor(*source, edits)});
     else
       result.files.push_back({position, emit::insertPreludes(*source, edits.preludes),
-                              emit::printProcedures(edits.added), flagsFor(edits)});
+                              emit::printProcedures(edits.added), flagsFor(*source, edits)});
   }
   return result;
 }

@@ -1,6 +1,6 @@
 set(flang_sources fortran/entries.cpp
                   fortran/openmp.cpp fortran/output.cpp fortran/parsed_file.cpp
-                  fortran/statements.cpp
+                  fortran/statements.cpp fortran/work_arrays.cpp
                   fortran/survey.cpp fortran/symbols.cpp fortran/syntax.cpp fortran/typed.cpp)
 
 foreach(part Semantics Evaluate Parser Support Decimal)
@@ -10,7 +10,8 @@ endforeach()
 
 quern_library(quern_frontend
   SOURCES ${flang_sources} fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
-          fortran/calls.cpp fortran/downcasts.cpp
+          fortran/calls.cpp fortran/counters.cpp fortran/downcasts.cpp fortran/hoisting.cpp
+          fortran/records.cpp fortran/tables.cpp
           fortran/elementals.cpp fortran/expressions.cpp fortran/frontend.cpp
           fortran/independence.cpp fortran/intrinsic_modules.cpp fortran/intrinsics.cpp
           fortran/jumps.cpp fortran/layout.cpp fortran/linear.cpp fortran/linker.cpp

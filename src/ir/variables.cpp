@@ -1,5 +1,6 @@
 #include "ir/variables.h"
 
+#include "ir/tables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -32,6 +33,7 @@ void listVariables(Procedure &procedure) {
       addAllNamed(dimension.upper);
     }
     llvm::for_each(variable.initial, addAllNamed);
+    addAllNamed(tableFormOf(variable));
   }
   procedure.variables.assign(variables.begin(), variables.end());
 }

@@ -1,6 +1,7 @@
 #include "plan/outlining.h"
 
 #include "ir/relays.h"
+#include "ir/tables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -58,7 +59,7 @@ struct Contents {
     ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
       if (!facts.executed.contains(&stmt))
         return;
-      ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) { add(*expr); });
+      ir::forEachOwnExpr(stmt, facts.readsTables, [&](const ir::ExprPtr &expr) { add(*expr); });
       if (const auto *loop = stmt.as<ir::Loop>())
         add(loop->index);
       if (const auto *opaque = stmt.as<ir::OpaqueStmt>())

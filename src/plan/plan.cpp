@@ -51,7 +51,8 @@ bool isDoubtful(const LoopFacts &facts) {
                         return test.kind == TestKind::Independent ||
                                test.kind == TestKind::Avoided || test.kind == TestKind::Covered;
                       }) ||
-         reducesArray(facts) || !facts.overhead.work.empty() || mayRepeatItself(facts);
+         reducesArray(facts) || !facts.overhead.work.empty() || mayRepeatItself(facts) ||
+         facts.readsTables;
 }
 
 /// Whether its output outweighs its work, whatever the counts of its loops.
@@ -91,6 +92,17 @@ bool isOutputList(const ir::Stmt &stmt) {
   if (const auto *loop = stmt.as<ir::Loop>())
     return !loop->body.empty() && isOutputList(loop->body.front());
   return stmt.as<ir::Output>() != nullptr && stmt.as<ir::Output>()->kind == ir::OutputKind::Items;
+}
+
+/// Whether it is a branch on what an earlier loop of the same statement has left in a temporary.
+bool isForRareData(const ir::Stmt &stmt) {
+  const auto *branch = stmt.as<ir::If>();
+  bool found = false;
+  if (branch != nullptr)
+    ir::forEachExpr(branch->condition, [&](const ir::ExprPtr &part) {
+      found |= part->as<ir::Ref>() != nullptr && part->as<ir::Ref>()->variable->bornAt;
+    });
+  return found;
 }
 
 bool hasRegisterTiles(const LoopPlan &plan) {
@@ -158,12 +170,13 @@ private:
            });
   }
 
-  /// The inner loops of an array statement, and those that stand for C's initializers, are not
-  /// loops to the user.
+  /// The inner loops of an array statement, those that it has for rare data, and those that stand
+  /// for C's initializers, are not loops to the user.
   [[nodiscard]] bool isUsersLoop(const ir::Stmt &stmt) const {
     const auto *loop = stmt.as<ir::Loop>();
     const auto isSameStatement = [&](const ir::Stmt *outer) {
-      return outer->as<ir::Loop>() != nullptr && outer->location.line == stmt.location.line;
+      return (outer->as<ir::Loop>() != nullptr || isForRareData(*outer)) &&
+             outer->location.line == stmt.location.line;
     };
     if (loop == nullptr)
       return stmt.as<ir::While>() != nullptr;
@@ -202,6 +215,11 @@ private:
     plan.scansHoldIn = findScanScope(facts);
     const auto firstInner = std::ssize(plan_);
     const bool hasInner = visitInside(stmt, !few && !isDoubtful(facts));
+    // A few large blocks divide less evenly than the loops over each.
+    if (facts.readsTables && hasInner && minWork_ > 0)
+      plan.facts->tests.insert(
+          plan.facts->tests.begin(),
+          {analysis::TestKind::Guess, facts.values->atLeast(facts.trips, FewTrips)});
     // A nest of independent iterations needs no copies, and keeps the order of sums.
     const auto isPlainNest = [](const LoopPlan &inner) {
       return inner.action == Action::Parallelized && inner.facts &&

@@ -122,7 +122,7 @@ program elementals
       print *, 'small at', i
       exit
     end if
-    ! CHECK: :[[@LINE+1]]: sequential
+    ! CHECK: :[[@LINE+1]]: parallel
     if (minval(a) > 9) cycle
   end do
   print *, i, a

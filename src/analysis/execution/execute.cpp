@@ -1,6 +1,7 @@
 // Statements, branches, jumps and calls.
 #include "analysis/execution/machine.h"
 #include "ir/relays.h"
+#include "ir/temporaries.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -175,6 +176,9 @@ void Machine::execute(const ir::Stmt &stmt) {
 
 void Machine::execute(const ir::Assign &assign) {
   const ir::Ref &target = *assign.target->as<ir::Ref>();
+  if (ir::allocatedBy(*stmt_) != nullptr)
+    for (Frame &frame : frames_)
+      frame.shapes.erase(target.variable);
   const Poly value = evaluateAs(assign.value, assign.target->type);
   const Place place = placeOf(target);
   charge(target.subscripts.empty() && !target.base ? 0.25 : 1);
@@ -212,6 +216,8 @@ void Machine::execute(const ir::If &branch) {
   Poly condition = evaluate(branch.condition);
   if (branch.condition->type.kind != ir::TypeKind::Logical)
     condition = values_.unknownLogical(depth_);
+  if (assumeOfEach(branch, condition))
+    return;
   std::optional<Path> before = path_;
   executeBranch(branch.then, condition);
   std::optional<Path> taken = std::exchange(path_, std::move(before));
@@ -329,7 +335,7 @@ Poly Machine::inlineCall(const ir::Call &call, ir::Type result) {
            "'" + callee.name + "', which is compiled with checks or counters that threads share");
   trace_.callsBlas |= callee.source->isModel;
   trace_.callsC |= callee.takesValues;
-  Frame frame{&callee, stmt_};
+  Frame frame{&callee, stmt_, ++calls_, depth_};
   std::vector<std::tuple<const ir::Variable *, ir::Type, Poly>> temporaries;
   for (const auto [dummy, argument] : llvm::zip(callee.dummies, call.arguments)) {
     if (callee.source->isModel && dummy->type.bytes == 1) {

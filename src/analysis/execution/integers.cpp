@@ -2,6 +2,7 @@
 // modulo its range, and is brought into that range only where it matters: in a comparison, a
 // division or a widening. A subscript is taken not to wrap.
 #include "analysis/execution/machine.h"
+#include "ir/tables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -70,7 +71,8 @@ bool Machine::isInvariant(const ir::ExprPtr &expr) const {
     if (const auto *ref = part->as<ir::Ref>()) {
       const ir::Variable &variable = *ref->variable;
       invariant &= !isModified(variable) && !belongsToCall(*variable.storage) &&
-                   !variable.storage->escapes && variable.unmodelled.empty();
+                   !variable.storage->escapes && variable.unmodelled.empty() &&
+                   !(approach_.readsTables && ir::tableFormOf(variable));
     }
   });
   return invariant;

@@ -2,6 +2,7 @@
 // forgotten, but for the scalars whose value in any iteration can be worked out.
 #include "analysis/execution/machine.h"
 #include "ir/build.h"
+#include "ir/tables.h"
 #include "ir/temporaries.h"
 #include "ir/walk.h"
 
@@ -64,7 +65,8 @@ void Machine::fixShapes(Code body) {
   const auto fix = [&](const ir::ExprPtr &expr) {
     const auto *ref = expr->as<ir::Ref>();
     if (ref == nullptr || ref->base || !ref->variable->isArray() ||
-        !ref->variable->unmodelled.empty() || allocated.contains(ref->variable))
+        !ref->variable->unmodelled.empty() || allocated.contains(ref->variable) ||
+        (approach_.readsTables && ir::tableFormOf(*ref->variable)))
       return;
     for (const Subscript &dimension : shapeOf(*ref->variable))
       if (labels_ != nullptr &&

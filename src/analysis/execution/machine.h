@@ -44,6 +44,9 @@ private:
   struct Frame {
     const ir::Procedure *procedure = nullptr;
     const ir::Stmt *callSite = nullptr;
+    /// As in an Access.
+    int call = 0;
+    int depth = 0;
     std::map<const ir::Storage *, Place> arguments;
     std::map<const ir::Variable *, Shape> shapes;
     std::map<ir::LabelId, Path> waiting;
@@ -156,6 +159,15 @@ private:
   Poly addressOf(const ir::ExprPtr &procedure);
   [[nodiscard]] bool isProcedure(const Poly &value) const;
 
+  // tables.cpp
+  /// `ref` has a base that is a word of a table.
+  Place rowOf(const ir::Ref &ref);
+  [[nodiscard]] bool isInTable(const Place &place) const;
+  /// Any place in the same row.
+  Place somewhereIn(const Place &row, ir::Type type);
+  /// Whether a test can show that the branch, which allocates an array, is never taken.
+  bool assumeOfEach(const ir::If &branch, const Poly &condition);
+
   // output.cpp
   void execute(const ir::Output &output);
   void keep(const ir::Output &output);
@@ -204,6 +216,7 @@ private:
   const CallGraph &graph_;
   Values &values_;
   std::deque<Frame> frames_;
+  int calls_ = 0;
   /// Absent where no path leads.
   std::optional<Path> path_;
   const ir::Stmt *stmt_ = nullptr;

@@ -1,5 +1,6 @@
 // Where variables lie, and what they hold.
 #include "analysis/execution/machine.h"
+#include "ir/tables.h"
 #include "ir/walk.h"
 
 namespace quern::analysis {
@@ -25,7 +26,8 @@ const Machine::Shape &Machine::shapeOf(const ir::Variable &variable) {
     shape.push_back({stride, lower});
     if (&dimension != &variable.shape.back())
       stride = stride * (evaluate(dimension.upper) - lower + 1);
-    else if (variable.origin && variable.origin->isWholeBlock && dimension.upper)
+    else if (variable.origin && (variable.origin->isWholeBlock || ir::tableOf(variable)) &&
+             dimension.upper)
       trace_.sizes.emplace(variable.storage, stride * (evaluate(dimension.upper) - lower + 1));
   }
   if (approach_.matchesShapes)
@@ -58,21 +60,27 @@ void Machine::checkOrigin(const ir::Variable &variable) {
   if (!variable.origin || depth_ == 0 || placeOf(variable).variable != &variable ||
       belongsToCall(*variable.storage))
     return;
-  for (const ir::ExprPtr &operand : variable.origin->operands) {
+  for (const ir::ExprPtr &operand : ir::subscriptsOf(*variable.origin)) {
     bool moves = frames_.size() > 1 || values_.depth(evaluate(operand)) > 0;
     ir::forEachExpr(operand, [&](const ir::ExprPtr &part) {
       moves |= part->as<ir::Ref>() != nullptr && isModified(*part->as<ir::Ref>()->variable);
     });
+    // A bound is named after its array.
+    const std::size_t end =
+        variable.origin->text.starts_with('$') ? variable.name.rfind('_') : std::string::npos;
     if (moves)
-      effect(ObstacleKind::Unsupported,
-             "'" + variable.name + "', a component of an element that the loop chooses");
+      effect(ObstacleKind::Unsupported, "'" + variable.name.substr(0, end) + "', " + ChosenElement);
   }
 }
 
 Place Machine::placeOf(const ir::Ref &ref) {
+  if (const ir::ExprPtr general = approach_.readsTables ? ir::inTables(ref) : nullptr)
+    return general->as<ir::Ref>()->base ? rowOf(*general->as<ir::Ref>())
+                                        : placeOf(*general->as<ir::Ref>());
   const ir::Variable &variable = *ref.variable;
   checkOrigin(variable);
   Place place = ref.base ? pointedTo(ref) : placeOf(variable);
+  place.named = variable.storage;
   if (!variable.unmodelled.empty()) {
     effect(ObstacleKind::Unsupported, "'" + variable.name + "', " + variable.unmodelled);
     for (const ir::ExprPtr &subscript : ref.subscripts)
@@ -280,8 +288,10 @@ void Machine::touchAll(const ir::ExprPtr &expr, bool writes) {
     effect(ObstacleKind::Unsupported, "'" + variable.name + "', " + variable.unmodelled);
   for (const ir::ExprPtr &subscript : ref->subscripts)
     evaluate(subscript);
-  checkOrigin(variable);
-  Place place = ref->base ? pointedTo(*ref) : placeOf(variable);
+  const bool isTabled = approach_.readsTables && ir::tableFormOf(variable);
+  if (!isTabled)
+    checkOrigin(variable);
+  Place place = isTabled ? placeOf(*ref) : ref->base ? pointedTo(*ref) : placeOf(variable);
   // An unknown subscript also keeps a write that may not happen from counting as one that does.
   if (variable.isArray() || writes)
     place.subscripts.push_back({variable.type.bytes, values_.unknown(std::max(depth_, 1))});

@@ -20,6 +20,7 @@ Trace Machine::traceLoop(const ir::Stmt &loop, const Guesses &guesses, const App
   std::vector<Step> steps;
   labels_ = &labels;
   guesses_ = &guesses;
+  trace_.readsTables = approach.readsTables;
   names_ = &names;
   steps_ = &steps;
   approach_ = approach;
@@ -105,7 +106,8 @@ Access *Machine::record(const Place &place, ir::Type type, bool writes) {
   const Frame &frame = frames_.back();
   const ir::Stmt *stmt = frame.procedure->source->isModel ? frame.callSite : stmt_;
   return &currentStep().accesses.emplace_back(
-      Access{place, type, writes, stmt, frames_.size() == 1});
+      Access{isInTable(place) ? somewhereIn(place, type) : place, type, writes, stmt,
+             frames_.size() == 1, frame.call, frame.depth});
 }
 
 void Machine::charge(double operations) {

@@ -28,6 +28,8 @@ struct Place {
   /// Never the dummy of an inlined callee, which is replaced by what was passed.
   const ir::Variable *variable = nullptr;
   llvm::SmallVector<Subscript, 2> subscripts;
+  /// The block of the variable by which the text names it, which may be a dummy.
+  const ir::Storage *named = nullptr;
 
   [[nodiscard]] Poly offset() const;
 };
@@ -52,6 +54,9 @@ struct Access {
   const ir::Stmt *stmt = nullptr;
   /// It stands in the loop's own text, not in a callee.
   bool inHost = false;
+  /// Counts the inlined calls, from 1, and the loops around that call.
+  int call = 0;
+  int callDepth = 0;
   /// Set on the read and the write of an update's target, and on the writes of its companions.
   const Update *update = nullptr;
   bool isCompanion = false;
@@ -110,6 +115,9 @@ struct Induction {
 /// Constants that integer and logical scalars are expected to hold, by block and byte offset.
 using Guesses = std::map<std::pair<const ir::Storage *, std::int64_t>, std::int64_t>;
 
+/// The end of the `what` of an Obstacle that table forms may remove.
+inline constexpr const char *ChosenElement = "a component of an element that the loop chooses";
+
 /// The choices in how a loop is traced.
 struct Approach {
   /// Otherwise a report is an effect like any other output.
@@ -120,6 +128,8 @@ struct Approach {
   bool keepsOutput = false;
   /// A call through a pointer that reaches one of these is an effect.
   std::set<const ir::Procedure *> shunned;
+  /// Components of the elements of arrays are reached in their table forms, where they have one.
+  bool readsTables = false;
   /// The trace has sites, and the accesses to the locals of calls and iterations too.
   bool hasSites = false;
   /// A dummy array is taken to have the strides and lower bounds of the array that is passed for
@@ -145,6 +155,8 @@ struct LoopTraits {
   std::set<const ir::Stmt *> keptOutput;
   bool callsLibrary = false;
   bool callsBlas = false;
+  /// As in its Approach.
+  bool readsTables = false;
 };
 
 struct Trace : LoopTraits {
@@ -154,6 +166,11 @@ struct Trace : LoopTraits {
   std::map<AtomId, std::int64_t> guessed;
   /// Other logical values of depth 0 that it takes to be true.
   std::vector<Poly> assumed;
+  /// Conditions that it takes to be true in each iteration. Each is last in its list, after those
+  /// that say whether the iteration comes to it.
+  std::vector<std::vector<Poly>> assumedOfEach;
+  /// It takes some assignment to a row not to allocate it.
+  bool assignsRows = false;
   /// The size in bytes of each allocated block that it uses.
   std::map<const ir::Storage *, Poly> sizes;
   /// The pointers whose values matter, and not just the memory that they lead to.

@@ -108,6 +108,18 @@ private:
   }
 
   std::optional<Poly> expected(const Poly &trips) {
+    // The sizes of the components of the middle element stand for those of all.
+    if (domains_.trace().readsTables)
+      values_.anyAtom(trips, [&](AtomId id) {
+        if (Atom load = values_[id];
+            load.kind == AtomKind::Load && load.depth > 0 && load.variable->origin) {
+          load.operands = {values_.substitute(load.operands.front(), middles_)};
+          load.depth = 0;
+
+          middles_.emplace(id, values_.intern(std::move(load)));
+        }
+        return false;
+      });
     Poly value = values_.substitute(trips, middles_);
     if (values_.depth(value) == 0 &&
         !values_.anyAtom(value, [&](AtomId id) { return values_[id].kind == AtomKind::Unknown; }))

@@ -1,5 +1,6 @@
 #include "analysis/loops/overlap.h"
 
+#include "analysis/loops/tables.h"
 #include "analysis/regions/dependence.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -189,9 +190,13 @@ void separateRoots(std::vector<Root> &roots, const std::vector<bool> &shared,
       llvm::map_to_vector(roots, [](const Root &root) { return root.isWritten(); });
 
   std::vector<Root *> nearRows;
-  const auto isRows = [&](const Root &root) { return context.names.isRows(*root.variable); };
+  const auto isRows = [&](const Root &root) {
+    return context.names.isRows(*root.variable) || isInTable(root, context);
+  };
+  if (context.facts.readsTables)
+    separateTables(roots, context);
   for (Root &root : roots)
-    if (llvm::any_of(roots, [&](const Root &other) {
+    if (!context.facts.readsTables && llvm::any_of(roots, [&](const Root &other) {
           return (isRows(root) || isRows(other)) && (root.isWritten() || other.isWritten()) &&
                  context.mayShareBlock(root, other);
         }))

@@ -1,8 +1,7 @@
 // Tests that variables with different names stay out of each other's memory.
 //
 //   common /c/ p(100), q(100)       p must end before q starts: n <= 100.
-//   do i = 1, n                     The dummies x and y must cover different bytes, or else start
-//   at
+//   do i = 1, n                     The dummies x and y must cover different bytes, or start at
 //     p(i) = q(i)                   the same one, since then too no two iterations meet.
 //     x(i) = y(i)
 //   end do

@@ -1,6 +1,7 @@
 #include "analysis/program/call_graph.h"
 
 #include "ir/build.h"
+#include "ir/tables.h"
 #include "ir/transfers.h"
 #include "ir/walk.h"
 
@@ -19,6 +20,9 @@ void noteWrite(const ir::ExprPtr &expr, Summary &into) {
   const auto *ref = expr->as<ir::Ref>();
   if (ref != nullptr && ref->variable->storage->kind != ir::StorageKind::Constant)
     into.written.insert(ref->variable);
+  if (const ir::ExprPtr form = ref != nullptr ? ir::tableFormOf(*ref->variable) : nullptr;
+      form && !form->as<ir::Ref>()->base)
+    noteWrite(form, into);
   // A member of a named structure is reached from the structure's address.
   if (ref != nullptr && ref->base)
     ir::forEachExpr(ref->base, [&](const ir::ExprPtr &part) {

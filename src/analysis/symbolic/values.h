@@ -34,6 +34,12 @@ enum class AtomKind : std::uint8_t {
   /// Five operands for each of some sets of intervals: whether no interval that is written meets
   /// another. See runtime::Rows.
   Disjoint,
+  /// The number of tables, six operands for each, and then intervals as for Disjoint: whether the
+  /// descriptors are sound, and no row meets what it must not. See runtime::Descriptors.
+  Separate,
+  /// (counter, trips, conditions...): whether the last condition holds in each iteration in which
+  /// those before it do. Its depth is 0, unlike theirs.
+  Always,
   Quotient,  ///< (a, b), truncated, where b is not a constant.
   Remainder, ///< (a, b), likewise.
   // The rest are piecewise affine in their operands.

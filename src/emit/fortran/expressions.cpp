@@ -215,6 +215,12 @@ private:
   }
 
   Text reference(const Ref &node) {
+    if (node.base) {
+      const ExprPtr start = ir::binary(BinaryOp::Divide, node.base, node.strides.front());
+      return {scope.memory(node.variable->type) + "(" +
+              print(ir::binary(BinaryOp::Add, start, node.subscripts.front()), Need::Value).text +
+              ")"};
+    }
     if (scope.reach && node.variable->origin)
       return {scope.reach(node)};
     std::string text = scope.variable(node.variable);

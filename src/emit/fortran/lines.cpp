@@ -22,11 +22,14 @@ bool isOperatorAt(llvm::StringRef text, std::size_t position) {
 
 std::vector<Gap> classifyGaps(llvm::StringRef text) {
   std::vector<Gap> gaps(text.size(), Gap::InsideToken);
-  bool quoted = false;
+  char quote = 0;
   for (std::size_t i = 1; i < text.size(); ++i) {
     const char before = text[i - 1];
-    quoted ^= before == '\'';
-    if (quoted)
+    if (before == quote)
+      quote = 0;
+    else if (quote == 0 && (before == '\'' || before == '"'))
+      quote = before;
+    if (quote != 0)
       continue;
     if (before == ' ')
       gaps[i] = isOperatorAt(text, i) ? Gap::BeforeOperator : Gap::AfterComma;

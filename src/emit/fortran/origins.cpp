@@ -2,6 +2,7 @@
 
 #include "emit/fortran/expressions.h"
 #include "ir/build.h"
+#include "ir/tables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -23,7 +24,7 @@ void Origins::addPreconditions(const ir::ExprPtr &expr, std::vector<std::string>
   const auto *ref = expr->as<ir::Ref>();
   if (ref == nullptr || !ref->variable->origin)
     return;
-  for (const ir::ExprPtr &operand : ref->variable->origin->operands)
+  for (const ir::ExprPtr &operand : ir::subscriptsOf(*ref->variable->origin))
     addPreconditions(operand, conditions);
   for (const std::string &condition : ref->variable->origin->preconditions)
     if (std::string text = expand(condition, {ref->variable});
@@ -56,6 +57,8 @@ std::string Origins::expand(llvm::StringRef text, const ir::Ref &ref) {
       const bool isTest = result.empty() && rest.empty();
       result += downcast(cast, ref, isTest);
       text = rest;
+    } else if (mark == '&') {
+      text = text.split(';').second;
     } else if (mark == '?') {
       result += scope.external("quern_readable", {ir::Int64});
     } else if (mark == '#' && !text.consumeInteger(10, number)) {

@@ -2,12 +2,14 @@
 #include "emit/fortran/emit.h"
 
 #include "emit/fortran/declarations.h"
+#include "emit/fortran/expressions.h"
 #include "emit/fortran/statements.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace quern::emit {
 namespace {
@@ -54,6 +56,7 @@ public:
         },
         out);
     declareVariables(out);
+    mapMemory(out);
     aimPointers(out);
     printBlock(procedure.body, "return", scope, out);
     out.outdent();
@@ -69,6 +72,22 @@ private:
     for (const auto &[name, pointer] : scope.pointers())
       out.statement("call quern_aim(" + scope.intrinsic("transfer") + "(" +
                     scope.variable(pointer.first) + ", quern_null), " + name + ")");
+  }
+
+  /// A Cray pointee can be passed like any array. Its pointer is not null, which the host compiler
+  /// would take to lead nowhere, nor a known constant, which would keep loops from being
+  /// vectorized.
+  void mapMemory(LineWriter &out) const {
+    for (const auto &[name, type] : scope.memories()) {
+      out.statement(printType(type) + " :: " + name + "(-1:*)");
+      out.statement(llvm::formatv("pointer ({0}_at, {0})", name).str());
+    }
+    if (scope.memories().empty())
+      return;
+    out.statement("integer(8), volatile :: quern_zero");
+    out.statement("quern_zero = 0");
+    for (const auto &[name, type] : scope.memories())
+      out.statement(name + "_at = quern_zero - " + std::to_string(type.bytes));
   }
 
   void collectVariables() {

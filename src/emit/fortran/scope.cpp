@@ -55,6 +55,12 @@ std::string Scope::pointer(const Pointer &procedure) {
   return usedPointers.emplace(name, procedure).first->first;
 }
 
+std::string Scope::memory(ir::Type type) {
+  const std::string name = "quern_memory" + std::to_string(static_cast<int>(type.kind)) + "_" +
+                           std::to_string(type.bytes);
+  return usedMemories.emplace(name, type).first->first;
+}
+
 std::string Scope::jumpTo(ir::LabelId label) {
   if (!numbers.contains(label))
     numbers.emplace(label, newLabel ? newLabel() : std::to_string(numbers.size() + 1));

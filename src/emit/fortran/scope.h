@@ -47,6 +47,8 @@ public:
   std::string external(llvm::StringRef name, const External &external);
   std::string foreign(const Foreign &procedure);
   std::string pointer(const Pointer &procedure);
+  /// An array whose element k lies at the address k times its size.
+  std::string memory(ir::Type type);
   std::string jumpTo(ir::LabelId label);
 
   /// Keeps `rename` from choosing a name.
@@ -64,7 +66,10 @@ public:
   [[nodiscard]] const std::map<std::string, Foreign> &foreigns() const { return usedForeigns; }
   [[nodiscard]] const std::map<std::string, Pointer> &pointers() const { return usedPointers; }
 
+  [[nodiscard]] const std::map<std::string, ir::Type> &memories() const { return usedMemories; }
+
 private:
+  std::map<std::string, ir::Type> usedMemories;
   std::map<std::string, Foreign> usedForeigns;
   std::map<std::string, Pointer> usedPointers;
   llvm::MapVector<const ir::Variable *, std::string> names;

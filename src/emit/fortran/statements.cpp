@@ -82,6 +82,8 @@ private:
       announceLanes(*counted);
     if (const Variable *array = allocatedBy(stmt))
       allocate(*array);
+    else if (const auto *copy = stmt.as<OpaqueStmt>())
+      printVerbatim(*copy);
     else if (const auto text = action(stmt))
       out.statement(*text);
     else if (const auto *comment = stmt.as<Comment>())
@@ -94,6 +96,18 @@ private:
       loop(header(*open), {open->body, following});
   }
 
+  /// See ir/verbatim.h.
+  void printVerbatim(const OpaqueStmt &copy) {
+    for (const ExprPtr &named : copy.writes)
+      value(named);
+    std::string text;
+    for (const ExprPtr &piece : copy.reads)
+      text += piece->as<StringLiteral>() != nullptr ? piece->as<StringLiteral>()->value
+                                                    : printExpr(piece, Need::Kind, scope);
+    for (const llvm::StringRef statement : llvm::split(text, '\n'))
+      out.statement(statement.trim());
+  }
+
   /// An array that an earlier iteration left is used again if it fits.
   void allocate(const Variable &array) {
     scope.allocated.insert(&array);
@@ -102,9 +116,13 @@ private:
     std::vector<std::string> extents;
     std::vector<std::string> misfits;
     for (const Dimension &dimension : array.shape) {
+      const std::string asked = "(" + name + ", " + std::to_string(extents.size() + 1) + ", 8) /= ";
       extents.push_back(value(dimension.upper));
-      misfits.push_back(scope.intrinsic("size") + "(" + name + ", " +
-                        std::to_string(extents.size()) + ", 8) /= " + extents.back());
+      misfits.push_back(scope.intrinsic("ubound") + asked + extents.back());
+      if (isLiteral(dimension.lower, 1))
+        continue;
+      misfits.push_back(scope.intrinsic("lbound") + asked + value(dimension.lower));
+      extents.back() = value(dimension.lower) + ":" + extents.back();
     }
     out.statement("if (" + exists + ") then");
     out.indent();

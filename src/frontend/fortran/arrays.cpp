@@ -187,10 +187,10 @@ ExprPtr Expressions::inquiry(const std::string &name, const Syntax &syntax, ir::
   // An array of structures has the last axes of any of its parts.
   std::vector<View::Axis> axes;
   if (array.type && array.type->kind == TypeKind::Other) {
-    const std::vector<Path> leaves = Objects::leavesOf(path(array));
+    const std::vector<Path> leaves = Objects::partsOf(path(array));
     if (leaves.empty())
       throw Unmodelled(obstacle);
-    axes = objects_.view(leaves.front()).axes;
+    axes = objects_.part(leaves.front()).axes;
     axes.erase(axes.begin(), axes.end() - std::min<std::ptrdiff_t>(array.rank, axes.size()));
   } else {
     const View section = view(array);

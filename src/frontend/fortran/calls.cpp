@@ -8,6 +8,7 @@
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/Twine.h>
 
 namespace quern::frontend {
@@ -49,7 +50,7 @@ bool hasCall(const Path &path) {
 /// The variable itself where the view starts at its start, and otherwise the first element.
 ExprPtr addressOf(const View &view, const Path &path) {
   const bool isWhole = llvm::all_of(path, [](const Step &step) {
-    return step.subscripts.empty() || step.entity.structureBytes == 0;
+    return step.subscripts.empty() || (step.entity.structureBytes == 0 && !step.isTabled());
   });
   return isWhole && path.back().subscripts.empty() ? ir::ref(view.variable) : view.first();
 }
@@ -215,20 +216,27 @@ private:
     if (whole == nullptr || hasCall(path))
       throw Unmodelled{"a call with a structure under a computed subscript"};
     result_.isReshaped = true;
+    if (!dummy.shape.empty() && path.back().ownsMemory() && !path.back().isTabled())
+      throw Unmodelled{"a call that passes an element for an array of structures that own memory"};
     add("_whole", ir::ref(whole));
     if (auto object = outer_.objects_.polymorphicAt(path))
       result_.polymorphic.emplace(prefix_, std::move(*object));
-    for (const Path &leaf : Objects::leavesOf(path)) {
+    for (const Path &leaf : Objects::partsOf(path)) {
       std::optional<View> view;
       try {
-        view = outer_.objects_.view(leaf);
+        view = outer_.objects_.part(leaf);
       } catch (const Unmodelled &) {
         // The call has no target if its callee turns out to need this part.
         continue;
       }
-      add(Objects::keyOf(leaf, path.size()), addressOf(*view, leaf));
+      const ExprPtr start = addressOf(*view, leaf);
+      add(Objects::keyOf(leaf, path.size()),
+          calleeOf(leaf.back().entity.used) ? parenthesized(start) : start);
       addBounds("", dummy, view->axes);
-      for (Path part = leaf; part.size() > path.size(); part.pop_back())
+      Path part = leaf;
+      if (Objects::isTable(part))
+        part.pop_back();
+      for (; part.size() > path.size(); part.pop_back())
         addBounds(Objects::keyOf(part, path.size()), part.back().entity, view->axes);
     }
   }
@@ -279,7 +287,7 @@ Callee Expressions::calleeIn(const Syntax &call) {
   if (call.kind != Syntax::Kind::Call)
     throw Unmodelled{call.what};
   std::optional<Callee> callee = calleeOf(call.symbol);
-  if (!callee || (callee->kind == Callee::Kind::Indirect &&
+  if (!callee || (callee->kind == Callee::Kind::Indirect && call.parts.empty() &&
                   variables_.procedureAddress(call.symbol) == nullptr))
     throw Unmodelled{"an indirect call"};
   if (callee->kind == Callee::Kind::OtherIntrinsic)
@@ -346,9 +354,17 @@ ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
 
 ExprPtr Expressions::link(const Callee &callee, const Syntax &syntax, std::optional<ir::Type> type,
                           Linker::Arguments arguments) {
-  const ir::Variable *address = variables_.procedureAddress(syntax.symbol);
+  const ir::Variable *address =
+      syntax.parts.empty()
+          ? variables_.procedureAddress(syntax.symbol)
+          : objects_.part(path({.kind = Syntax::Kind::Designator, .parts = syntax.parts})).variable;
   if (address == nullptr)
     return linker_.call(callee.name, targetOf(callee), type, std::move(arguments));
+  // A dispatcher passes on only the parts of a structure that its declared type has.
+  llvm::erase_if(arguments.values, [](const Linker::Arguments::Value &argument) {
+    return llvm::StringRef(argument.key).drop_while(llvm::isDigit) == "_whole";
+  });
+  arguments.polymorphic.clear();
   if (variables_.procedure() == nullptr || llvm::any_of(arguments.values, [](const auto &argument) {
         return argument.value->type.kind == TypeKind::Other;
       }))

@@ -105,6 +105,8 @@ ExprPtr Expressions::value(const parser::Expr &expr) { return value(syntaxOf(exp
 ExprPtr Expressions::value(const Syntax &syntax) {
   if (const auto found = substitutes_.find(&syntax); found != substitutes_.end())
     return found->second;
+  if (const auto found = hoisted_.find(syntax.source); found != hoisted_.end())
+    return found->second;
   if (syntax.rank != 0)
     throw Unmodelled{"an operation on whole arrays"};
   const std::size_t emitted = code_.out != nullptr ? code_.out->size() : 0;

@@ -29,6 +29,8 @@ public:
   Objects &objects() { return objects_; }
   Code &code() { return code_; }
   Bindings &bindings() { return bindings_; }
+  /// The values of expressions that have been worked out ahead of their statements.
+  std::map<const parser::Expr *, ir::ExprPtr> &hoisted() { return hoisted_; }
   [[nodiscard]] const ir::Source &source() const { return file_.text().source(); }
   /// Whether sums of this type may be taken in another order.
   [[nodiscard]] bool mayRegroup(ir::Type type) const;
@@ -117,6 +119,7 @@ private:
   Code code_;
   std::map<const Scope *, ir::Procedure *> internalProcedures_;
   Bindings bindings_;
+  std::map<const parser::Expr *, ir::ExprPtr> hoisted_;
   /// The elements that stand for the operands of an operation on arrays.
   std::map<const Syntax *, ir::ExprPtr> substitutes_;
   std::vector<const ir::Variable *> assigned_;

@@ -126,7 +126,8 @@ ir::ExprPtr Linker::procedureRef(std::string name, Target target, ir::Type type)
 ir::ExprPtr Linker::indirectCall(const ir::Variable &address, std::optional<ir::Type> type,
                                  Arguments arguments, const ir::Source &source,
                                  ir::Location location) {
-  ir::Call call{address.name, nullptr, {ir::unary(ir::UnaryOp::Parentheses, ir::ref(&address))}};
+  const std::string name = address.name.substr(address.name.rfind('%') + 1);
+  ir::Call call{name, nullptr, {ir::unary(ir::UnaryOp::Parentheses, ir::ref(&address))}};
   for (const Arguments::Value &argument : arguments.values)
     call.arguments.push_back(argument.value);
   ir::Procedure &dispatcher = ir::addDispatcher(program_, source, location, call.name,

@@ -1,8 +1,11 @@
 #include "frontend/fortran/objects.h"
 
 #include "frontend/fortran/linear.h"
+#include "frontend/fortran/records.h"
+#include "frontend/fortran/route.h"
 #include "ir/build.h"
 #include "ir/relays.h"
+#include "ir/tables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -16,37 +19,10 @@ using ir::StorageKind;
 using ir::TypeKind;
 using Descriptor = Entity::Descriptor;
 
-/// The dimensions that one name in a path adds.
-struct Objects::Level {
-  std::vector<ir::Dimension> dimensions;
-  std::int64_t elementBytes = 0;
-  bool hasDescriptor = false;
-};
-
-/// How far a path has been followed.
-struct Objects::Route {
-  Entity rootEntity;
-  const ir::Variable *root = nullptr;
-  std::string key;
-  std::string name;
-  ir::Origin origin;
-  /// The text of the array at the latest level, without subscripts.
-  std::string array;
-  /// Outermost first.
-  std::vector<Level> levels;
-  std::size_t rank = 0;
-  bool isPointer = false;
-  bool isTarget = false;
-  /// It has passed a pointer, which may be undefined or left dangling.
-  bool mayDangle = false;
-  std::string unmodelled;
-  /// Under a polymorphic variable, the type that declares the first component, if all are public.
-  std::optional<Downcasts::Type> extension;
-};
-
 namespace {
 
 constexpr std::size_t MostLeaves = 256;
+constexpr const char *OwningSection = "a section of an array of structures that own memory";
 
 bool isNumberOrLogical(ir::Type type) {
   return type.kind != TypeKind::Other && type.kind != TypeKind::Character;
@@ -129,8 +105,9 @@ bool needsBounds(const Step &step) {
          });
 }
 
-void addLeaves(Path &path, std::vector<Path> &leaves) {
-  if (!path.back().entity.isStructure) {
+/// With `hasTables`, it enters one array of structures that own memory, up to their descriptors.
+void addLeaves(Path &path, bool hasTables, std::vector<Path> &leaves) {
+  if (!path.back().entity.isStructure || (hasTables && Objects::isTable(path))) {
     leaves.push_back(path);
     return;
   }
@@ -138,12 +115,19 @@ void addLeaves(Path &path, std::vector<Path> &leaves) {
     const std::optional<Entity> component = entityOf(symbol);
     if (!component || leaves.size() > MostLeaves)
       continue;
+    if (calleeOf(symbol)) {
+      if (hasTables)
+        leaves.emplace_back(path).push_back({*component});
+      continue;
+    }
     const bool isDirect = component->shape.empty() && component->descriptor == Descriptor::None;
-    if (component->isStructure ? !isDirect && component->structureBytes == 0
+    const bool startsTable = hasTables && !component->shape.empty() && !component->isPolymorphic &&
+                             llvm::none_of(path, std::mem_fn(&Step::isTabled));
+    if (component->isStructure ? !isDirect && component->structureBytes == 0 && !startsTable
                                : !isNumberOrLogical(component->type))
       continue;
     path.push_back({*component});
-    addLeaves(path, leaves);
+    addLeaves(path, hasTables, leaves);
     path.pop_back();
   }
 }
@@ -290,7 +274,7 @@ void Objects::addLevel(Route &route, const Entity &entity, std::vector<ir::Dimen
 void Objects::addOperands(Route &route, const Step &step) {
   ir::Origin &origin = route.origin;
   if (step.rank() != 0)
-    throw Unmodelled{"a section of an array of structures that own memory"};
+    throw Unmodelled{OwningSection};
   origin.text += listOf(step.subscripts.size(), [&](std::size_t i) {
     const ExprPtr &index = step.subscripts[i].index;
     if (!isHarmless(index))
@@ -351,17 +335,23 @@ std::vector<const Step *> Objects::follow(Route &route, const Path &path) {
       if (!entity.isImportable && entity.module != variables_.module())
         route.unmodelled = "a private component";
     }
+    if (llvm::is_contained(ranked, route.tabled) &&
+        (entity.descriptor != Descriptor::None || step.ownsMemory()))
+      throw Unmodelled{OwningSection};
     enter(route, entity);
     if (entity.shape.empty())
       continue;
-    if (entity.isStructure && (entity.structureBytes == 0 || entity.isPolymorphic)) {
+    if (step.ownsMemory() && (&step != route.tabled || entity.isPolymorphic)) {
       addOperands(route, step);
       continue;
     }
     if (route.key.empty() && entity.descriptor == Descriptor::None &&
         !variables_.hasStableStrides(*route.root))
       throw Unmodelled{"an array of structures whose bounds may change"};
-    addLevel(route, entity, dimensionsOf(route, entity));
+    Entity sized = entity;
+    if (&step == route.tabled)
+      sized.structureBytes = recordBytes(entity);
+    addLevel(route, sized, dimensionsOf(route, entity));
     ranked.push_back(&step);
   }
   return ranked;
@@ -382,6 +372,11 @@ std::optional<Downcasts::Object> Objects::polymorphicAt(const Path &path) {
 }
 
 View Objects::view(const Path &path) {
+  const auto tabled = llvm::find_if(path, std::mem_fn(&Step::isTabled));
+  return view(path, tabled != path.end() ? &*tabled : nullptr);
+}
+
+View Objects::view(const Path &path, const Step *tabled) {
   const Entity &rootEntity = path.front().entity;
   const ir::Variable *root = variables_.find(rootEntity.used);
   if (root == nullptr)
@@ -391,6 +386,7 @@ View Objects::view(const Path &path) {
 
   std::vector<const Step *> ranked;
   Route route = start(rootEntity, *root);
+  route.tabled = tabled;
   if (path.size() == 1) {
     if (root->isArray()) {
       route.levels.push_back({root->shape, 0, rootEntity.descriptor != Descriptor::None});
@@ -400,7 +396,18 @@ View Objects::view(const Path &path) {
     ranked = follow(route, path);
   }
 
-  View result{path.size() == 1 ? root : &leaf(route, path.back().entity)};
+  if (path.size() == 1)
+    return viewOf(*root, route, path, ranked);
+  const bool isNew = find(route, "") == nullptr;
+  const ir::Variable &variable = leaf(route, path.back().entity);
+  if (isNew && tabled == nullptr && !route.origin.operands.empty())
+    addTableForms(path, variable);
+  return viewOf(variable, route, path, ranked);
+}
+
+View Objects::viewOf(const ir::Variable &variable, const Route &route, const Path &path,
+                     llvm::ArrayRef<const Step *> ranked) {
+  View result{&variable};
   result.subscripts.assign(result.variable->shape.size(), ir::integer(1));
   std::size_t first = result.subscripts.size();
   for (const auto &[level, step] : llvm::zip_equal(route.levels, ranked)) {
@@ -408,7 +415,7 @@ View Objects::view(const Path &path) {
     View inner{result.variable, std::move(result.subscripts)};
     Level bounded = level;
     if (step == &path.front() && !level.hasDescriptor && needsBounds(*step))
-      bounded.dimensions = variables_.boundsOnEntry(*root);
+      bounded.dimensions = variables_.boundsOnEntry(*route.root);
     addAxes(inner, bounded, first);
     if (!step->subscripts.empty() && step->subscripts.size() != inner.axes.size())
       throw Unmodelled{"an array with too few or too many subscripts"};
@@ -438,7 +445,7 @@ void Objects::offer(const Route &route, const ir::Variable &variable) {
 
 ir::Variable *Objects::find(const Route &route, const std::string &suffix) {
   for (ir::Variable *known : made_[{route.root, route.key + suffix}])
-    if (llvm::equal(known->origin->operands, route.origin.operands, ir::alike))
+    if (llvm::equal(ir::subscriptsOf(*known->origin), route.origin.operands, ir::alike))
       return known;
   return nullptr;
 }
@@ -510,6 +517,28 @@ const ir::Variable *Objects::presence(const Entity &dummy) {
   return &add(route, suffix, std::move(flag));
 }
 
+const ir::Variable *Objects::procedureAt(const Path &path) {
+  constexpr const char *What = "an indirect call";
+  const Entity &pointer = path.back().entity;
+  const ir::Variable *root = variables_.find(path.front().entity.used);
+  if (root == nullptr || (!pointer.isImportable && pointer.module != variables_.module()))
+    throw Unmodelled{What};
+  Route route = start(path.front().entity, *root);
+  if (!follow(route, Path(path.begin(), path.end() - 1)).empty())
+    throw Unmodelled{What};
+  route.key += "%" + pointer.qualifiedName;
+  route.name += "%" + pointer.name;
+  route.extension.reset();
+  if (!pointer.isImportable)
+    route.origin.module.clear();
+  if (const ir::Variable *known = find(route, ""))
+    return known;
+  ir::Variable address{route.name, ir::Int64, {}, &storageOf(route, "_target", 8)};
+  address.origin = route.origin;
+  address.origin->text = "$loc(" + route.origin.text + "%" + pointer.name + ")";
+  return &add(route, "", std::move(address));
+}
+
 const ir::Variable &Objects::leaf(const Route &route, const Entity &entity) {
   if (!isNumberOrLogical(entity.type))
     throw Unmodelled{"a component that is not a number"};
@@ -538,8 +567,15 @@ const ir::Variable &Objects::leaf(const Route &route, const Entity &entity) {
 std::vector<Path> Objects::leavesOf(const Path &path) {
   Path growing = path;
   std::vector<Path> leaves;
-  addLeaves(growing, leaves);
+  addLeaves(growing, false, leaves);
   return leaves;
+}
+
+std::vector<Path> Objects::partsOf(const Path &path) {
+  Path growing = path;
+  std::vector<Path> parts;
+  addLeaves(growing, true, parts);
+  return parts;
 }
 
 std::string Objects::keyOf(const Path &path, std::size_t from) {
@@ -569,11 +605,11 @@ std::vector<Linker::Parameter> Objects::parametersOf(const Entity &dummy, std::s
     parameters.push_back({prefix, &given, true});
   } else if (!dummy.isStructure) {
     parameters.push_back({prefix, root, true});
-  } else if (dummy.shape.empty() || dummy.structureBytes != 0) {
+  } else {
     const llvm::SaveAndRestore passed(makesParameters_, true);
-    for (const Path &path : leavesOf({{dummy}})) {
+    for (const Path &path : partsOf({{dummy}})) {
       try {
-        view(path);
+        part(path);
       } catch (const Unmodelled &) {
         continue;
       }

@@ -10,6 +10,7 @@
 //   {c}   the name of the user's variable        $size   the name of an intrinsic
 //   #1    the first of Origin::operands          @1      the subscript of the last dimension
 //   ?     the runtime's test of whether memory can be read
+//   &..;  at the start, what a table describes. It is not printed.
 //   [m:t:x]  the object x as one of the type t, from the module m unless that is empty. On its own,
 //            as a precondition, it says that x has that type.
 #pragma once
@@ -39,6 +40,13 @@ struct Step {
   std::vector<Selector> subscripts;
 
   [[nodiscard]] std::size_t rank() const;
+  /// Whether it is an array of structures that hold descriptors, or are polymorphic.
+  [[nodiscard]] bool ownsMemory() const {
+    return entity.isStructure && !entity.shape.empty() &&
+           (entity.structureBytes == 0 || entity.isPolymorphic);
+  }
+  /// Whether it selects more than one of them.
+  [[nodiscard]] bool isTabled() const { return ownsMemory() && rank() != 0; }
 };
 using Path = std::vector<Step>;
 
@@ -93,6 +101,12 @@ public:
   std::optional<Downcasts::Object> polymorphicAt(const Path &path);
   /// The paths from a structure to each part that a call passes, or the path itself for any other.
   static std::vector<Path> leavesOf(const Path &path);
+  /// The same, with the parts of arrays of structures that own memory. A path to a descriptor in
+  /// such an array ends there, and stands for its table.
+  static std::vector<Path> partsOf(const Path &path);
+  static bool isTable(const Path &part);
+  /// For one of `partsOf`. That of a procedure pointer holds its address.
+  View part(const Path &path);
   /// Names a leaf in the same way for a caller and its callee, which start at `from`.
   static std::string keyOf(const Path &path, std::size_t from);
   /// What a procedure takes in place of the dummy argument at `position`.
@@ -114,6 +128,14 @@ private:
   };
 
   static Route start(const Entity &root, const ir::Variable &variable);
+  View view(const Path &path, const Step *tabled);
+  View viewOf(const ir::Variable &variable, const Route &route, const Path &path,
+              llvm::ArrayRef<const Step *> ranked);
+  /// The descriptors at `described` in the structures at `tabled`.
+  View table(const Path &path, const Step &tabled, const Step &described);
+  void addTableForms(const Path &path, const ir::Variable &variable);
+  /// An integer that holds the address in a procedure pointer component.
+  const ir::Variable *procedureAt(const Path &path);
   /// Returns the steps that add a level.
   std::vector<const Step *> follow(Route &route, const Path &path);
   static void enter(Route &route, const Entity &entity);

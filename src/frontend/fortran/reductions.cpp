@@ -3,6 +3,8 @@
 #include "frontend/fortran/linear.h"
 #include "frontend/fortran/products.h"
 
+#include "ir/walk.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace quern::frontend {
@@ -13,6 +15,9 @@ using ir::ExprPtr;
 using ir::IntrinsicOp;
 using ir::TypeKind;
 using Positions = Elements::Positions;
+
+/// A NORM2 of fewer terms keeps gfortran's bits.
+constexpr std::int64_t LongNorm = 4096;
 
 /// Emits the loops of one reduction to a scalar.
 class Reduction {
@@ -67,8 +72,39 @@ private:
     forEachTerm([&](const ExprPtr &term) { set(ir::intrinsic(op, {result_, term})); });
   }
 
-  /// The squares are scaled by the largest term so far, which gives gfortran's bits.
+  /// A long sum of squares is taken as it is, where sums may be regrouped and nothing overflows.
   void norm() {
+    ExprPtr count = ir::integer(1);
+    for (const ExprPtr &extent : terms_.values.extents)
+      count = times(count, extent);
+    if (!outer_.mayRegroup(type_) || ir::constantValue(count).value_or(LongNorm) < LongNorm) {
+      scaledNorm();
+      return;
+    }
+    std::vector<ExprPtr> extents = terms_.values.extents;
+    if (!ir::constantValue(count))
+      extents.back() = ir::intrinsic(
+          IntrinsicOp::Select, {ir::convert(extents.back(), ir::Int64), ir::integer(0),
+                                ir::binary(BinaryOp::GreaterEqual, count, ir::integer(LongNorm))});
+    set(constantOf(0, type_));
+    outer_.forEachPosition(extents, [&](Positions at) {
+      const ExprPtr term = outer_.snapshot(terms_.values.at(at));
+      set(ir::binary(BinaryOp::Add, result_, ir::binary(BinaryOp::Multiply, term, term)));
+    });
+    const double limit = type_.bytes > 4 ? 1e200 : 1e20;
+    const ExprPtr isSafe = ir::binary(
+        BinaryOp::And, ir::binary(BinaryOp::Greater, result_, ir::real(1 / limit, type_)),
+        ir::binary(BinaryOp::Less, result_, ir::real(limit, type_)));
+    code_.emit(
+        ir::If{isSafe, code_.nested([&] { set(root()); }), code_.nested([&] { scaledNorm(); })});
+  }
+
+  [[nodiscard]] ExprPtr root() const {
+    return ir::make(type_, ir::Intrinsic{IntrinsicOp::Other, "sqrt", {result_}});
+  }
+
+  /// The squares are scaled by the largest term so far, which gives gfortran's bits.
+  void scaledNorm() {
     const auto join = [](BinaryOp op, const ExprPtr &a, const ExprPtr &b) {
       return ir::unary(ir::UnaryOp::Parentheses, ir::binary(op, a, b));
     };
@@ -90,8 +126,7 @@ private:
           code_.nested([&] { set(ir::binary(BinaryOp::Add, result_, square(size, scale))); });
       code_.emit(ir::If{ir::binary(BinaryOp::Greater, size, scale), larger, smaller});
     });
-    set(ir::binary(BinaryOp::Multiply, scale,
-                   ir::make(type_, ir::Intrinsic{IntrinsicOp::Other, "sqrt", {result_}})));
+    set(ir::binary(BinaryOp::Multiply, scale, root()));
   }
 
   void count() {

@@ -2,10 +2,14 @@
 
 #include "frontend/fortran/assignments.h"
 #include "frontend/fortran/associations.h"
+#include "frontend/fortran/counters.h"
+#include "frontend/fortran/elementals.h"
+#include "frontend/fortran/hoisting.h"
 #include "frontend/fortran/openmp.h"
 #include "frontend/fortran/output.h"
 #include "frontend/fortran/phrases.h"
 #include "frontend/fortran/sites.h"
+#include "frontend/fortran/work_arrays.h"
 #include "ir/build.h"
 #include "ir/walk.h"
 
@@ -44,6 +48,7 @@ public:
       : file_(file), outline_(outline), whole_(whole), expressions_(expressions) {}
 
   ir::Block body(const Unit &unit) {
+    unit_ = &unit;
     ir::Block result = nested([&] {
       translate(unit.execution->v);
       begin(unit.end);
@@ -194,15 +199,31 @@ private:
     return std::nullopt;
   }
 
+  [[nodiscard]] bool mayRepeat() const {
+    return expressions_.variables().procedure()->kind != ir::ProcedureKind::Main ||
+           llvm::any_of(enclosing_, [](const Enclosing &outer) { return outer.cycle.has_value(); });
+  }
+
   void translate(const parser::Block &block) {
     std::optional<std::size_t> previous;
-    for (const parser::ExecutionPartConstruct &part : block) {
+    WorkArrays workArrays(block, *unit_, file_, expressions_);
+    for (auto position = block.begin(); position != block.end(); ++position) {
+      const parser::ExecutionPartConstruct &part = *position;
       const std::optional<std::size_t> follows = std::exchange(previous, std::nullopt);
       if (const auto *construct = std::get_if<parser::ExecutableConstruct>(&part.u)) {
         const std::size_t first = begun_.size();
         const std::size_t emitted = out_->size();
-        translate(*construct);
-        std::optional<ir::Span> span = spanOf(*construct, first, emitted);
+        WorkArrays::Outcome outcome = WorkArrays::Outcome::Other;
+        const auto *action = std::get_if<parser::Statement<parser::ActionStmt>>(&construct->u);
+        if (action != nullptr && mayRepeat()) {
+          begin(*action);
+          outcome = workArrays.translate(position);
+        }
+        if (outcome != WorkArrays::Outcome::Translated)
+          translate(*construct);
+        std::optional<ir::Span> span;
+        if (outcome == WorkArrays::Outcome::Other)
+          span = spanOf(*construct, first, emitted);
         if (span) {
           span->follows = follows;
           previous = span->begin;
@@ -240,7 +261,58 @@ private:
     }
   }
 
+  /// Emits the reductions of `syntax` ahead of its statement.
+  Hoisting hoist(const Syntax &syntax) {
+    return {syntax, [](const parser::Expr &expr) { return view(expr.source); }, expressions_};
+  }
+
+  /// Returns whether it has emitted reductions, which have then taken the statement's site.
+  bool hoistFrom(const parser::ActionStmt &action) {
+    Syntax syntax;
+    if (const auto *call = unbox<parser::CallStmt>(action)) {
+      syntax = syntaxOf(*call, file_);
+    } else if (const auto *guarded = unbox<parser::IfStmt>(action)) {
+      syntax = syntaxOf(*exprIn(std::get<0>(guarded->t)), file_);
+    } else if (const auto *assignment = unbox<parser::AssignmentStmt>(action)) {
+      // A prelude can print any other from the IR.
+      const parser::Expr &value = std::get<1>(assignment->t);
+      const auto isUsers = [](const Symbol *symbol) {
+        const std::optional<Callee> callee = calleeOf(symbol);
+        return callee && callee->kind == Callee::Kind::Direct;
+      };
+      const AssignmentSyntax whole = syntaxOf(*assignment, file_);
+      if (llvm::any_of(proceduresIn(value), isUsers) &&
+          holds([&] { return isScalar(expressions_.path(whole.target)); }))
+        syntax = whole.value;
+    }
+    if (!file_.hasPlainLiterals(actionText_) ||
+        holds([&] { return isElementalOnArrays(syntax, expressions_); }))
+      return false;
+    const std::size_t emitted = out_->size();
+    const Hoisting hoisting = hoist(syntax);
+    if (hoisting.isEmpty())
+      return false;
+    Survey whole = survey(action);
+    whole.statements = {actionText_};
+    hoisting.addSites(llvm::MutableArrayRef(*out_).drop_front(emitted), whole, *actionSite_);
+    return true;
+  }
+
+  /// Drops what the test emits. One that meets what is not modelled fails.
+  bool holds(llvm::function_ref<bool()> test) {
+    bool result = false;
+    try {
+      nested([&] { result = test(); });
+    } catch (const Unmodelled &) {
+      return false;
+    }
+    return result;
+  }
+
   void translate(const parser::ActionStmt &action) {
+    const llvm::SaveAndRestore site(actionSite_);
+    if (actionSite_ && hoistFrom(action))
+      actionSite_.reset();
     const std::size_t emitted = out_->size();
     try {
       std::visit([this](const auto &node) { this->translate(node); }, action.u);
@@ -256,8 +328,10 @@ private:
 
   void translate(const parser::Statement<parser::ActionStmt> &statement) {
     begin(statement);
-    // A labelled statement may be the end of a DO loop.
-    const llvm::SaveAndRestore site(actionSite_, statement.label ? std::nullopt : siteFrom(last_));
+    // Code before the end of a DO loop would take its label.
+    const llvm::SaveAndRestore site(actionSite_,
+                                    construct_ == terminal_ ? std::nullopt : siteFrom(last_));
+    actionText_ = splitLabel(last_).second;
     translate(statement.statement);
   }
 
@@ -268,12 +342,35 @@ private:
     const auto &first = std::get<0>(construct.t);
     begin(first);
     inConstruct(std::get<0>(first.statement.t), false, [&] {
+      const parser::ExecutableConstruct &whole = *construct_;
       const std::size_t emitted = out_->size();
+      const Hoisting hoisting = hoist(syntaxOf(*exprIn(std::get<1>(first.statement.t)), file_));
+      const std::size_t hoisted = out_->size() - emitted;
       branch(construct, std::get<1>(first.statement.t), std::get<1>(construct.t),
              std::get<2>(construct.t).begin());
       begin(std::get<4>(construct.t));
-      addConditionSites(emitted, siteFrom(view(first.source)));
+      const std::optional<ir::LoopSite> site = siteFrom(view(first.source));
+      const auto code = llvm::MutableArrayRef(*out_).drop_front(emitted);
+      if (hoisting.isEmpty() || !site || !isStraight(code.drop_front(hoisted)) ||
+          !addCopySites(hoisting, code.take_front(hoisted), survey(whole), *site))
+        addConditionSites(emitted, site);
     });
+  }
+
+  bool addCopySites(const Hoisting &hoisting, llvm::MutableArrayRef<ir::Stmt> code,
+                    const Survey &whole, const ir::LoopSite &site) const {
+    const auto isPlain = [&](std::string_view text) { return file_.hasPlainLiterals(text); };
+    return llvm::all_of(whole.statements, isPlain) && hoisting.addSites(code, whole, site);
+  }
+
+  /// Whether a copy of its text loses nothing: it has no loop with a site, and no directive.
+  [[nodiscard]] bool isStraight(llvm::ArrayRef<ir::Stmt> code) const {
+    bool straight = true;
+    ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+      straight &= !(stmt.as<ir::Loop>() && stmt.as<ir::Loop>()->site) &&
+                  !(stmt.as<ir::OpaqueStmt>() && expressions_.source().openmp);
+    });
+    return straight;
   }
 
   void branch(const parser::IfConstruct &construct, const parser::ScalarLogicalExpr &guard,
@@ -418,7 +515,7 @@ private:
     inConstruct(std::get<0>(first.statement.t), true, [&] {
       const std::optional<parser::LoopControl> &control = construct.GetLoopControl();
       if (!control)
-        emit(ir::While{ir::logical(true), loopBody(construct)});
+        openLoop(construct, {ir::logical(true), loopBody(construct)});
       else if (const auto *bounds = std::get_if<parser::LoopControl::Bounds>(&control->u))
         countedLoop(construct, *bounds);
       else if (const auto *concurrent = std::get_if<parser::LoopControl::Concurrent>(&control->u))
@@ -438,6 +535,7 @@ private:
             : nullptr;
     const llvm::SaveAndRestore sharing(
         sharingEnd_, terminal != nullptr ? unbox<parser::DoConstruct>(*terminal) : nullptr);
+    const llvm::SaveAndRestore last(terminal_, terminal);
     return nested([&] {
       translate(block);
       begin(end);
@@ -460,7 +558,20 @@ private:
     }
     ir::Block rest = loopBody(construct);
     llvm::move(rest, std::back_inserter(body));
-    emit(ir::While{continues, std::move(body)});
+    openLoop(construct, {continues, std::move(body)});
+  }
+
+  void openLoop(const parser::DoConstruct &construct, ir::While loop) {
+    std::optional<Counted> counted = asCounted(loop, enclosing_.back().exit, location_);
+    if (!counted) {
+      emit(std::move(loop));
+      return;
+    }
+    emit(std::move(counted->loop));
+    addSite(construct);
+    if (auto &site = std::get<ir::Loop>(out_->back().node).site)
+      site->after = counted->after;
+    llvm::append_range(*out_, counted->after);
   }
 
   void countedLoop(const parser::DoConstruct &construct,
@@ -552,6 +663,7 @@ private:
       site.swap(actionSite_);
     if (actionSite_)
       actionSite_->before.push_back({location_, ir::If{guard}});
+    actionText_ = view(std::get<1>(statement.t).source);
     emit(ir::If{guard, nested([&] { translate(std::get<1>(statement.t).statement); })});
     addConditionSites(emitted, site);
   }
@@ -562,11 +674,13 @@ private:
     if (!site || branch == nullptr || branch->then.empty() || !branch->otherwise.empty())
       return;
     const ir::Stmt &last = branch->then.back();
+    const auto isLoop = [](const Enclosing &outer) { return outer.cycle.has_value(); };
     const auto isLeft = [&](const Enclosing &loop) {
       return loop.cycle && last.as<ir::Goto>() != nullptr &&
              last.as<ir::Goto>()->target == loop.exit;
     };
-    if (last.as<ir::Stop>() != nullptr || llvm::any_of(enclosing_, isLeft))
+    if (last.as<ir::Stop>() != nullptr || llvm::any_of(enclosing_, isLeft) ||
+        (last.as<ir::Return>() != nullptr && llvm::any_of(enclosing_, isLoop)))
       addSitesToCondition(llvm::MutableArrayRef(*out_).drop_front(emitted), *site);
   }
 
@@ -639,6 +753,7 @@ private:
 
   const ParsedFile &file_;
   const Outline &outline_;
+  const Unit *unit_ = nullptr;
   const Survey &whole_;
   Expressions &expressions_;
 
@@ -649,6 +764,8 @@ private:
   bool isSealed_ = false;
   /// Around the current action statement. An empty If in `before` is a condition for running it.
   std::optional<ir::LoopSite> actionSite_;
+  /// Its cooked text, without a label or a condition.
+  std::string_view actionText_;
   /// The cooked text of each statement so far.
   std::vector<std::string_view> begun_;
   /// The cooked text of the latest statement.
@@ -656,6 +773,8 @@ private:
   /// The construct that was begun last.
   const parser::ExecutableConstruct *construct_ = nullptr;
   std::vector<Enclosing> enclosing_;
+  /// The statement that ends the innermost loop, if that has no END DO.
+  const parser::ExecutableConstruct *terminal_ = nullptr;
   /// The loop that ends on the same statement as the one around it.
   const parser::DoConstruct *sharingEnd_ = nullptr;
   ir::LabelId nextLabel_ = FirstNewLabel;

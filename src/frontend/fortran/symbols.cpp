@@ -541,9 +541,12 @@ std::optional<Callee> calleeOf(const Symbol *symbol) {
 }
 
 std::optional<std::string> passedObjectOf(const Symbol *binding) {
-  const auto *details =
-      binding != nullptr ? binding->detailsIf<semantics::ProcBindingDetails>() : nullptr;
-  if (details == nullptr || binding->attrs().test(Attr::NOPASS))
+  if (binding == nullptr || binding->attrs().test(Attr::NOPASS))
+    return std::nullopt;
+  const semantics::WithPassArg *details = binding->detailsIf<semantics::ProcBindingDetails>();
+  if (details == nullptr)
+    details = binding->detailsIf<semantics::ProcEntityDetails>();
+  if (details == nullptr)
     return std::nullopt;
   return details->passName() ? details->passName()->ToString() : std::string();
 }

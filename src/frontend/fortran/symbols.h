@@ -134,7 +134,8 @@ struct Callee {
 };
 
 std::optional<Callee> calleeOf(const Symbol *symbol);
-/// The dummy argument that a binding passes its object to, if any. Empty for the first.
+/// The dummy argument that a binding or a procedure pointer component passes its object to, if any.
+/// Empty for the first.
 std::optional<std::string> passedObjectOf(const Symbol *binding);
 
 /// A program unit or a procedure inside one.

@@ -91,6 +91,13 @@ public:
       result.symbol = resolved;
       if (const std::optional<std::string> dummy = passedObjectOf(binding.component.symbol))
         result.operands.emplace_back(reference(binding.base)).keyword = *dummy;
+      if (entityOf(binding.component.symbol)) {
+        const Syntax object = reference(binding.base);
+        if (object.kind != Kind::Designator)
+          return rare("an indirect call");
+        result.parts = object.parts;
+        result.parts.push_back({binding.component.symbol});
+      }
     }
     for (const parser::ActualArgSpec &argument : std::get<1>(call.t)) {
       if (std::holds_alternative<parser::AltReturnSpec>(std::get<parser::ActualArg>(argument.t).u))

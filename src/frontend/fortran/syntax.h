@@ -38,7 +38,7 @@ struct Syntax {
     Partial,   ///< A designator that has no `parts`: a substring, or one with a cosubscript.
     Rare,      ///< Anything else; `what` describes it.
   };
-  /// One name in a designator.
+  /// One name in a designator, or on the way to the procedure pointer component that a Call calls.
   struct Part {
     const Symbol *symbol = nullptr;
     std::vector<Syntax> subscripts;

@@ -60,6 +60,8 @@ public:
       return matrixProduct();
     if (name_ == "transpose")
       return transposition();
+    if (name_ == "reshape")
+      return reshape();
     if (name_ == "spread")
       return spread();
     if (isOneOf({"cshift", "eoshift"}))
@@ -177,6 +179,55 @@ private:
     const Elements matrix = array(&call_.operands.front());
     return {{matrix.extents.at(1), matrix.extents.at(0)},
             [matrix](Positions at) { return matrix.at({at[1], at[0]}); }};
+  }
+
+  /// Where an element at these positions comes in the order of memory.
+  static ExprPtr ordinal(Positions at, llvm::ArrayRef<ExprPtr> extents) {
+    ExprPtr place = ir::integer(0);
+    for (const auto &[position, extent] : llvm::zip(llvm::reverse(at), llvm::reverse(extents)))
+      place = plus(times(place, extent), position);
+    return place;
+  }
+
+  /// The elements in one row, so that none is found by division.
+  Elements flattened(const Elements &source) {
+    if (source.extents.size() == 1)
+      return source;
+    ExprPtr count = ir::integer(1);
+    for (const ExprPtr &extent : source.extents)
+      count = times(count, ir::constantValue(extent) >= 0
+                               ? extent
+                               : ir::intrinsic(IntrinsicOp::Max,
+                                               {ir::convert(extent, ir::Int64), ir::integer(0)}));
+    const View row = newTemporary("q_values", type_, count, outer_, true);
+    outer_.forEachPosition(source.extents, [&](Positions at) {
+      const ExprPtr value = source.at(at);
+      outer_.code().emit(ir::Assign{row.element(ordinal(at, source.extents)), value});
+    });
+    return elementsIn(row);
+  }
+
+  std::vector<ExprPtr> extentsGivenBy(const Syntax &shape) {
+    const std::optional<Callee> callee =
+        shape.kind == Syntax::Kind::Call ? calleeOf(shape.symbol) : std::nullopt;
+    if (callee && callee->kind == Callee::Kind::PureIntrinsic && callee->name == "shape")
+      return extentsOf(outer_.view(shape.operands.front()));
+    const Elements given = array(&shape);
+    std::vector<ExprPtr> extents;
+    extents.reserve(call_.rank);
+    for (int dimension = 0; dimension < call_.rank; ++dimension)
+      extents.push_back(outer_.invariant(given.at({ir::integer(dimension)})));
+    return extents;
+  }
+
+  Elements reshape() {
+    const std::vector<const Syntax *> operands = inOrder(call_, {"source", "shape"});
+    if (operands[1] == nullptr)
+      refuse();
+    const std::vector<ExprPtr> extents = extentsGivenBy(*operands[1]);
+    return {extents, [extents, row = flattened(array(operands[0]))](Positions at) {
+              return row.at({ordinal(at, extents)});
+            }};
   }
 
   Elements spread() {

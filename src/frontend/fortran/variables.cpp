@@ -145,6 +145,13 @@ const ir::Variable *Variables::find(const Symbol *symbol) {
   return &variable;
 }
 
+ir::Variable *Variables::exchange(const Entity &local, ir::Variable *variable) {
+  ir::Variable *earlier = std::exchange(variables_.at(local.local), variable);
+  if (variable == nullptr)
+    declare(local);
+  return earlier;
+}
+
 const ir::Variable *Variables::procedureAddress(const Symbol *symbol) {
   const std::optional<Callee> callee = calleeOf(symbol);
   const std::optional<Entity> pointer = entityOf(symbol);

@@ -39,6 +39,9 @@ public:
   /// Null unless the symbol is a variable or a constant that lives outside any construct but
   /// a BLOCK.
   const ir::Variable *find(const Symbol *symbol);
+  /// Lets the name of a local stand for `variable`, or if that is null for a new one. Returns what
+  /// it stood for.
+  ir::Variable *exchange(const Entity &local, ir::Variable *variable);
   /// An integer that holds the address in a dummy procedure or a named procedure pointer. Null for
   /// any other symbol.
   const ir::Variable *procedureAddress(const Symbol *symbol);

@@ -1,5 +1,6 @@
 #include "lower/threads/copier.h"
 
+#include "ir/tables.h"
 #include "ir/walk.h"
 #include "plan/outlining.h"
 
@@ -77,7 +78,7 @@ void Copier::nameVariables(llvm::ArrayRef<ir::Stmt> code, Scope &scope) const {
       return;
     if (const auto *loop = stmt.as<ir::Loop>())
       scope.variable(*loop->index);
-    ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+    ir::forEachOwnExpr(stmt, job_.facts.readsTables, [&](const ir::ExprPtr &expr) {
       if (const auto *ref = expr->as<ir::Ref>(); ref != nullptr && !ref->base)
         scope.variable(*ref->variable);
     });
@@ -120,6 +121,9 @@ ir::ExprPtr Copier::callCopy(const ir::ExprPtr &call, Body body, Scope &scope) {
 }
 
 ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
+  if (const auto *ref = expr->as<ir::Ref>(); ref != nullptr && job_.facts.readsTables)
+    if (const ir::ExprPtr general = ir::inTables(*ref))
+      return copy(general, scope);
   ir::ExprPtr result =
       ir::mapOperands(expr, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });
   if (result->as<ir::Ref>() != nullptr)

@@ -163,6 +163,44 @@ ir::ExprPtr Launcher::disjoint(const analysis::Atom &test) {
                                    {ir::ref(rows), upTo(entries.size() / Width).upper, budget}}));
 }
 
+ir::ExprPtr Launcher::separate(const analysis::Atom &test) {
+  constexpr std::size_t TableWidth = sizeof(runtime::Descriptors) / 8;
+  constexpr std::size_t RowWidth = sizeof(runtime::Rows) / 8;
+  const std::size_t count = test.operands.front().constantTerm();
+  std::vector<ir::ExprPtr> tables;
+  std::vector<ir::ExprPtr> others;
+  for (const analysis::Poly &operand : llvm::drop_begin(test.operands))
+    (tables.size() < count * TableWidth ? tables : others).push_back(value(operand));
+  return isSet(ir::make(
+      ir::Int64,
+      ir::Call{"quern_separate",
+               nullptr,
+               {ir::ref(table("tables", TableWidth, tables)), upTo(count).upper,
+                ir::ref(table("others", RowWidth, others)), upTo(others.size() / RowWidth).upper,
+                job_.plan.minWork > 0 ? ir::ref(work_) : ir::real(1e18)}}));
+}
+
+ir::ExprPtr Launcher::always(const analysis::Atom &test) {
+  const analysis::Values &values = *job_.facts.values;
+  const ir::Variable *counter = job_.addVariable("iteration", ir::Int64, StorageKind::Automatic);
+  Formulas each(values, [&](analysis::AtomId id) {
+    if (values[id].depth == 0)
+      return values[id].isLogical() ? formulas_.logical(analysis::Poly::of(id))
+                                    : value(analysis::Poly::of(id));
+    return values[id].kind == AtomKind::Load
+               ? each.element(values[id], variable(*values[id].variable))
+               : ir::ref(counter);
+  });
+  const auto conditions = llvm::ArrayRef(test.operands).drop_front(2);
+  ir::Stmt check =
+      ir::when(each.logical(analysis::negate(conditions.back())), {ir::statement(ir::Return{})});
+  for (const analysis::Poly &guard : llvm::reverse(conditions.drop_back()))
+    check = ir::when(each.logical(guard), {check});
+  procedure_.body.push_back(
+      countedLoop(counter, ir::integer(0), value(test.operands[1] - 1), {check}));
+  return ir::logical(true);
+}
+
 ir::ExprPtr Launcher::leaf(analysis::AtomId id) {
   const analysis::Atom &atom = (*job_.facts.values)[id];
   switch (atom.kind) {
@@ -170,6 +208,10 @@ ir::ExprPtr Launcher::leaf(analysis::AtomId id) {
     return load(atom);
   case AtomKind::Disjoint:
     return disjoint(atom);
+  case AtomKind::Separate:
+    return separate(atom);
+  case AtomKind::Always:
+    return always(atom);
   case AtomKind::Given:
     return rename(atom.expr, [&](const ir::Variable &original) { return variable(original); });
   case AtomKind::Address:

@@ -59,6 +59,8 @@ private:
   ir::ExprPtr load(const analysis::Atom &atom);
   ir::ExprPtr scan(const analysis::Atom &finding);
   ir::ExprPtr disjoint(const analysis::Atom &test);
+  ir::ExprPtr separate(const analysis::Atom &test);
+  ir::ExprPtr always(const analysis::Atom &test);
   /// A local that holds 8-byte integers, `width` to a column.
   const ir::Variable *table(const std::string &name, std::size_t width,
                             const std::vector<ir::ExprPtr> &entries);

@@ -1,5 +1,6 @@
 #include "lower/threads/prelude.h"
 
+#include "ir/tables.h"
 #include "ir/temporaries.h"
 #include "ir/walk.h"
 #include "plan/outlining.h"
@@ -56,6 +57,7 @@ std::vector<ir::ExprPtr> workTests(const Job &job) {
       return true;
     return atom.kind == analysis::AtomKind::Load &&
            (!atom.operands.front().constant() || atom.mayBeAbsent || !isElement(atom) ||
+            ir::tableOf(*atom.variable) ||
             !llvm::is_contained(job.plan.host->variables, atom.variable));
   };
   for (const auto &[factors, operations] : job.facts.cost.work)
