@@ -1,6 +1,7 @@
 #include "report/tasks.h"
 
 #include "ir/walk.h"
+#include "report/names.h"
 #include "report/wording.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -57,10 +58,10 @@ std::string conditionOf(const analysis::Macrotasks &tasks, TaskId id) {
     parts.push_back(formatv("if {0} {1}", *task.branch + 1, task.side ? "holds" : "fails"));
   for (const TaskId earlier : awaitedBy(tasks, id)) {
     const auto &[where, variable] = task.after.at(earlier);
-    std::string &part = parts.emplace_back(
-        formatv("after {0} ({1}{2})", earlier + 1,
-                variable != nullptr ? "'" + variable->name + "'" : "random numbers",
-                where == 1 ? "" : ", if they meet in it"));
+    std::string &part =
+        parts.emplace_back(formatv("after {0} ({1}{2})", earlier + 1,
+                                   variable != nullptr ? quoted(variable) : "random numbers",
+                                   where == 1 ? "" : ", if they meet in it"));
     if (const auto branch = tasks[earlier].branch;
         branch && !tasks.liesUnder(id, *branch, tasks[earlier].side))
       part += formatv(" or once {0} {1}", *branch + 1, tasks[earlier].side ? "fails" : "holds");

@@ -1,5 +1,6 @@
 #include "report/tiles.h"
 
+#include "report/names.h"
 #include "report/wording.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -32,8 +33,8 @@ public:
       add("even and odd iterations each name their own buffers");
     for (const plan::Expansion &expansion : tiling_.expansions) {
       const analysis::Web &web = structure_.webs[expansion.web];
-      lines_.push_back(formatv("'{0}' becomes an array, with an element for each ({1})",
-                               web.variable->name, indices(structure_.loops[web.scope].path)));
+      lines_.push_back(formatv("{0} becomes an array, with an element for each ({1})",
+                               quoted(web.variable), indices(structure_.loops[web.scope].path)));
     }
     for (const auto [number, phase] : llvm::enumerate(tiling_.phases)) {
       prefix_ = tiling_.phases.size() > 1 ? formatv("phase {0}: ", number + 1).str() : "";

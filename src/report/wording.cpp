@@ -1,5 +1,6 @@
 #include "report/wording.h"
 
+#include "report/names.h"
 #include "report/tasks.h"
 #include "report/tiles.h"
 
@@ -14,10 +15,6 @@ using analysis::ObstacleKind;
 using analysis::Role;
 using analysis::TestKind;
 using llvm::formatv;
-
-std::string quoted(const ir::Variable *variable) {
-  return variable != nullptr ? "'" + variable->name + "'" : "";
-}
 
 /// The reason, and the advice.
 std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
@@ -124,8 +121,9 @@ std::string describe(const analysis::Test &test, const ir::Location &loop) {
   const std::string name = quoted(test.variable);
   switch (test.kind) {
   case TestKind::Guess:
-    return name.empty() ? "sizes are in range, and agree between callers and callees"
-                        : name + " has the value that the program's text gives it";
+    return name.empty() || isGenerated(test.variable)
+               ? "sizes are in range, and agree between callers and callees"
+               : name + " has the value that the program's text gives it";
   case TestKind::Avoided:
     return place(test.where, loop) + " does not execute";
   case TestKind::Bounds:
@@ -171,10 +169,13 @@ void addDetails(const plan::LoopPlan &loop, Wording &words) {
   };
   if (!loop.facts->keptOutput.empty())
     add("its output is kept, and written in the original order", words.variables);
-  for (const analysis::Sharing &sharing : loop.facts->sharings)
-    if (!sharing.isScalar ||
-        (!loop.graph && (sharing.role != Role::Private || sharing.readsInitial || sharing.isLive)))
+  for (const analysis::Sharing &sharing : loop.facts->sharings) {
+    const bool isPlain = sharing.role == Role::Private
+                             ? !sharing.readsInitial && !sharing.isLive
+                             : sharing.role == Role::Companion && isGenerated(sharing.variable);
+    if (!sharing.isScalar || (!loop.graph && !isPlain))
       add(describe(sharing), words.variables);
+  }
   for (const analysis::Test &test : loop.facts->tests)
     add(describe(test, loop.loop->location), words.tests);
   if (loop.facts->startsAlone)
@@ -234,7 +235,7 @@ Wording describe(const plan::LoopPlan &loop) {
     if (loop.isPipeline)
       words.reason += isChanged ? "; tiles keep that order"
                                 : "; a pipeline could keep that order, but would not pay";
-    if (isChanged)
+    if (isChanged || isGenerated(loop.obstacle->variable))
       words.advice.clear();
     return words;
   }

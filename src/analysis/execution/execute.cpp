@@ -190,7 +190,8 @@ void Machine::execute(const ir::Stop &stop) {
                       !stop.code->as<ir::StringLiteral>();
   if (reporting_ == 0 || (frames_.size() == 1 && isOpen) ||
       (stop.routine == "exit" && graph_.hasExitHandlers()))
-    effect(ObstacleKind::Effect, "a STOP statement");
+    effect(ObstacleKind::Effect,
+           stop.routine.empty() ? "a STOP statement" : "a call of '" + stop.routine + "'");
   if (stop.code)
     evaluate(stop.code);
   mayHaveEnded_ = true;
