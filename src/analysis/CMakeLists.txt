@@ -15,7 +15,7 @@ quern_library(quern_analysis
     procedures/call_regions.cpp procedures/program_regions.cpp
     regions/dependence.cpp regions/distrust.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
     loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp loops/undo.cpp
-    loops/tables.cpp
+    loops/statement.cpp loops/tables.cpp
     nests/accesses.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
     nests/memory.cpp nests/nest.cpp nests/partition.cpp
     nests/scheduler.cpp nests/skeleton.cpp nests/webs.cpp

@@ -4,6 +4,7 @@
 #include "analysis/guarded.h"
 #include "analysis/loops/overlap.h"
 #include "analysis/loops/sharing.h"
+#include "analysis/loops/statement.h"
 #include "analysis/loops/undo.h"
 #include "analysis/program/first_calls.h"
 #include "analysis/regions/distrust.h"
@@ -257,6 +258,12 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
   static_cast<LoopTraits &>(facts) = trace;
   facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
   decide(roots, context);
+  separateNames(roots, context);
+  if (statements.empty())
+    separateStatement(attempt.loop, pool_, context);
+  // A nest that stands on its own would not wait for the first loop.
+  if (facts.followsFirstLoop && attempt.approach.hasSites)
+    return Obstacle{};
 
   forEachStep(trace.loop, [&](const Step &step) {
     if (!domains.isDead(step))

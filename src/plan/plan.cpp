@@ -256,9 +256,21 @@ private:
       return Action::TooSmall;
     if (minWork_ > 0 && ir::hasCostlyAllocation(*plan.loop->as<ir::Loop>()->site))
       return Action::TooSmall;
+    if (facts.followsFirstLoop && !isFirstLoopParallel(*plan.loop))
+      return Action::TooSmall;
     if (minWork_ > 0 && isMostlyOutput(facts))
       return Action::MostlyOutput;
     return minWork_ > 0 && isMostlyOrdered(facts) ? Action::MostlyOrdered : Action::Parallelized;
+  }
+
+  /// For a loop of an array statement, whether the first of its loops runs in parallel.
+  [[nodiscard]] bool isFirstLoopParallel(const ir::Stmt &loop) const {
+    const auto first = llvm::find_if(plan_, [&](const LoopPlan &other) {
+      const auto *code = other.loop->as<ir::Loop>();
+      return other.host == host_ && !other.isSequence() && code != nullptr && code->site &&
+             code->site->begin == loop.as<ir::Loop>()->site->begin;
+    });
+    return first->action == Action::Parallelized && first->facts && !first->facts->followsFirstLoop;
   }
 
   const ir::Stmt *findScanScope(const LoopFacts &facts) const {

@@ -100,6 +100,8 @@ struct LoopFacts : LoopTraits {
   std::vector<Sharing> sharings;
   /// The first iteration must end before any other starts, since it may make a callee's first call.
   bool startsAlone = false;
+  /// It is a later loop of an array statement, and rests on the tests of the first.
+  bool followsFirstLoop = false;
   /// Empty if it has no checks.
   std::vector<Saved> saved;
   /// Some array is taken to cover a whole block that holds others too, for want of other bounds.

@@ -1,5 +1,6 @@
 #include "analysis/loops/overlap.h"
 
+#include "analysis/loops/statement.h"
 #include "analysis/loops/tables.h"
 #include "analysis/regions/dependence.h"
 
@@ -162,6 +163,8 @@ private:
     Poly safe = 1;
     for (const Poly &span : shapeWithSpans(both, domains_))
       safe = values_.both(safe, span);
+    if (restsOnOrder(both))
+      return 0;
     const Set conflicts = findDependence(both, domains_, false).where;
     if (!isAvoidable(conflicts, domains_))
       return 0;

@@ -317,7 +317,6 @@ class Kernel:
         return self.nest(self.order(0).replace(SPACE[axis], ""), copy, **others)
 
     def section(self, array: str, probability: float) -> str:
-        self.say.may_overlap = False
         ranges = []
         for last in "nmn"[: self.rank]:
             shift = self.random.choice([-1, 1]) if self.chance(probability) else 0

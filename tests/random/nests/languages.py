@@ -49,8 +49,6 @@ class Fortran:
         self.index = random.choice(["integer"] * 3 + ["integer(8)"])
         self.storage = random.choice(["explicit", "explicit", "fixed", "common"])
         self.labels = 0 if random.random() < 0.2 else None
-        # An array statement with overlapping arguments has no one meaning, even unoptimized.
-        self.may_overlap = True
 
     def element(self, array: str, subscripts: list[str]) -> str:
         return f"{array}({', '.join(subscripts)})"
@@ -110,8 +108,7 @@ class Fortran:
         return [head, *indent(declarations + procedure.body), "end", ""]
 
     def run(self, name: str, table: list[int]) -> Lines:
-        gap = "gap" if self.may_overlap else "cells"
-        starts = ["1", f"1 + {gap}", *(f"1 + {k}*cells" for k in range(2, 6))]
+        starts = ["1", "1 + gap", *(f"1 + {k}*cells" for k in range(2, 6))]
         arrays = [] if self.storage == "common" else [f"pool({start})" for start in starts]
         return [
             f"call prepare({', '.join(map(str, table))})",

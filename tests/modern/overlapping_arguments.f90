@@ -1,0 +1,64 @@
+! An array statement whose arguments overlap, against the standard, keeps the plain build's result.
+! RUN: %verdicts
+! RUN: %compare
+subroutine shift(n, a, b)
+  integer :: n
+  real(8) :: a(n, n), b(n, n)
+  ! The host compiler needs no temporary here, so it sees what it has just written to `b`.
+  ! CHECK: :[[@LINE+1]]: parallelized
+  a(1:n - 1, 1:n - 1) = 0.4d0*b(1:n - 1, 1:n - 1) + 0.5d0*a(2:n, 2:n)
+end subroutine
+
+subroutine rotate(n, a, b)
+  integer :: n
+  real(8) :: a(n), b(n)
+  ! CHECK: :[[@LINE+1]]: parallelized
+  a = cshift(a, 1) + 0.5d0*b
+end subroutine
+
+subroutine rows(n, a, b)
+  integer :: n, j
+  real(8) :: a(n, n), b(n, n)
+  ! CHECK: :[[@LINE+1]]: parallelized
+  do j = 1, n
+    a(1:n - 1, j) = 0.5d0*a(2:n, j) + 0.25d0*b(1:n - 1, j)
+  end do
+end subroutine
+
+subroutine mirror(n, a, b)
+  integer :: n, j
+  real(8) :: a(n, n), b(n, n)
+  do j = 1, n
+    a(:, j) = 0.5d0*b(n:1:-1, j)
+  end do
+end subroutine
+
+subroutine blend(n, a, b)
+  integer :: n
+  real(8) :: a(n), b(n)
+  a = a + b/2
+end subroutine
+
+program main
+  integer, parameter :: n = 40, gaps(4) = [n*n, 0, 1, -1]
+  real(8) :: pool(0:2*n*n), m(n, 3)
+  integer :: k
+  ! CHECK: :[[@LINE+1]]: sequential: {{.*}} an array statement whose arguments may overlap
+  do k = 1, 4
+    pool = [(mod(i*37, 101), i = 0, 2*n*n)]
+    call shift(n, pool(1), pool(1 + gaps(k)))
+    call rotate(n*n, pool(1), pool(1 + gaps(k)))
+    call rows(n, pool(1), pool(1 + gaps(k)))
+    call mirror(n, pool(1), pool(1 + gaps(k)))
+    print '(5es24.16)', pool
+  end do
+  ! Two columns are the same or apart.
+  ! CHECK: :[[@LINE+1]]: parallelized
+  do k = 1, n
+    m = k
+    call blend(n, m(:, 1 + mod(k, 2)), m(:, 1 + mod(k*k, 3)))
+    call rotate(n, m(:, 1), m(:, 2))
+    pool(k) = sum(m)
+  end do
+  print '(5es24.16)', pool(:n)
+end program
