@@ -30,11 +30,15 @@ enum class Sharing : std::int64_t {
   /// One buffer for all the tiles of a nest. `address` is not used.
   Temporary = 8,
   /// An array that a chain fills and uses up. A tile uses its rows of `bytes`, counted from
-  /// `offset`,
-  /// from low[1] to high[1] + halo. Away from the seams they are in a buffer of the thread's own.
+  /// `offset`, from low[1] to high[1] + halo. Away from the seams they are in a buffer of the
+  /// thread's own, unless `bytes` is 0.
   Window = 9,
   /// A scalar of 4 or 8 `bytes` that is only read, in a loop. The body may get a copy.
   Value = 10,
+  /// Follows a Window whose rows have a piece in each of `bytes` lines, from line number `offset`.
+  /// `address` is that of an 8-byte integer: the bytes from line to line. With a buffer, the body
+  /// gets another, for the buffer's lines.
+  Lines = 11,
 };
 
 /// A buffer stands for the `bytes` bytes that start `offset` (of either sign) past `address`: the

@@ -21,39 +21,60 @@ struct Round {
   int64_t firstTask;
 };
 
+/// What the body of a tile gets.
+struct Placement {
+  Addresses addresses;
+  /// For each argument that is Lines, the bytes from line to line.
+  Addresses pitches;
+};
+
 /// Points each Window at its buffer or at the original, and brings along the rows that the tile
 /// before has left in `previous`.
-void moveWindows(const Round &round, const Tile &tile, bool usesBuffers, const Addresses *previous,
-                 Addresses &addresses) {
+void moveWindows(const Round &round, const Tile &tile, bool usesBuffers, const Placement *previous,
+                 Placement &placement) {
   for (int64_t i = 0; i < round.nest.count; ++i) {
-    const Argument &argument = round.nest.arguments[i];
-    if (argument.sharing != Sharing::Window)
+    const Argument &window = round.nest.arguments[i];
+    if (window.sharing != Sharing::Window)
       continue;
-    int64_t &address = addresses[i + 2];
-    const int64_t start =
-        previous != nullptr ? argument.offset + (tile.low[1] * argument.bytes) : 0;
-    address = usesBuffers ? address - start : argument.address;
-    if (previous != nullptr && (*previous)[i + 2] != address)
-      std::memmove(toPointer(address + start), toPointer((*previous)[i + 2] + start),
-                   round.phase.halo * argument.bytes);
+    const Argument *lines = round.nest.linesOf(i);
+    const bool isBuffer = usesBuffers && window.bytes > 0;
+    const int64_t start = previous != nullptr ? window.offset + (tile.low[1] * window.bytes) : 0;
+    const int64_t firstLine = lines != nullptr ? lines->offset : 0;
+    int64_t &address = placement.addresses[i + 2];
+    int64_t &pitch = placement.pitches[i] = 0;
+    if (lines != nullptr) {
+      pitch = isBuffer ? round.seams.windowRows() * window.bytes
+                       : *reinterpret_cast<const int64_t *>(toPointer(lines->address));
+      placement.addresses[i + 3] = reinterpret_cast<int64_t>(&pitch);
+    }
+    // A line slides on into the place of the next one's old rows, so no halo need be moved.
+    const int64_t origin =
+        lines != nullptr ? window.offset + (round.seams.firstRow() * window.bytes) : start;
+    address = isBuffer ? address - origin - (firstLine * pitch) : window.address;
+    if (previous == nullptr || previous->addresses[i + 2] == address || round.phase.halo == 0)
+      continue;
+    for (int64_t line = firstLine; line < firstLine + (lines != nullptr ? lines->bytes : 1); ++line)
+      std::memmove(toPointer(address + start + (line * pitch)),
+                   toPointer(previous->addresses[i + 2] + start + (line * previous->pitches[i])),
+                   round.phase.halo * window.bytes);
   }
 }
 
 void runTask(const void *context, int member, int index) {
   const Round &round = *static_cast<const Round *>(context);
   const int64_t task = round.firstTask + index;
-  std::array<Addresses, 2>
-      both; // NOLINT(*-member-init): clearing them would cost more than a tile.
+  // NOLINTNEXTLINE(*-member-init): clearing them would cost more than a tile.
+  std::array<Placement, 2> both;
   Tile tile{round.phaseNumber};
   const int64_t tiles = round.seams.tiles(round.epoch, task);
   const int64_t slots = task * round.seams.mostTiles();
   for (int64_t number = 0; number < tiles; ++number) {
-    Addresses &addresses = both[number % 2];
+    Placement &placement = both[number % 2];
     const bool usesBuffers = round.seams.locate(round.epoch, task, number, tile);
     const bool continues = number > 0 && round.firstTask == 0;
-    round.nest.place(member, slots + number, addresses);
-    moveWindows(round, tile, usesBuffers, continues ? &both[(number - 1) % 2] : nullptr, addresses);
-    round.nest.offer(tile, true, addresses);
+    round.nest.place(member, slots + number, placement.addresses);
+    moveWindows(round, tile, usesBuffers, continues ? &both[(number - 1) % 2] : nullptr, placement);
+    round.nest.offer(tile, true, placement.addresses);
   }
 }
 

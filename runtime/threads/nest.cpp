@@ -13,7 +13,7 @@ Areas Nest::place(Areas next, Addresses &addresses) const {
   constexpr int64_t TooManyBytes = int64_t{1} << 38;
   for (int64_t i = 0; i < count; ++i) {
     const Argument &argument = arguments[i];
-    if (argument.sharing == Sharing::Shared) {
+    if (argument.sharing == Sharing::Shared || argument.sharing == Sharing::Lines) {
       addresses[i + 2] = argument.address;
       continue;
     }
@@ -22,7 +22,9 @@ Areas Nest::place(Areas next, Addresses &addresses) const {
                                                            : next.ofThread;
     const bool isWindow = argument.sharing == Sharing::Window;
     addresses[i + 2] = area - (isWindow ? 0 : argument.offset);
-    const int64_t copies = isWindow ? std::max<int64_t>(windowRows, 1) : 1;
+    const Argument *lines = linesOf(i);
+    const int64_t rows = lines != nullptr ? (windowRows * lines->bytes) + chainRows : windowRows;
+    const int64_t copies = isWindow ? std::max<int64_t>(rows, 1) : 1;
     area +=
         (std::clamp<int64_t>(argument.bytes, 0, TooManyBytes / copies) * copies + CacheLine - 1) &
         -CacheLine;

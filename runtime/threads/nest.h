@@ -21,10 +21,18 @@ struct Nest {
   int threads;
   /// More threads take part than can run at once.
   bool crowded;
+  /// The most rows that a tile uses of a Window, and that a whole chain does.
   std::int64_t windowRows = 0;
+  std::int64_t chainRows = 0;
   Areas sizes;
   Areas starts;
 
+  /// The Lines that follow an argument, or null.
+  [[nodiscard]] const Argument *linesOf(std::int64_t number) const {
+    return number + 1 < count && arguments[number + 1].sharing == Sharing::Lines
+               ? &arguments[number + 1]
+               : nullptr;
+  }
   /// Gives the arguments their addresses, and returns where the areas end. A Window gets the start
   /// of its buffer.
   Areas place(Areas next, Addresses &addresses) const;

@@ -114,6 +114,7 @@ Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, con
     case Sharing::Saved:
     case Sharing::Temporary:
     case Sharing::Window:
+    case Sharing::Lines:
       break;
     case Sharing::Private:
     case Sharing::PrivateCopy:
@@ -169,6 +170,7 @@ void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates private
     case Sharing::Journal:
     case Sharing::Temporary:
     case Sharing::Window:
+    case Sharing::Lines:
       address = argument.address;
       break;
     case Sharing::Private:

@@ -28,7 +28,9 @@ Seams::Seams(const Phase &phase, int64_t flags, int threads) : phase_(phase) {
   const int64_t slope = rising.skew + falling.skew;
   const bool forced = (flags & Forced) != 0;
   const int64_t team = (flags & FixedCuts) != 0 ? AssumedThreads : threads;
-  const int64_t wanted = forced ? ForcedSize : team > 1 ? RangesPerThread * team : 1;
+  // A seam across the lines of its arrays costs as much as a whole tile.
+  const int64_t each = (rising.flags & Contiguous) != 0 || team == 1 ? 1 : RangesPerThread;
+  const int64_t wanted = forced ? ForcedSize : each * team;
 
   int64_t rows = phase.room / std::max<int64_t>(phase.bytes / std::max<int64_t>(extent, 1), 1);
   rows *= rows < std::max(FewRows * (slope > 0 ? 2 : 0), 2 * (phase.halo + 1)) ? NextCache : 1;

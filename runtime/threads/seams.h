@@ -25,6 +25,9 @@ public:
   }
   /// The most rows that a tile uses of a window.
   [[nodiscard]] std::int64_t windowRows() const { return side_ + phase_.halo; }
+  /// The positions of the tiles that use windows: the first, and how many.
+  [[nodiscard]] std::int64_t firstRow() const { return begin_; }
+  [[nodiscard]] std::int64_t chainRows() const { return std::max<std::int64_t>(end_ - begin_, 0); }
 
   /// Sets the tile's bounds. Returns whether it is so far from the seams that it can use windows.
   bool locate(std::int64_t epoch, std::int64_t task, std::int64_t number, Tile &tile) const;

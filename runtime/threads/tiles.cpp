@@ -44,6 +44,7 @@ int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phas
     if (phase->isChain != 0) {
       const Seams seams(*phase, *flags, threads);
       nest.windowRows = std::max(nest.windowRows, seams.windowRows());
+      nest.chainRows = std::max(nest.chainRows, seams.chainRows());
       slots = std::max(slots, 2 * seams.ranges() * seams.mostTiles());
     } else {
       const Grid grid(*phase, *flags, threads);

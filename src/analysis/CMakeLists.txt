@@ -7,7 +7,8 @@ quern_library(quern_analysis
     analysis.cpp
     symbolic/work_limit.cpp symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
     program/call_graph.cpp program/first_calls.cpp program/idioms.cpp
-    program/liveness.cpp program/points_to.cpp
+    program/clocks.cpp program/liveness.cpp program/lower_bounds.cpp program/points_to.cpp
+    program/readers.cpp program/repetition.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp
     execution/heap.cpp execution/integers.cpp execution/names.cpp execution/pointers.cpp
     execution/checks.cpp execution/memory.cpp execution/output.cpp
@@ -16,8 +17,8 @@ quern_library(quern_analysis
     regions/dependence.cpp regions/distrust.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
     loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp loops/undo.cpp
     loops/statement.cpp loops/tables.cpp
-    nests/accesses.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
-    nests/memory.cpp nests/nest.cpp nests/partition.cpp
+    nests/accesses.cpp nests/asides.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
+    nests/memory.cpp nests/nest.cpp nests/partition.cpp nests/remains.cpp
     nests/scheduler.cpp nests/skeleton.cpp nests/webs.cpp
     tasks/conflicts.cpp tasks/macrotasks.cpp
   USES quern_ir ${ISL_LIBRARY} ${GMP_LIBRARY})

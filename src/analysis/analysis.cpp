@@ -6,6 +6,7 @@
 #include "analysis/loops/sharing.h"
 #include "analysis/loops/statement.h"
 #include "analysis/loops/undo.h"
+#include "analysis/nests/asides.h"
 #include "analysis/program/first_calls.h"
 #include "analysis/regions/distrust.h"
 
@@ -39,7 +40,10 @@ void avoidEffects(const LoopContext &context) {
     if (step.effects.empty() || domains.isDead(step))
       return;
     const Set happens = sets.exists(domains.of(step), 1);
-    if (!domains.canAvoid(happens, LongRun))
+    const bool canAvoid = domains.canAvoid(happens, LongRun);
+    if (mayStandAside(step) && (!canAvoid || isWorthKeeping(step, domains)))
+      return;
+    if (!canAvoid)
       throw Obstacle(step.effects.front());
     context.require({.kind = TestKind::Avoided,
                      .holds = negate(sets.cover(happens)),
@@ -179,15 +183,20 @@ Finding Analysis::study(Attempt &attempt) {
 Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
                             const NestTerms &nestTerms, llvm::function_ref<void(Nest &)> look) {
   // Tiles could not tell which report is the earliest.
-  Attempt attempt{
-      host,
-      loop,
-      terms,
-      {.followsReports = false, .hasSites = true, .matchesShapes = nestTerms.parallel == nullptr},
-      nestTerms};
+  Attempt attempt{host,
+                  loop,
+                  terms,
+                  {.followsReports = false,
+                   .hasSites = true,
+                   .matchesShapes = nestTerms.parallel == nullptr,
+                   .ordersEffects = !nestTerms.statements.empty()},
+                  nestTerms};
   const auto decide = [&](std::vector<Root> &roots, const LoopContext &context) {
     Memory memory = classifyMemory(roots, nestTerms.parallel != nullptr, context);
     std::optional<Skeleton> skeleton = findSkeleton(memory, context);
+    if (skeleton && !nestTerms.statements.empty() &&
+        sharePassedScalars(*skeleton, memory, context.facts))
+      skeleton = findSkeleton(memory, context);
     if (!skeleton)
       throw Obstacle{};
     Nest nest(std::move(*skeleton), std::move(memory), context);

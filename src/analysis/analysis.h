@@ -13,6 +13,8 @@ struct Terms {
   std::int64_t regroupedBytes = 8;
   /// A loop that cannot do this much work is not studied further.
   double leastWork = 0;
+  /// Nests may be restructured for the sake of the cache alone.
+  bool localizes = true;
 };
 
 struct NestTerms {

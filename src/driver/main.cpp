@@ -40,6 +40,7 @@ options, which QUERN_FLAGS may also hold:
   --min-work=N       the least estimated work to run in parallel; 0 takes every legal loop
   --barrier=counter|flags
                      how the threads of a loop tell that they are done
+  --localize=off     make no chains and no time tiles, to show what they gain
 
   --help             print this text
   --version          print Quern's version

@@ -33,6 +33,12 @@ bool parseBarrier(llvm::StringRef value) {
   return value == "flags";
 }
 
+bool parseSwitch(llvm::StringRef name, llvm::StringRef value) {
+  if (value != "on" && value != "off")
+    throw Failure(name.str() + " takes on or off, not '" + value.str() + "'");
+  return value == "on";
+}
+
 std::int64_t parseMinWork(llvm::StringRef value) {
   std::int64_t work = 0;
   if (value.getAsInteger(10, work) || work < 0)
@@ -44,7 +50,8 @@ std::int64_t parseMinWork(llvm::StringRef value) {
 
 bool parseOption(const std::string &word, plan::Options &options) {
   auto [name, value] = llvm::StringRef(word).split('=');
-  if (name != "--target" && name != "--fp" && name != "--min-work" && name != "--barrier")
+  if (name != "--target" && name != "--fp" && name != "--min-work" && name != "--barrier" &&
+      name != "--localize")
     return false;
   if (value.empty())
     throw Failure(name.str() + " needs a value, as in " + name.str() + "=VALUE");
@@ -54,6 +61,8 @@ bool parseOption(const std::string &word, plan::Options &options) {
     options.joinsByFlags = parseBarrier(value);
   else if (name == "--fp")
     options.fp = parseFpMode(value);
+  else if (name == "--localize")
+    options.localizes = parseSwitch(name, value);
   else
     options.minWork = parseMinWork(value);
   return true;
@@ -86,6 +95,8 @@ Words spell(const plan::Options &options) {
     words.push_back("--min-work=" + std::to_string(*options.minWork));
   if (options.joinsByFlags)
     words.emplace_back(*options.joinsByFlags ? "--barrier=flags" : "--barrier=counter");
+  if (options.localizes)
+    words.emplace_back(*options.localizes ? "--localize=on" : "--localize=off");
   return words;
 }
 

@@ -22,6 +22,8 @@ struct Options {
   std::optional<std::int64_t> minWork;
   /// Each thread of a loop has a flag that says that it is done, in place of one counter for all.
   std::optional<bool> joinsByFlags;
+  /// Whether to make chains and time tiles. By default it does.
+  std::optional<bool> localizes;
 
   /// The least size of a real number whose sums may be regrouped.
   [[nodiscard]] std::int64_t regroupedBytes(const ir::Source &source) const {

@@ -1,5 +1,6 @@
 #include "plan/outlining.h"
 
+#include "analysis/program/clocks.h"
 #include "ir/relays.h"
 #include "ir/tables.h"
 #include "ir/walk.h"
@@ -51,7 +52,8 @@ struct Contents {
       unprintable = opaque->what;
     else if (const auto *call = expr.as<ir::Call>(); call && analysis::isKnown(*call))
       callees.insert(call->target);
-    else if (call != nullptr && !analysis::managesHeap(*call) && !call->drawsRandom)
+    else if (call != nullptr && !analysis::managesHeap(*call) && !call->drawsRandom &&
+             !analysis::readsClock(*call))
       unprintable = "a call of '" + call->name + "' in a declaration";
   }
 

@@ -232,7 +232,8 @@ private:
   }
 
   [[nodiscard]] analysis::Terms terms() const {
-    return {options_.regroupedBytes(*host_->source), everyLoop_ ? 0 : minWork_};
+    return {options_.regroupedBytes(*host_->source), everyLoop_ ? 0 : minWork_,
+            options_.localizes.value_or(true)};
   }
 
   Action judge(LoopPlan &plan, bool covered) {

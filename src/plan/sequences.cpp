@@ -5,7 +5,7 @@
 
 namespace quern::plan {
 
-std::vector<Statements> findRuns(Code block, llvm::function_ref<bool(Code)> joins) {
+std::vector<Statements> findRuns(Code block, llvm::function_ref<bool(Code)> joins, bool bridges) {
   std::vector<Statements> runs;
   std::optional<std::size_t> previous;
   while (!block.empty()) {
@@ -14,14 +14,14 @@ std::vector<Statements> findRuns(Code block, llvm::function_ref<bool(Code)> join
       return stmt.span && stmt.span->begin == span->begin;
     });
     block = block.drop_front(statement.size());
-    if (!span || !joins(statement)) {
+    if ((!span && !(bridges && previous)) || !joins(statement)) {
       previous.reset();
       continue;
     }
-    if (!previous || span->follows != previous)
+    if (!previous || (!bridges && span->follows != previous))
       runs.emplace_back();
     runs.back().push_back(statement);
-    previous = span->begin;
+    previous = span ? span->begin : previous;
   }
   return runs;
 }
@@ -37,7 +37,7 @@ bool jumpsBack(Code body) {
   return found;
 }
 
-LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool) {
+LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::Block copy) {
   const ir::Span first = code.front().span.value_or(ir::Span{});
   const ir::Span last = code.back().span.value_or(ir::Span{});
   ir::LoopSite site{first.begin, last.end, last.sharesEnd};
@@ -54,7 +54,12 @@ LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool) {
   ir::Storage &storage = pool.storages.emplace_back(ir::Storage{.bytes = 8, .owner = &host});
   const ir::Variable &index = pool.variables.emplace_back(
       ir::Variable{.name = "once", .type = ir::Int64, .storage = &storage, .bornAt = site.begin});
-  const ir::Loop loop{&index, ir::integer(0), ir::integer(0), ir::integer(1), code.vec(), site};
+  const ir::Loop loop{&index,
+                      ir::integer(0),
+                      ir::integer(0),
+                      ir::integer(1),
+                      copy.empty() ? code.vec() : std::move(copy),
+                      site};
   const auto once = std::make_shared<const Rewritten>(
       Rewritten{.loop = {code.front().location, loop}, .statements = code});
   return {.host = &host, .loop = &once->loop, .rewritten = once};

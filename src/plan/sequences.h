@@ -10,8 +10,9 @@ using Code = llvm::ArrayRef<ir::Stmt>;
 using Statements = std::vector<Code>;
 
 /// The longest runs of neighbouring statements that `joins` accepts, and around which code can be
-/// inserted.
-std::vector<Statements> findRuns(Code block, llvm::function_ref<bool(Code)> joins);
+/// inserted. With `bridges`, a run goes on through statements that have no span.
+std::vector<Statements> findRuns(Code block, llvm::function_ref<bool(Code)> joins,
+                                 bool bridges = false);
 
 inline llvm::ArrayRef<const ir::Variable *> declaredBy(const ir::Stmt &stmt) {
   return stmt.span ? llvm::ArrayRef(stmt.span->declared) : llvm::ArrayRef<const ir::Variable *>();
@@ -20,7 +21,7 @@ inline llvm::ArrayRef<const ir::Variable *> declaredBy(const ir::Stmt &stmt) {
 /// Whether it has a loop that is made of jumps.
 bool jumpsBack(Code body);
 
-/// A plan that has no action yet.
-LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool);
+/// A plan that has no action yet. If `copy` is not empty, it runs in the place of `code`.
+LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::Block copy = {});
 
 } // namespace quern::plan

@@ -33,9 +33,15 @@ public:
       add("even and odd iterations each name their own buffers");
     for (const plan::Expansion &expansion : tiling_.expansions) {
       const analysis::Web &web = structure_.webs[expansion.web];
-      lines_.push_back(formatv("{0} becomes an array, with an element for each ({1})",
-                               quoted(web.variable), indices(structure_.loops[web.scope].path)));
+      if (!expansion.ranges.empty())
+        lines_.push_back(formatv("{0} becomes an array, with an element for each ({1})",
+                                 quoted(web.variable), indices(structure_.loops[web.scope].path)));
     }
+    for (const analysis::Window &window : tiling_.windows)
+      add(formatv("{0} is contracted to the few {1} that a thread is working on",
+                  quoted(window.variable), window.pitch == 0 ? "rows" : "elements of each line"));
+    for (const analysis::Fold &fold : tiling_.folds)
+      add(formatv("each tile folds its own terms of {0}", quoted(fold.variable)));
     for (const auto [number, phase] : llvm::enumerate(tiling_.phases)) {
       prefix_ = tiling_.phases.size() > 1 ? formatv("phase {0}: ", number + 1).str() : "";
       if (phase.seams)

@@ -158,10 +158,6 @@ const char *reasonFor(plan::Action action) {
   }
 }
 
-bool isChain(const plan::LoopPlan &version) {
-  return version.tiling->phases.front().seams.has_value();
-}
-
 void addDetails(const plan::LoopPlan &loop, Wording &words) {
   const auto add = [](std::string text, std::vector<std::string> &list) {
     if (!llvm::is_contained(list, text))
@@ -222,11 +218,11 @@ Wording describe(const plan::LoopPlan &loop) {
   Wording words{.verdict = !loop.obstacle    ? "parallel"
                            : loop.isPipeline ? "pipeline"
                                              : "sequential",
-                .action = !isChanged                    ? "left sequential"
-                          : !loop.obstacle              ? "parallelized"
-                          : isChain(loop.tiled.front()) ? "chained"
-                          : loop.isPipeline             ? "pipelined"
-                                                        : "split",
+                .action = !isChanged                             ? "left sequential"
+                          : !loop.obstacle                       ? "parallelized"
+                          : loop.tiled.front().tiling->isChain() ? "chained"
+                          : loop.isPipeline                      ? "pipelined"
+                                                                 : "split",
                 .reason = reasonFor(isChanged ? plan::Action::Parallelized : loop.action)};
   for (const plan::LoopPlan &version : loop.tiled)
     addDetails(version, words);

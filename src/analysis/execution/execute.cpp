@@ -1,5 +1,6 @@
 // Statements, branches, jumps and calls.
 #include "analysis/execution/machine.h"
+#include "analysis/program/clocks.h"
 #include "ir/relays.h"
 #include "ir/temporaries.h"
 #include "ir/walk.h"
@@ -182,7 +183,7 @@ void Machine::execute(const ir::Assign &assign) {
   const Poly value = evaluateAs(assign.value, assign.target->type);
   const Place place = placeOf(target);
   charge(target.subscripts.empty() && !target.base ? 0.25 : 1);
-  write(place, assign.target->type, value);
+  write(place, assign.target->type, value, &target);
 }
 
 void Machine::execute(const ir::Stop &stop) {
@@ -292,6 +293,8 @@ Poly Machine::call(const ir::Call &call, ir::Type result) {
   charge(CallCost);
   if (call.drawsRandom && call.target == nullptr)
     return drawRandom(call, result);
+  if (approach_.ordersEffects && readsClock(call))
+    return readClock(call, result);
   if (labels_ != nullptr && managesHeap(call) &&
       (call.name == "free" || result.kind == ir::TypeKind::Pointer))
     return manageHeap(call);

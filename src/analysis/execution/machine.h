@@ -105,7 +105,7 @@ private:
   void checkOrigin(const ir::Variable &variable);
   Poly constantContents(const Place &place, ir::Type type);
   void store(const Place &place, ir::Type type, const Poly &value);
-  void write(const Place &place, ir::Type type, const Poly &value);
+  void write(const Place &place, ir::Type type, const Poly &value, const ir::Ref *ref = nullptr);
   void forget(const Extent &extent);
   Extent extentOf(const ir::Variable &written);
   void forget(const Summary &summary);
@@ -171,6 +171,8 @@ private:
   // output.cpp
   void execute(const ir::Output &output);
   void keep(const ir::Output &output);
+  void order(const std::string &what, bool readsClock);
+  Poly readClock(const ir::Call &call, ir::Type result);
   void transfer(const ir::Output &output, const ir::Output &head);
 
   // heap.cpp

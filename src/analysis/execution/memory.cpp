@@ -48,11 +48,17 @@ void Machine::matchActual(const ir::Variable &dummy, Shape &shape) {
     own = given;
     return true;
   };
-  for (const auto [own, given] : llvm::zip(shape, shapeOf(actual))) {
-    if (!assume(own.stride, given.stride))
+  const Shape &outer = shapeOf(actual);
+  for (const auto [dimension, own] : llvm::enumerate(shape)) {
+    if (!assume(own.stride, outer[dimension].stride))
       return;
+    // A dummy that starts at 1 may well be given an allocatable array with a halo.
+    const auto *bound = actual.shape[dimension].lower->as<ir::Ref>();
+    const Poly shift = bound != nullptr && bound->variable->origin && own.index.constant()
+                           ? own.index - graph_.likelyLowerBound(actual, dimension)
+                           : 0;
     if (placeOf(dummy).offset() == 0)
-      assume(own.index, given.index);
+      assume(own.index, outer[dimension].index + shift);
   }
 }
 
@@ -137,6 +143,7 @@ Poly Machine::read(const ir::ExprPtr &ref) {
   if (Access *access = record(place, ref->type, false)) {
     access->update = update_ != nullptr && update_->read == ref.get() ? update_ : nullptr;
     access->isInitial = readInitial_;
+    access->ref = &node;
   }
   return value;
 }
@@ -248,10 +255,11 @@ void Machine::store(const Place &place, ir::Type type, const Poly &value) {
     path_->cells.emplace(*key, Cell{value, type});
 }
 
-void Machine::write(const Place &place, ir::Type type, const Poly &value) {
-  if (Access *access = record(place, type, true); access != nullptr && update_ != nullptr) {
+void Machine::write(const Place &place, ir::Type type, const Poly &value, const ir::Ref *ref) {
+  if (Access *access = record(place, type, true)) {
     access->update = update_;
-    access->isCompanion = llvm::is_contained(update_->companions, stmt_);
+    access->isCompanion = update_ != nullptr && llvm::is_contained(update_->companions, stmt_);
+    access->ref = ref;
   }
   if (type.kind == ir::TypeKind::Pointer && place.variable->isArray())
     observeAddress(value);

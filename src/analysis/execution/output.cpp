@@ -1,8 +1,9 @@
-// Output statements, and transfers to and from strings.
+// Output statements, reads of the clock, and transfers to and from strings.
 //
 //   print *, i, x(i)             Kept: it reads i and x(i) here, and is written out later in order.
 //   write (label, '(i4)') i      Only computation: it reads i, and writes all of `label`.
 #include "analysis/execution/machine.h"
+#include "analysis/program/clocks.h"
 #include "ir/transfers.h"
 #include "ir/walk.h"
 
@@ -50,7 +51,33 @@ bool callsInList(const ir::Stmt &head) {
 
 } // namespace
 
+void Machine::order(const std::string &what, bool readsClock) {
+  if (!isRecording())
+    return;
+  currentStep().isOrdered = true;
+  currentStep().readsClock |= readsClock;
+  if (!path_->guard.empty())
+    effect(ObstacleKind::Output, what);
+}
+
+Poly Machine::readClock(const ir::Call &call, ir::Type result) {
+  order("a read of the clock", true);
+  for (const ir::ExprPtr &target : clockTargets(call))
+    touchAll(target, true);
+  return isTracked(result) ? unknown(result) : Poly();
+}
+
 void Machine::execute(const ir::Output &output) {
+  if (ir::readsClock(output)) {
+    if (approach_.ordersEffects)
+      order("a read of the clock", true);
+    else
+      effect(ObstacleKind::Effect, "a call of the intrinsic " + output.routine);
+    for (const ir::ExprPtr &target : output.items)
+      write(placeOf(*target->as<ir::Ref>()), target->type,
+            isTracked(target->type) ? unknown(target->type) : Poly());
+    return;
+  }
   const bool continues = output.kind == OutputKind::Items || output.kind == OutputKind::Tail;
   if (!continues)
     frames_.back().output = &output;
@@ -69,7 +96,9 @@ void Machine::execute(const ir::Output &output) {
 
 void Machine::keep(const ir::Output &output) {
   const auto values = ir::operands(*stmt_);
-  if (!approach_.keepsOutput) {
+  if (approach_.ordersEffects && !graph_.hasMemoryStreams()) {
+    order("an output statement", false);
+  } else if (!approach_.keepsOutput) {
     effect(ObstacleKind::Output, "an output statement");
   } else if (output.kind == OutputKind::Close) {
     effect(ObstacleKind::Effect, "a CLOSE statement");

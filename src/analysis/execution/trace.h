@@ -62,6 +62,8 @@ struct Access {
   bool isCompanion = false;
   /// The trace takes this read to give what was there when the loop began.
   bool isInitial = false;
+  /// The Ref that is read or assigned, if it is that plain.
+  const ir::Ref *ref = nullptr;
 };
 
 /// A statement, as reached by one chain of calls.
@@ -87,6 +89,9 @@ struct Step {
   double operations = 0;
   /// In a trace that has sites, this is no effect.
   bool drawsRandom = false;
+  /// It writes output or reads the clock, and the approach orders effects.
+  bool isOrdered = false;
+  bool readsClock = false;
   /// Its operations are only a guess at those of a procedure that calls itself.
   bool recurses = false;
   /// The operations that the loop must have, to make up for what this step loses in parallel.
@@ -132,9 +137,11 @@ struct Approach {
   bool readsTables = false;
   /// The trace has sites, and the accesses to the locals of calls and iterations too.
   bool hasSites = false;
-  /// A dummy array is taken to have the strides and lower bounds of the array that is passed for
-  /// it, if it may.
+  /// A dummy array is taken to have the strides of the array that is passed for it, if it may, and
+  /// that array to have its likely lower bounds.
   bool matchesShapes = false;
+  /// Output and reads of the clock are effects only under a guard, and then of the kind Output.
+  bool ordersEffects = false;
   /// Writes through pointers are taken to leave the integers and pointers that the loop reads as
   /// they are, but for these.
   std::vector<Extent> distrusted;

@@ -92,7 +92,9 @@ private:
           sometimes = true;
       const double share = sometimes ? weight / 2 : weight;
       if (step.counter) {
-        cost_.uneven |= sometimes || values_.depth(step.trips) > 0;
+        cost_.uneven |= values_.depth(step.trips) > 0 ||
+                        llvm::any_of(llvm::drop_begin(step.guard, loop.guard.size()),
+                                     [&](const Poly &part) { return values_.depth(part) > 0; });
         cost_.isInnermost &= step.trips.constant().value_or(LongestUnrolled + 1) <= LongestUnrolled;
         add(step, own, share, most, isGuessed || sometimes);
       } else if (step.*measure_ > 0 && share > 0 && (!chosen_ || chosen_(step))) {

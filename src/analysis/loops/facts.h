@@ -23,7 +23,8 @@ enum class Role : std::uint8_t {
   /// A pointer to `leader`, which must point to the thread's own copy of it.
   Redirected,
   /// An array of which each thread of a chain holds the rows that it is working on. `firstByte` and
-  /// `lastByte` are those of the first row that position 0 uses.
+  /// `lastByte` are those of the first row that position 0 uses. In a run where that is empty,
+  /// the threads use the array itself.
   Window,
 };
 

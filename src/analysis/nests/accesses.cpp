@@ -1,5 +1,7 @@
 #include "analysis/nests/accesses.h"
 
+#include "ir/walk.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -84,6 +86,43 @@ bool loopsShareArray(Nest &nest) {
         if (users.try_emplace(reference.variable, loop.path[1]).first->second != loop.path[1])
           return true;
   return false;
+}
+
+std::int64_t countArrays(Nest &nest, const std::vector<UnitId> &units) {
+  const std::size_t depth = nest.unit(units.front()).loops.size();
+  std::set<const ir::Variable *> arrays;
+  for (const UnitId id : units)
+    if (nest.unit(id).loops.size() == depth)
+      for (const Reference &reference : findReferences(nest, nest.unit(id).loops.back()))
+        if (!llvm::is_contained(llvm::drop_begin(reference.motions), Motion::Still))
+          arrays.insert(reference.variable);
+  return std::ssize(arrays);
+}
+
+std::set<LoopId> findVectorLoops(Nest &nest) {
+  const Structure &structure = nest.structure();
+  std::set<LoopId> loops;
+  for (const auto [id, loop] : llvm::enumerate(structure.loops)) {
+    bool isPlain = id > 0;
+    ir::forEachStmt(loop.stmt->as<ir::Loop>()->body, [&](const ir::Stmt &stmt) {
+      isPlain &= stmt.as<ir::Assign>() != nullptr || stmt.as<ir::If>() != nullptr;
+      isPlain &= llvm::none_of(ir::operands(stmt),
+                               [](const ir::ExprPtr &operand) { return ir::hasCall(operand); });
+    });
+    if (isPlain)
+      loops.insert(id);
+  }
+  for (const NestDependence &dependence : nest.dependences())
+    if (dependence.carrier)
+      loops.erase(nest.unit(dependence.from).loops[*dependence.carrier]);
+  // The dependences leave out the arrays of which each iteration counts as having its own.
+  for (const Root &root : llvm::concat<const Root>(nest.memory().locals, nest.memory().privates))
+    for (const Use &use : root.uses)
+      if (!root.isScalar())
+        std::erase_if(loops, [&](LoopId id) {
+          return llvm::is_contained(use.step->counters, nest.skeleton().loops[id]->counter);
+        });
+  return loops;
 }
 
 Poly bytesPerIteration(Nest &nest, const std::vector<UnitId> &units) {

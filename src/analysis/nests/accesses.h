@@ -33,6 +33,12 @@ bool hasShortBody(const Nest &nest, LoopId loop);
 /// Whether two loops directly inside the outermost go through one array.
 bool loopsShareArray(Nest &nest);
 
+/// How many arrays the units go through in loops as deep as those of the first.
+std::int64_t countArrays(Nest &nest, const std::vector<UnitId> &units);
+
+/// The loops with no loop and no call in them, whose iterations share no element that one writes.
+std::set<LoopId> findVectorLoops(Nest &nest);
+
 /// An estimate of the bytes that the units use in one iteration of the outermost loop.
 Poly bytesPerIteration(Nest &nest, const std::vector<UnitId> &units);
 

@@ -1,7 +1,6 @@
 #include "analysis/nests/chain.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
 namespace quern::analysis {
 namespace {
@@ -9,14 +8,18 @@ namespace {
 /// A dependence that spans more iterations than this is not between neighbours.
 constexpr std::int64_t Reach = 6;
 constexpr std::int64_t WidestEnds = 32;
+/// Loops whose bounds are different variables are taken to end this close to each other.
+constexpr std::int64_t Slack = 3;
 
 class Linker {
 public:
-  explicit Linker(Nest &nest) : nest_(nest), sets_(nest.sets()) {
+  Linker(Nest &nest, const std::vector<UnitId> &members)
+      : nest_(nest), sets_(nest.sets()), members_(members.begin(), members.end()) {
     for (const NestDependence &whole : nest.dependences())
-      whole.pairs.foreach_basic_set([&](const isl::basic_set &piece) {
-        pieces_.push_back({whole.from, whole.to, whole.carrier, whole.web, piece});
-      });
+      if (members_.contains(whole.from) && members_.contains(whole.to))
+        whole.pairs.foreach_basic_set([&](const isl::basic_set &piece) {
+          pieces_.push_back({whole.from, whole.to, whole.carrier, whole.web, piece});
+        });
   }
 
   std::optional<Chain> run(UnitId lead, std::size_t level) {
@@ -34,8 +37,17 @@ public:
     Positions reversed = aligned_;
     for (Poly &position : llvm::make_second_range(reversed))
       position = -position;
-    const auto rising = completePartition(nest_, units, near, aligned_);
-    const auto falling = completePartition(nest_, units, near, reversed);
+    // A loop whose statements have different positions tests for each whether it is in the tile.
+    const std::vector<NestDependence> ties = tieBodies();
+    const auto complete = [&](const Positions &positions) {
+      std::vector<Constraint> tied = near;
+      for (const NestDependence &tie : ties)
+        tied.push_back({&tie, true});
+      const auto found = completePartition(nest_, units, tied, positions);
+      return found || ties.empty() ? found : completePartition(nest_, units, near, positions);
+    };
+    const auto rising = complete(aligned_);
+    const auto falling = complete(reversed);
     if (!rising || !falling)
       return std::nullopt;
 
@@ -47,8 +59,16 @@ public:
       position -= *sums.begin();
     chain.seam = *sums.rbegin() - *sums.begin();
     numberStages(chain.stages);
-    const bool wraps = !far.empty() || units.size() < nest_.structure().units.size();
-    return !wraps || findEnds(far, chain) ? std::optional(chain) : std::nullopt;
+    const bool wraps = !far.empty() || units.size() < members_.size();
+    if (!wraps || findEnds(far, {}, chain))
+      return chain;
+    // A boundary that is copied shows where the loops around it are likely to end.
+    const auto limits = units.size() < members_.size() ? endTogether(lead) : std::vector<Poly>{};
+    for (const Poly &limit : limits)
+      chain.holds = nest_.values().both(chain.holds, nest_.values().atLeast(limit, 0));
+    return !limits.empty() && nest_.domains().canHold(chain.holds) && findEnds(far, limits, chain)
+               ? std::optional(chain)
+               : std::nullopt;
   }
 
 private:
@@ -92,7 +112,7 @@ private:
   void align(UnitId lead, std::size_t level) {
     aligned_ = {{lead, nest_.coordinate(level)}};
     const std::size_t depth = nest_.unit(lead).loops.size();
-    auto waiting = llvm::to_vector(llvm::seq(nest_.structure().units.size()));
+    auto waiting = llvm::to_vector(members_);
     llvm::erase(waiting, lead);
     // Those with fewer loops come last, since they are likely to be boundaries.
     std::ranges::sort(waiting, std::greater(),
@@ -111,9 +131,21 @@ private:
     }
   }
 
+  /// Joins the instances of neighbouring units that lie in one iteration of the same loops.
+  std::vector<NestDependence> tieBodies() {
+    std::vector<NestDependence> ties;
+    for (const auto &[one, next] : llvm::zip(aligned_, llvm::drop_begin(aligned_)))
+      if (const auto &loops = nest_.unit(one.first).loops;
+          loops == nest_.unit(next.first).loops && one.second == next.second)
+        ties.push_back(
+            {.from = one.first, .to = next.first, .pairs = nest_.agreeing(loops.size())});
+    return ties;
+  }
+
   void numberStages(Positions &stages) const {
     std::int64_t stage = -1;
-    for (const auto [id, unit] : llvm::enumerate(nest_.structure().units)) {
+    for (const UnitId id : members_) {
+      const Unit &unit = nest_.unit(id);
       const bool continues = id > 0 && unit.loops.size() > 1 &&
                              nest_.unit(id - 1).loops.size() > 1 &&
                              unit.loops[1] == nest_.unit(id - 1).loops[1];
@@ -126,7 +158,23 @@ private:
     return position - nest_.coordinate(0) * factorOf(position, nest_.coordinates().front());
   }
 
-  bool findEnds(const std::vector<const NestDependence *> &far, Chain &chain) {
+  /// Values that are at least 0 if each loop starts and ends near where the lead's does.
+  std::vector<Poly> endTogether(UnitId lead) {
+    const Interval common = nest_.range(lead, aligned_.at(lead));
+    std::set<Poly> limits;
+    for (const auto &[id, position] : aligned_) {
+      const Interval own = nest_.range(id, position);
+      for (const auto end : {&Interval::lower, &Interval::upper})
+        if (own.*end && common.*end)
+          if (const Poly gap = *(own.*end) - *(common.*end); !gap.constant())
+            limits.insert({gap + Slack, -gap + Slack});
+    }
+    return {limits.begin(), limits.end()};
+  }
+
+  /// Only the runs count in which each of `limits` is at least 0.
+  bool findEnds(const std::vector<const NestDependence *> &far, const std::vector<Poly> &limits,
+                Chain &chain) {
     // For each unit, how far it is from the greatest on each partition.
     std::map<UnitId, std::vector<Poly>> depths;
     for (const Positions *positions : {&chain.rising, &chain.falling}) {
@@ -142,10 +190,10 @@ private:
     }
     const auto isAtEnds = [&](const NestDependence *piece) {
       for (const bool isSink : {false, true}) {
-        std::vector<Poly> inside;
+        std::vector<Poly> inside = limits;
         for (const Poly &depth : depths[isSink ? piece->to : piece->from])
           inside.push_back((isSink ? nest_.primed(depth) : depth) - chain.ends);
-        if (!inside.empty() && !piece->pairs.is_disjoint(sets_.nonNegative(inside)))
+        if (inside.size() > limits.size() && !piece->pairs.is_disjoint(sets_.nonNegative(inside)))
           return false;
       }
       // The two ends take turns, a stage at a time.
@@ -161,6 +209,7 @@ private:
 
   Nest &nest_;
   Sets &sets_;
+  std::set<UnitId> members_;
   /// The convex parts of the dependences.
   std::vector<NestDependence> pieces_;
   Positions aligned_;
@@ -169,8 +218,8 @@ private:
 
 } // namespace
 
-std::optional<Chain> findChain(Nest &nest, UnitId lead, std::size_t level) {
-  return Linker(nest).run(lead, level);
+std::optional<Chain> findChain(Nest &nest, const std::vector<UnitId> &units, std::size_t level) {
+  return Linker(nest, units).run(units.front(), level);
 }
 
 } // namespace quern::analysis

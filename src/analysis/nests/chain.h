@@ -21,11 +21,13 @@ struct Chain {
   /// Both ends of every other dependence lie within this many of the greatest on one of the two.
   /// 0 if there are none.
   std::int64_t ends = 0;
+  /// A logical value, without which `ends` may not hold: the loops cover much the same range.
+  Poly holds = 1;
   /// For every unit, the number of the statement in the outermost loop that it is or stands in.
   Positions stages;
 };
 
-/// A chain along the loop of `lead` at `level`.
-std::optional<Chain> findChain(Nest &nest, UnitId lead, std::size_t level);
+/// A chain of some of the units, along the loop of the first at `level`.
+std::optional<Chain> findChain(Nest &nest, const std::vector<UnitId> &units, std::size_t level);
 
 } // namespace quern::analysis

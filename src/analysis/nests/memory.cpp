@@ -10,16 +10,31 @@
 namespace quern::analysis {
 namespace {
 
-/// Tiles do not meet the terms in their original order, which could change the sign of a zero that
-/// a comparison keeps.
-bool ignoresOrder(const Sharing &sharing) {
-  const Update &update = sharing.update;
-  if (update.op != UpdateOp::Compare)
-    return true;
-  const auto *value = update.assignment->as<ir::Assign>()->value->as<ir::Intrinsic>();
-  return update.companions.empty() && !update.passesNaN &&
-         (ir::isIntegral(sharing.variable->type) ||
-          (value != nullptr && value->op == ir::IntrinsicOp::Abs));
+bool isAbsolute(const ir::ExprPtr &value) {
+  return value->as<ir::Intrinsic>() != nullptr &&
+         value->as<ir::Intrinsic>()->op == ir::IntrinsicOp::Abs;
+}
+
+/// Whether it is an absolute value, or a scalar that holds one wherever the update reads it.
+bool isMagnitude(const ir::ExprPtr &value, const Update &update, const Trace &trace) {
+  const auto *ref = value->as<ir::Ref>();
+  if (ref == nullptr || ref->base || ref->variable->isArray())
+    return isAbsolute(value);
+  bool holds = true;
+  const Step *setter = nullptr;
+  forEachStep(trace.loop, [&](const Step &step) {
+    if (llvm::is_contained(step.statements, update.assignment))
+      holds &= setter != nullptr && setter->counters == step.counters &&
+               std::ranges::mismatch(setter->guard, step.guard).in1 == setter->guard.end();
+    for (const Access &access : step.accesses)
+      if (const auto *assign = access.stmt->as<ir::Assign>();
+          access.writes && Extent::of(*access.place.variable).overlaps(Extent::of(*ref->variable)))
+        setter =
+            assign != nullptr && access.place.variable == ref->variable && isAbsolute(assign->value)
+                ? &step
+                : nullptr;
+  });
+  return holds;
 }
 
 /// Keeps what `decide` adds to the facts, if it returns true.
@@ -40,7 +55,8 @@ bool adoptReduction(Root root, const LoopContext &context) {
   return root.uses.front().access->update != nullptr && adopt(context.facts, [&] {
            return !decideSharing(root, context) &&
                   context.facts.sharings.back().role == Role::Reduction &&
-                  ignoresOrder(context.facts.sharings.back());
+                  ignoresOrder(context.facts.sharings.back().update, root.variable->type,
+                               context.domains.trace());
          });
 }
 
@@ -63,8 +79,6 @@ bool isWorkArray(const Root &root, bool isParallel, Domains &domains) {
           llvm::all_of(findWebs(root, domains, [](const Site *) { return true; }), isInner));
 }
 
-} // namespace
-
 bool adoptPrivate(Root root, const LoopContext &context) {
   return adopt(context.facts, [&] {
     if (!privatize(root, context))
@@ -79,6 +93,19 @@ bool adoptPrivate(Root root, const LoopContext &context) {
           context.regions.isLiveAfter(context.host, context.stretch, *sharing.variable);
     return !sharing.isLive;
   });
+}
+
+} // namespace
+
+bool ignoresOrder(const Update &update, ir::Type type, const Trace &trace) {
+  return update.op != UpdateOp::Compare ||
+         (update.companions.empty() && !update.passesNaN &&
+          (ir::isIntegral(type) ||
+           isMagnitude(update.assignment->as<ir::Assign>()->value, update, trace)));
+}
+
+bool adoptCopies(Root root, const LoopContext &context) {
+  return adopt(context.facts, [&] { return giveCopies(root, context); });
 }
 
 Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopContext &context) {

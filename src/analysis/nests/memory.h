@@ -20,9 +20,12 @@ struct Memory {
   std::vector<Root> locals;
 };
 
-/// Adds a Private sharing for a shaped root, if it needs no value from before the nest, and leaves
-/// none.
-bool adoptPrivate(Root root, const LoopContext &context);
+/// Whether the terms may come in any order, as they do in tiles. That could change the sign of a
+/// zero that a comparison keeps.
+bool ignoresOrder(const Update &update, ir::Type type, const Trace &trace);
+
+/// Adds a Private sharing for a shaped root, if all its names can lead to a copy.
+bool adoptCopies(Root root, const LoopContext &context);
 
 /// Adds the sharings and the tests to the facts, and leaves in `roots` those that are not locals.
 /// An array that each iteration of the outermost loop fills anew is private only if `isParallel`;

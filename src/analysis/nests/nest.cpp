@@ -108,6 +108,27 @@ std::vector<std::pair<Root, std::optional<WebId>>> Nest::usesOf(UnitId id) {
   return result;
 }
 
+std::optional<Mention> Nest::mentionOf(const Use &use) const {
+  const UnitId id = unitOf(use);
+  const Site *site = use.step->site;
+  while (site->parent->procedure == site->procedure &&
+         !llvm::is_contained(unit(id).statements, site->stmt) && site->parent->parent != nullptr)
+    site = site->parent;
+  return use.access->ref != nullptr && use.access->stmt == use.step->site->stmt &&
+                 llvm::is_contained(unit(id).statements, site->stmt)
+             ? std::optional(Mention{id, use.access->ref})
+             : std::nullopt;
+}
+
+std::optional<Poly> Nest::inCoordinates(UnitId id, Poly value) {
+  for (std::size_t level = unit(id).loops.size(); level-- > 0;)
+    if (const Step &step = *skeleton_.loops[unit(id).loops[level]];
+        std::abs(step.stride.constantTerm()) == 1)
+      value = values().substitute(
+          value, {{*step.counter, (coordinate(level) - step.first) * step.stride}});
+  return values().depth(value) == 0 ? std::optional(value) : std::nullopt;
+}
+
 Set Nest::agreeing(std::size_t level) {
   std::vector<Poly> limits;
   for (std::size_t outer = 0; outer < level; ++outer)
@@ -158,12 +179,15 @@ void Nest::addDependences(const Root &root, std::optional<WebId> web) {
     writtenAndRead.emplace(
         id, std::pair(written, touched(id, usesThat(false, uses)).subtract(written).coalesce()));
   }
+  const auto folds = [&](UnitId id) {
+    return folded_.contains(root.uses.front().access) && unit(id).loops.size() > 1;
+  };
   for (const auto &[to, sink] : writtenAndRead) {
     const Set written = primed(sink.first);
     const Set used = written.unite(primed(sink.second));
     for (const auto &[from, source] : writtenAndRead)
       if (const Set both = source.first.intersect(used).unite(source.second.intersect(written));
-          !both.is_empty())
+          !(folds(from) && folds(to)) && !both.is_empty())
         addPairs(from, to, web, whereNonEmpty(both, root, domains_));
   }
 }
@@ -179,7 +203,7 @@ const std::vector<NestDependence> &Nest::dependences() {
       addDependences(skeleton_.webs[id], id);
   for (const auto [from, source] : llvm::enumerate(structure().units))
     for (const auto [to, sink] : llvm::enumerate(structure().units))
-      if (source.drawsRandom && sink.drawsRandom)
+      if ((source.drawsRandom && sink.drawsRandom) || (source.isOrdered && sink.isOrdered))
         addPairs(from, to, std::nullopt, instances(from).intersect(primed(instances(to))));
   return *dependences_;
 }

@@ -59,6 +59,13 @@ public:
   /// see, with the web if that is private.
   std::vector<std::pair<Root, std::optional<WebId>>> usesOf(UnitId id);
 
+  /// Absent if the use is no plain Ref, or lies in a callee of its unit.
+  [[nodiscard]] std::optional<Mention> mentionOf(const Use &use) const;
+  /// A value in one of the unit's steps as a function of its coordinates, if it is one.
+  std::optional<Poly> inCoordinates(UnitId id, Poly value);
+
+  /// The root's uses in inner loops will have no dependences among themselves.
+  void letLoopsFold(const Root &root) { folded_.insert(root.uses.front().access); }
   const std::vector<NestDependence> &dependences();
   /// Where the sink is in a later iteration of the loop at `level`, and in the same of those above.
   Set carriedAt(UnitId id, std::size_t level);
@@ -78,6 +85,8 @@ private:
   std::vector<AtomId> coordinates_;
   std::map<const Step *, UnitId> unitOf_;
   std::map<UnitId, Set> instances_;
+  /// The first access to each such root.
+  std::set<const Access *> folded_;
   std::optional<std::vector<NestDependence>> dependences_;
 };
 

@@ -17,12 +17,13 @@ constexpr double UsualTrips = 500;
 constexpr double UsualShortTrips = 16;
 
 /// Memory that it takes or gives back, or a string that it fills, has no web.
-bool isBeyondTiles(const ir::Stmt &stmt) {
+bool isBeyondTiles(const Step &step) {
+  const ir::Stmt &stmt = *step.site->stmt;
   bool usesHeap = ir::allocatedBy(stmt) != nullptr;
   ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
     usesHeap |= expr->as<ir::Call>() != nullptr && managesHeap(*expr->as<ir::Call>());
   });
-  return usesHeap || stmt.as<ir::Output>() != nullptr;
+  return usesHeap || (stmt.as<ir::Output>() != nullptr && !step.isOrdered);
 }
 
 bool updatesSame(const ir::Stmt &a, const ir::Stmt &b) {
@@ -45,7 +46,7 @@ public:
   }
 
   std::optional<Skeleton> run() {
-    if (llvm::any_of(runs_, [](const auto &run) { return isBeyondTiles(*run.first->stmt); }))
+    if (llvm::any_of(runs_, [](const auto &run) { return isBeyondTiles(*run.second.front()); }))
       return std::nullopt;
     for (std::optional<std::size_t> before; before != closed_.size();) {
       before = closed_.size();
@@ -154,7 +155,7 @@ private:
 
   void findRepeated() {
     working_.clear();
-    drawing_.clear();
+    acting_.clear();
     const auto markUsers = [&](const Root &root) {
       for (const Use &use : root.uses)
         working_.insert(nodeOf(use.step->site));
@@ -165,9 +166,10 @@ private:
         working_.insert(nodeOf(site));
 
     for (const auto &[site, steps] : runs_)
-      if (llvm::any_of(steps, [](const Step *step) { return step->drawsRandom; }))
-        drawing_.insert(nodeOf(site));
-    working_.insert(drawing_.begin(), drawing_.end());
+      if (llvm::any_of(steps,
+                       [](const Step *step) { return step->drawsRandom || step->isOrdered; }))
+        acting_.insert(nodeOf(site));
+    working_.insert(acting_.begin(), acting_.end());
 
     isRepeated_.assign(webs_.size(), true);
     for (bool changed = true; std::exchange(changed, false);)
@@ -274,17 +276,24 @@ private:
         continue;
       // A recurrence on a scalar stays apart, so that it can be split off.
       const bool recurs =
-          drawing_.contains(site) || llvm::any_of(memory_.shared, [&](const Root &root) {
+          acting_.contains(site) || llvm::any_of(memory_.shared, [&](const Root &root) {
             return root.isScalar() && llvm::any_of(root.uses, [&](const Use &use) {
                      return nodeOf(use.step->site) == site;
                    });
           });
+      const bool standsApart =
+          path.size() == 1 && result_.loops.front()->trips == 1 &&
+          (recurs || llvm::any_of(node.webs, [&](WebId id) {
+             return !isRepeated_[id] && webs_[id].scope == result_.loops.front();
+           }));
       const bool continues =
           nodes.size() > 1 && updatesSame(*nodes[nodes.size() - 2].stmt, *site->stmt);
-      if (std::exchange(previous, recurs) != recurs || (!merges && !continues)) {
-        result_.structure.units.push_back({.loops = path});
+      if (std::exchange(previous, recurs) != recurs || standsApart || (!merges && !continues)) {
+        result_.structure.units.push_back({.loops = path, .standsApart = standsApart});
         result_.steps.emplace_back();
       }
+      if (standsApart)
+        previous.reset();
       node.units = {result_.steps.size() - 1};
       Unit &unit = result_.structure.units.back();
       unit.statements.push_back(site->stmt);
@@ -305,6 +314,7 @@ private:
         result_.steps.back().push_back(step);
         unit.weight += repeats * step->operations;
         unit.drawsRandom |= step->drawsRandom;
+        unit.isOrdered |= step->isOrdered;
       }
     for (const Site *inner : site.children)
       addSteps(*inner, repeats, unit);
@@ -328,7 +338,8 @@ private:
   std::set<const Site *> closed_;
   /// The nodes that cannot be repeated.
   std::set<const Site *> working_;
-  std::set<const Site *> drawing_;
+  /// Those that draw random numbers, write output or read the clock.
+  std::set<const Site *> acting_;
   std::vector<RootWeb> webs_;
   std::vector<bool> isRepeated_;
   std::map<const Site *, std::set<WebId>> websOf_;

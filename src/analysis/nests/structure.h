@@ -53,7 +53,14 @@ struct Unit {
   double weight = 0;
   /// It must run in the original order, and on the thread that owns the generator.
   bool drawsRandom = false;
+  /// It writes output or reads the clock, and must keep its order among those that do.
+  bool isOrdered = false;
+  /// It is in no loop but the outermost, and uses a scalar that the nest computes.
+  bool standsApart = false;
 };
+
+/// A Ref in the text of a unit's own statements.
+using Mention = std::pair<UnitId, const ir::Ref *>;
 
 /// Uses of a private variable that pass values only among themselves, in one iteration of `scope`.
 struct Web {

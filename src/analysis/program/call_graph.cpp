@@ -49,7 +49,8 @@ std::optional<std::int64_t> constantOffset(const ir::Ref &ref) {
 
 } // namespace
 
-CallGraph::CallGraph(const ir::Program &program) : program_(program) {
+CallGraph::CallGraph(const ir::Program &program)
+    : program_(program), lowerBounds_(guessLowerBounds(program)) {
   std::set<const ir::Procedure *> seen;
   for (const ir::Procedure &procedure : program.procedures)
     visit(procedure, seen);

@@ -5,6 +5,7 @@
 //   call fill(b, n)              so it cannot overlap anything outside /c/.
 #pragma once
 
+#include "analysis/program/lower_bounds.h"
 #include "analysis/program/points_to.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -66,6 +67,13 @@ public:
   [[nodiscard]] bool mayShareBlock(const ir::Variable &a, const ir::Variable &b,
                                    const ir::Procedure &host) const;
 
+  /// A guess at the lower bound that an array is allocated with.
+  [[nodiscard]] std::int64_t likelyLowerBound(const ir::Variable &array,
+                                              std::size_t dimension) const {
+    const auto found = lowerBounds_.find({array.storage, dimension});
+    return found != lowerBounds_.end() ? found->second : 1;
+  }
+
 private:
   void visit(const ir::Procedure &procedure, std::set<const ir::Procedure *> &seen);
   void findExposed();
@@ -82,6 +90,7 @@ private:
   std::map<const ir::Procedure *, Summary> summaries_;
   std::map<const ir::Storage *, Targets> targets_;
   PointsTo pointsTo_;
+  LowerBounds lowerBounds_;
   bool hasExitHandlers_ = false;
   bool hasMemoryStreams_ = false;
   std::set<const ir::Storage *> written_;

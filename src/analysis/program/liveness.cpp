@@ -24,6 +24,8 @@ bool overwrites(const ir::Stmt &stmt, const ir::Variable &variable) {
   return target && !variable.isArray() && target->as<ir::Ref>()->variable == &variable;
 }
 
+} // namespace
+
 llvm::SmallVector<ir::ExprPtr, 4> evaluated(const ir::Stmt &stmt) {
   if (const auto *opaque = stmt.as<ir::OpaqueStmt>()) {
     llvm::SmallVector<ir::ExprPtr, 4> operands(opaque->reads.begin(), opaque->reads.end());
@@ -39,8 +41,6 @@ llvm::SmallVector<ir::ExprPtr, 4> evaluated(const ir::Stmt &stmt) {
     operands.push_back(assign->value);
   return operands;
 }
-
-} // namespace
 
 std::size_t Liveness::FlowGraph::label(ir::LabelId id) {
   const auto [entry, added] = labels.try_emplace(id, nodes.size());

@@ -17,6 +17,9 @@ struct Stretch {
   llvm::ArrayRef<ir::Stmt> inside;
 };
 
+/// The operands of a statement, without the variables that it only sets.
+llvm::SmallVector<ir::ExprPtr, 4> evaluated(const ir::Stmt &stmt);
+
 class Liveness {
 public:
   /// Where a value can get to before it is overwritten.

@@ -43,6 +43,11 @@ Library classify(const ir::Call &call) {
 
 bool isPointer(const ir::ExprPtr &expr) { return expr->type.kind == ir::TypeKind::Pointer; }
 
+bool leadsSomewhere(const ir::ExprPtr &initial) {
+  const auto *literal = initial->as<ir::IntLiteral>();
+  return isPointer(initial) && (literal == nullptr || literal->value != 0);
+}
+
 Places anyOffset(const Places &places) {
   Places result;
   for (const Target &place : places)
@@ -98,7 +103,7 @@ public:
     for (const ir::Variable *variable : procedure.variables) {
       const ir::Storage &storage = *variable->storage;
       const bool hasPointers =
-          variable->initialUnknown || llvm::any_of(variable->initial, isPointer);
+          variable->initialUnknown || llvm::any_of(variable->initial, leadsSomewhere);
       // A static initializer, which the IR does not show, may hold the address of such a variable.
       const bool mayBeHeld = storage.escapes && (storage.kind == ir::StorageKind::Common ||
                                                  storage.kind == ir::StorageKind::Static);
@@ -122,6 +127,8 @@ public:
   }
 
   void finish() {
+    for (ir::Storage &block : result_.heap)
+      block.escapes = escaped_.contains(&block) || lent_.contains(&block);
     for (const auto &[variable, places] : bases_) {
       Targets &targets = result_.bases[variable];
       for (const Target &place : places)
@@ -141,6 +148,11 @@ private:
     for (const Target &place : places)
       if (place.storage != nullptr)
         changed_ |= escaped_.insert(place.storage).second;
+  }
+
+  void lend(const Places &places) {
+    for (const Target &place : places)
+      lent_.insert(place.storage);
   }
 
   Places load(const Places &cells) {
@@ -211,6 +223,8 @@ private:
         return newBlock(call);
       return call.target->result != nullptr ? load({{call.target->result->storage, 0}}) : Places{};
     }
+    if (call.name != "free" && call.name != "memset")
+      llvm::for_each(arguments, [&](const Places &argument) { lend(argument); });
     arguments.resize(std::max<std::size_t>(arguments.size(), 2));
     switch (classify(call)) {
     case Library::Allocates:
@@ -283,6 +297,8 @@ private:
     for (const ir::ExprPtr &operand : ir::operands(stmt)) {
       if (stmt.as<ir::OpaqueStmt>() != nullptr)
         expose(operand);
+      else if (stmt.as<ir::Output>() != nullptr)
+        lend(valueOf(operand));
       else
         valueOf(operand);
     }
@@ -293,6 +309,8 @@ private:
   std::map<const ir::Storage *, std::map<std::optional<std::int64_t>, Places>> contents_;
   std::map<const ir::Variable *, Places> bases_;
   std::set<const ir::Storage *> escaped_;
+  /// What the library may read during a call.
+  std::set<const ir::Storage *> lent_;
   std::map<const ir::Call *, const ir::Storage *> sites_;
   std::map<const ir::Procedure *, bool> allocators_;
   bool changed_ = false;

@@ -14,7 +14,7 @@
 namespace quern::analysis {
 
 /// A place in a block that is not borrowed. The offset is absent if it is not a constant. A block
-/// on the heap has Pointee storage.
+/// on the heap has Pointee storage, which escapes if code outside the IR may read it.
 struct Target {
   const ir::Storage *storage = nullptr;
   std::optional<std::int64_t> offset;

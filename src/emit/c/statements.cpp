@@ -3,6 +3,7 @@
 #include "emit/c/calls.h"
 #include "emit/c/places.h"
 #include "ir/build.h"
+#include "ir/lanes.h"
 #include "ir/variables.h"
 #include "ir/walk.h"
 
@@ -173,6 +174,8 @@ private:
     const std::string start = assignment(index, node.lower);
     if (node.lanes > 0)
       announceLanes(node);
+    else if (node.lanes == AnyLanes)
+      out_.pragma("GCC ivdep");
     out_.open("for (" + start + "; " + text(test) + "; " + advance(index, step) + ")");
     print(node.body);
     out_.close();

@@ -177,6 +177,9 @@ private:
 
   std::string write(const Output &node) {
     const bool reads = node.routine == ReadsString;
+    if (readsClock(node))
+      return "call " + scope.intrinsic(node.routine) + "(" +
+             printList(node.items, Need::Kind, scope) + ")";
     if (!node.routine.empty() && !reads)
       return "call " + scope.intrinsic(node.routine) + "(" + (node.unit ? value(node.unit) : "") +
              ")";

@@ -5,6 +5,7 @@
 #include "frontend/fortran/structures.h"
 #include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
+#include "ir/transfers.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -275,12 +276,26 @@ void Expressions::callSubroutine(const Syntax &syntax) {
   const auto argument = [&] {
     return syntax.operands.empty() ? nullptr : bound(syntax.operands.front());
   };
-  if (intrinsic == "exit" || intrinsic == "abort")
+  const auto isVariable = [&](const Syntax &operand) {
+    constexpr std::array Keywords{"count", "count_rate", "count_max"};
+    const std::size_t position = &operand - syntax.operands.data();
+    const bool isInPlace = operand.keyword.empty() || operand.keyword == "time" ||
+                           (position < Keywords.size() && operand.keyword == Keywords.at(position));
+    return operand.kind == Syntax::Kind::Designator && isInPlace && operand.rank == 0;
+  };
+  if (ir::Output clock{.routine = intrinsic};
+      ir::readsClock(clock) && llvm::all_of(syntax.operands, isVariable)) {
+    for (const Syntax &operand : syntax.operands)
+      if (clock.items.emplace_back(value(operand))->as<ir::Ref>() == nullptr)
+        throw Unmodelled{"a call of the intrinsic " + intrinsic};
+    code_.emit(std::move(clock));
+  } else if (intrinsic == "exit" || intrinsic == "abort") {
     code_.emit(ir::Stop{argument(), false, intrinsic});
-  else if (intrinsic == "flush")
+  } else if (intrinsic == "flush") {
     code_.emit(ir::Output{argument(), nullptr, {}, intrinsic});
-  else
+  } else {
     code_.emit(ir::CallStmt{call(syntax, std::nullopt)});
+  }
 }
 
 Callee Expressions::calleeIn(const Syntax &call) {

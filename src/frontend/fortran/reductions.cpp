@@ -151,12 +151,23 @@ private:
       return term->as<ir::Ref>() != nullptr ? term : outer_.snapshot(term);
     };
     set(isMax ? least : huge);
+    bool isMagnitude = false;
     forEachTerm([&](const ExprPtr &term) {
+      isMagnitude = term->as<ir::Intrinsic>() && term->as<ir::Intrinsic>()->op == IntrinsicOp::Abs;
       const ExprPtr value = once(term);
       setIf(ir::binary(beats, value, result_), value);
     });
     // If no term beat the start, the result is an infinity or a NaN unless there are no terms.
     const ExprPtr isStart = ir::binary(BinaryOp::Equal, result_, isMax ? least : huge);
+    if (isMax && isMagnitude && !terms_.mask.at) {
+      // Only a NaN fails to beat it, so the terms need not be read again.
+      ExprPtr areNaN = isStart;
+      for (const ExprPtr &extent : terms_.values.extents)
+        areNaN = ir::binary(BinaryOp::And, areNaN,
+                            ir::binary(BinaryOp::Greater, extent, ir::integer(0, extent->type)));
+      setIf(areNaN, ir::make(type_, ir::Intrinsic{IntrinsicOp::Other, "sqrt", {result_}}));
+      return;
+    }
     code_.emit(ir::If{isStart, code_.nested([&] {
                         const ExprPtr isFirst = outer_.snapshot(ir::logical(true));
                         const ExprPtr isNaN = ir::binary(BinaryOp::NotEqual, result_, result_);

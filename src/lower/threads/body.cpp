@@ -1,5 +1,6 @@
 #include "lower/threads/body.h"
 
+#include "ir/walk.h"
 #include "lower/tasks/tasks.h"
 #include "lower/threads/reductions.h"
 #include "lower/tiles/phases.h"
@@ -102,8 +103,12 @@ Chunked makeBody(const Job &job, Launcher &launcher) {
   Copier copier(job);
   const ir::Block code = job.isTiled() ? writeTile(chunk) : chunkLoop(chunk, copier);
   result.replay = copier.replay();
-  if (job.isTiled())
+  if (job.isTiled()) {
     result.phases = describePhases(*job.plan.tiling, launcher);
+    result.regroups |= llvm::any_of(job.plan.tiling->folds, [](const analysis::Fold &fold) {
+      return fold.update.op != analysis::UpdateOp::Compare && !ir::isIntegral(fold.variable->type);
+    });
+  }
   if (!lastValues.empty())
     chunk.epilogue.push_back(ir::when(ir::binary(BinaryOp::Equal, ir::ref(chunk.last),
                                                  chunk.before("final", job.facts.trips - 1)),

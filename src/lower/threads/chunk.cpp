@@ -134,6 +134,14 @@ const ir::Variable *Chunk::buffer(const std::string &name, ir::Type type,
   return dummy(name, type, std::move(shape));
 }
 
+const ir::Variable *Chunk::view(const std::string &name, ir::Type type,
+                                std::vector<ir::Dimension> shape, const ir::Variable &original,
+                                runtime::Sharing sharing, const analysis::Poly &offset,
+                                const analysis::Poly &bytes) {
+  launcher.pass(&original, sharing, offset, bytes);
+  return dummy(name, type, std::move(shape));
+}
+
 void Chunk::adopt(const ir::Variable &own) { names_[{own.storage, own.offset}] = &own; }
 
 const ir::Variable *Chunk::terms(const std::string &name, ir::Type type) {

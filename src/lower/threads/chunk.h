@@ -27,6 +27,10 @@ public:
   const ir::Variable *buffer(const std::string &name, ir::Type type,
                              std::vector<ir::Dimension> shape, runtime::Sharing sharing,
                              const analysis::Poly &bytes);
+  /// A dummy for what the runtime makes of a variable of the launcher's or of the user's.
+  const ir::Variable *view(const std::string &name, ir::Type type, std::vector<ir::Dimension> shape,
+                           const ir::Variable &original, runtime::Sharing sharing,
+                           const analysis::Poly &offset, const analysis::Poly &bytes);
   /// Lets copies of callees name one of its own variables.
   void adopt(const ir::Variable &own);
   [[nodiscard]] const ir::Variable *local(const std::string &name, ir::Type type) const;

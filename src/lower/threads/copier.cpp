@@ -121,6 +121,9 @@ ir::ExprPtr Copier::callCopy(const ir::ExprPtr &call, Body body, Scope &scope) {
 }
 
 ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
+  if (const auto *ref = expr->as<ir::Ref>(); ref != nullptr && replacement)
+    if (ir::ExprPtr other = replacement(*ref, scope))
+      return other;
   if (const auto *ref = expr->as<ir::Ref>(); ref != nullptr && job_.facts.readsTables)
     if (const ir::ExprPtr general = ir::inTables(*ref))
       return copy(general, scope);

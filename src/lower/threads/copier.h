@@ -38,6 +38,9 @@ public:
   /// What writes out the output that the copies keep. Null if they keep none.
   [[nodiscard]] const ir::Procedure *replay() const { return journal_.replay(); }
 
+  /// If set, gives what takes the place of a Ref of the user's, or null.
+  std::function<ir::ExprPtr(const ir::Ref &, Scope &)> replacement;
+
 private:
   struct Clone {
     const ir::Procedure *procedure = nullptr;

@@ -14,48 +14,6 @@ using analysis::UpdateOp;
 using ir::BinaryOp;
 using ir::IntrinsicOp;
 
-/// What folds into anything without changing it. Null where a chunk starts from the original.
-ir::ExprPtr identity(UpdateOp op, ir::Type type) {
-  switch (op) {
-  case UpdateOp::Sum:
-    if (type.kind == ir::TypeKind::Real)
-      return ir::unary(ir::UnaryOp::Negate, ir::real(0, type));
-    [[fallthrough]];
-  case UpdateOp::BitOr:
-  case UpdateOp::BitXor:
-    return ir::convert(ir::integer(0), type);
-  case UpdateOp::Product:
-    return ir::convert(ir::integer(1), type);
-  case UpdateOp::BitAnd:
-    return ir::convert(ir::integer(-1), type);
-  case UpdateOp::And:
-  case UpdateOp::Or:
-    return ir::integer(op == UpdateOp::And ? 1 : 0, type);
-  default:
-    return nullptr;
-  }
-}
-
-/// Folds `part` into `total`. `together` runs if a comparison finds `part` better.
-ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir::ExprPtr &part,
-              ir::Block together = {}) {
-  static const std::map<UpdateOp, BinaryOp> operators{{UpdateOp::Sum, BinaryOp::Add},
-                                                      {UpdateOp::Product, BinaryOp::Multiply},
-                                                      {UpdateOp::And, BinaryOp::And},
-                                                      {UpdateOp::Or, BinaryOp::Or}};
-  static const std::map<UpdateOp, IntrinsicOp> functions{{UpdateOp::Min, IntrinsicOp::Min},
-                                                         {UpdateOp::Max, IntrinsicOp::Max},
-                                                         {UpdateOp::BitAnd, IntrinsicOp::BitAnd},
-                                                         {UpdateOp::BitOr, IntrinsicOp::BitOr},
-                                                         {UpdateOp::BitXor, IntrinsicOp::BitXor}};
-  if (operators.contains(update.op))
-    return ir::assign(total, ir::binary(operators.at(update.op), total, part));
-  if (functions.contains(update.op))
-    return ir::assign(total, ir::intrinsic(functions.at(update.op), {total, part}));
-  together.push_back(ir::assign(total, part));
-  return ir::when(ir::binary(update.comparison, part, total), std::move(together));
-}
-
 /// A logical that starts false in each chunk, and what the merge sees of it.
 struct Flag {
   ir::ExprPtr own;
@@ -221,6 +179,46 @@ ir::ExprPtr replaceTerms(const ir::ExprPtr &value, const ir::Variable *target,
 }
 
 } // namespace
+
+ir::ExprPtr identity(UpdateOp op, ir::Type type) {
+  switch (op) {
+  case UpdateOp::Sum:
+    if (type.kind == ir::TypeKind::Real)
+      return ir::unary(ir::UnaryOp::Negate, ir::real(0, type));
+    [[fallthrough]];
+  case UpdateOp::BitOr:
+  case UpdateOp::BitXor:
+    return ir::convert(ir::integer(0), type);
+  case UpdateOp::Product:
+    return ir::convert(ir::integer(1), type);
+  case UpdateOp::BitAnd:
+    return ir::convert(ir::integer(-1), type);
+  case UpdateOp::And:
+  case UpdateOp::Or:
+    return ir::integer(op == UpdateOp::And ? 1 : 0, type);
+  default:
+    return nullptr;
+  }
+}
+
+ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir::ExprPtr &part,
+              ir::Block together) {
+  static const std::map<UpdateOp, BinaryOp> operators{{UpdateOp::Sum, BinaryOp::Add},
+                                                      {UpdateOp::Product, BinaryOp::Multiply},
+                                                      {UpdateOp::And, BinaryOp::And},
+                                                      {UpdateOp::Or, BinaryOp::Or}};
+  static const std::map<UpdateOp, IntrinsicOp> functions{{UpdateOp::Min, IntrinsicOp::Min},
+                                                         {UpdateOp::Max, IntrinsicOp::Max},
+                                                         {UpdateOp::BitAnd, IntrinsicOp::BitAnd},
+                                                         {UpdateOp::BitOr, IntrinsicOp::BitOr},
+                                                         {UpdateOp::BitXor, IntrinsicOp::BitXor}};
+  if (operators.contains(update.op))
+    return ir::assign(total, ir::binary(operators.at(update.op), total, part));
+  if (functions.contains(update.op))
+    return ir::assign(total, ir::intrinsic(functions.at(update.op), {total, part}));
+  together.push_back(ir::assign(total, part));
+  return ir::when(ir::binary(update.comparison, part, total), std::move(together));
+}
 
 void addMerged(const Sharing &sharing, Chunk &chunk) {
   (sharing.isScalar ? addScalar : addArray)(sharing, chunk);

@@ -5,6 +5,13 @@
 
 namespace quern::lower {
 
+/// What folds into anything without changing it. Null where a chunk starts from the original.
+ir::ExprPtr identity(analysis::UpdateOp op, ir::Type type);
+
+/// Folds `part` into `total`. `together` runs if a comparison finds `part` better.
+ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir::ExprPtr &part,
+              ir::Block together = {});
+
 /// For the roles Reduction, with its companions, and LastAssigned.
 void addMerged(const analysis::Sharing &sharing, Chunk &chunk);
 

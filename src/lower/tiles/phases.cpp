@@ -1,5 +1,6 @@
 #include "lower/tiles/phases.h"
 
+#include "lower/tiles/chains.h"
 #include "lower/tiles/registers.h"
 #include "lower/tiles/skeleton.h"
 
@@ -33,9 +34,14 @@ void expand(const plan::Expansion &expansion, NestWriter &writer) {
     subscripts.push_back(ir::ref(chunk.variable(*structure.loops[loop].index())));
     bytes = bytes * count;
   }
-  writer.cells[expansion.web] =
-      ir::ref(chunk.buffer(name, web.variable->type, shape, runtime::Sharing::Temporary, bytes),
-              subscripts);
+  if (shape.empty()) {
+    shape = fromZero({1});
+    subscripts = {integer(0)};
+  }
+  const ir::Variable *buffer =
+      chunk.buffer(name, web.variable->type, shape, runtime::Sharing::Temporary, bytes);
+  chunk.adopt(*buffer);
+  writer.cells[expansion.web] = ir::ref(buffer, subscripts);
 }
 
 ir::Block slice(const plan::TileAxis &axis, ir::Block body, NestWriter &writer) {
@@ -85,7 +91,8 @@ ir::Block writePhase(const plan::Phase &phase, const ir::ExprPtr &lower, const i
                             writer.logical(hasMoreBlocks, {}, chunk)),
                  {ir::assign(answer, integer(-1)), ir::statement(ir::Return{})}));
   }
-  ir::Block skeleton = writeSkeleton(phase, lower, upper, writer);
+  const auto write = [&] { return writeSkeleton(phase, lower, upper, writer); };
+  ir::Block skeleton = phase.seams ? writeChain(write, writer) : write();
   llvm::append_range(code, phase.axes.empty() || phase.axes.back().run == 0
                                ? skeleton
                                : slice(phase.axes.back(), skeleton, writer));

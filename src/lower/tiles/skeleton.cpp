@@ -1,5 +1,6 @@
 #include "lower/tiles/skeleton.h"
 
+#include "ir/lanes.h"
 #include "ir/walk.h"
 
 namespace quern::lower {
@@ -78,11 +79,25 @@ private:
                       ir::If{writer_.copy(node.stmt->as<ir::If>()->condition, node.webs, scope),
                              write(node.body, axes, scope, strip),
                              write(node.otherwise, axes, scope, strip)}});
-    } else {
+    } else if (isNeeded(node)) {
       const auto body = [&](Scope &callee) { return write(node.body, axes, callee, nullptr); };
       into.push_back({node.stmt->location, ir::CallStmt{writer_.copier.callCopy(
                                                node.stmt->as<ir::CallStmt>()->call, body, scope)}});
     }
+  }
+
+  /// Whether a call has work in the phase, or sets a scalar that outlives it.
+  [[nodiscard]] bool isNeeded(const Node &call) const {
+    bool needed = llvm::any_of(call.units, [&](auto id) { return phase_.units.contains(id); });
+    std::set<const ir::Procedure *> callees;
+    forEachNode(call, [&](const Node &node) {
+      if (node.kind == NodeKind::Call)
+        callees.insert(node.stmt->as<ir::CallStmt>()->call->as<ir::Call>()->target);
+      for (const analysis::WebId web : node.webs)
+        needed |= node.kind == NodeKind::Repeated &&
+                  !callees.contains(writer_.tiling.structure.webs[web].variable->storage->owner);
+    });
+    return needed;
   }
 
   Poly isWithin(const Poly &position, const plan::TileAxis &axis) {
@@ -186,15 +201,16 @@ private:
     ir::Block body = write(node.body, left, scope, strip);
     path_.pop_back();
 
+    const int lanes = strip == nullptr && phase_.vectorLoops.contains(node.loop) ? ir::AnyLanes : 0;
     // Bounds that leave no iterations need not fit the index.
     const ir::Variable *index = scope.variable(*node.stmt->as<ir::Loop>()->index);
-    code.push_back(
-        ir::when(ir::binary(step > 0 ? BinaryOp::LessEqual : BinaryOp::GreaterEqual, bounds.first,
-                            bounds.last),
-                 {{node.stmt->location,
-                   ir::Loop{index, ir::convert(bounds.first, index->type),
-                            ir::convert(bounds.last, index->type), ir::integer(step, index->type),
-                            std::move(body), std::nullopt, node.stmt->as<ir::Loop>()->retests}}}));
+    code.push_back(ir::when(
+        ir::binary(step > 0 ? BinaryOp::LessEqual : BinaryOp::GreaterEqual, bounds.first,
+                   bounds.last),
+        {{node.stmt->location,
+          ir::Loop{index, ir::convert(bounds.first, index->type),
+                   ir::convert(bounds.last, index->type), ir::integer(step, index->type),
+                   std::move(body), std::nullopt, node.stmt->as<ir::Loop>()->retests, lanes}}}));
     writeIf(runs, std::move(code), scope, into);
   }
 

@@ -21,6 +21,10 @@ void NestWriter::define(analysis::AtomId atom, const ir::Variable &variable) {
   atoms_[atom] = ir::ref(&variable);
 }
 
+ir::ExprPtr NestWriter::adapt(const ir::ExprPtr &expr, Scope &scope) {
+  return rename(expr, [&](const ir::Variable &own) { return scope.variable(own); });
+}
+
 Formulas NestWriter::formulas(const Path &path, Scope &scope) {
   return {values, [this, &path, &scope](analysis::AtomId id) {
             if (const auto level = llvm::find(tiling.coordinates, id);
@@ -34,7 +38,7 @@ Formulas NestWriter::formulas(const Path &path, Scope &scope) {
               if (const auto *passed = atoms_[id]->as<ir::Ref>())
                 chunk.adopt(*passed->variable);
             }
-            return rename(atoms_[id], [&](const ir::Variable &own) { return scope.variable(own); });
+            return adapt(atoms_[id], scope);
           }};
 }
 
@@ -52,7 +56,9 @@ ir::ExprPtr NestWriter::withCells(const ir::ExprPtr &expr, const std::set<analys
     for (const auto &[web, cell] : cells)
       if (webs.contains(web) &&
           ref->variable == scope.variable(*tiling.structure.webs[web].variable))
-        return cell;
+        return tiling.structure.webs[web].scope == 0 && chunk.job.plan.isSequence()
+                   ? adapt(cell, scope)
+                   : cell;
   return ir::mapOperands(expr,
                          [&](const ir::ExprPtr &part) { return withCells(part, webs, scope); });
 }
@@ -63,7 +69,13 @@ ir::ExprPtr NestWriter::copy(const ir::ExprPtr &expr, const std::set<analysis::W
 }
 
 void NestWriter::copy(const analysis::Node &node, Scope &scope, ir::Block &into) {
+  copier.replacement = [&](const ir::Ref &ref, Scope &inner) {
+    const auto found =
+        node.units.empty() ? replacements.end() : replacements.find({*node.units.begin(), &ref});
+    return found != replacements.end() ? found->second(inner) : nullptr;
+  };
   ir::Block copied = copier.copy(*node.stmt, false, scope);
+  copier.replacement = nullptr;
   // A node may be copied more than once, and its jumps stay inside it.
   std::map<ir::LabelId, ir::LabelId> labels;
   const auto renumber = [&](ir::LabelId &label) {

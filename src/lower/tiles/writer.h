@@ -21,6 +21,8 @@ public:
   /// Copies of the user's code, with its cell in the place of each of `webs` that has one.
   ir::ExprPtr copy(const ir::ExprPtr &expr, const std::set<analysis::WebId> &webs, Scope &scope);
   void copy(const analysis::Node &node, Scope &scope, ir::Block &into);
+  /// An expression of the chunk's adopted variables, in the names of `scope`.
+  static ir::ExprPtr adapt(const ir::ExprPtr &expr, Scope &scope);
 
   /// Assigns the value to a new local, and returns that.
   ir::ExprPtr keep(const std::string &name, const ir::ExprPtr &value, ir::Block &into) const;
@@ -31,6 +33,8 @@ public:
   Copier copier;
   /// The array elements that stand for scalars.
   std::map<analysis::WebId, ir::ExprPtr> cells;
+  /// What takes the place of some Refs.
+  std::map<analysis::Mention, std::function<ir::ExprPtr(Scope &)>> replacements;
 
 private:
   Formulas formulas(const Path &path, Scope &scope);

@@ -13,13 +13,17 @@ namespace {
 constexpr double LeastChainedShare = 0.97;
 constexpr std::int64_t LeastRowsPerSeam = 12;
 
+/// Tiles that cut across the lines of their arrays are this wide, since they span all the lines.
+constexpr std::int64_t NarrowestStrip = 16;
+
 /// The axes are the outermost loop, the two directions and the stages.
-std::optional<Phase> makeChain(PhaseMaker &maker, const analysis::Chain &chain) {
-  const UnitId lead = maker.all.front();
+std::optional<Phase> makeChain(PhaseMaker &maker, const Units &units,
+                               const analysis::Chain &chain) {
+  const UnitId lead = units.front();
   analysis::Positions steps;
-  for (const UnitId id : maker.all)
+  for (const UnitId id : units)
     steps[id] = maker.nest.coordinate(0) * (maker.structure.loops.front().step > 0 ? 1 : -1);
-  Phase phase{.units = {maker.all.begin(), maker.all.end()},
+  Phase phase{.units = {units.begin(), units.end()},
               .streams = true,
               .seams = Seams{chain.seam, chain.ends}};
   for (const analysis::Positions &positions : {steps, chain.rising, chain.falling, chain.stages}) {
@@ -30,16 +34,66 @@ std::optional<Phase> makeChain(PhaseMaker &maker, const analysis::Chain &chain) 
   }
   TileAxis &rising = phase.axes[1];
   if (maker.cutsRuns(rising, lead)) {
-    rising.least = ShortRun;
+    rising.isContiguous = maker.levelOf(rising.positions, lead) > 1;
+    rising.least = rising.isContiguous ? NarrowestStrip : ShortRun;
     rising.grain = ShortestStrip;
   }
-  for (const UnitId id : maker.all) {
+  for (const UnitId id : units) {
     rising.positions.try_emplace(id, rising.last + steps[id] * rising.skew);
     phase.axes[2].positions.try_emplace(id, 0);
   }
   if (chain.ends == 0)
     phase.axes.pop_back();
   return phase;
+}
+
+/// Puts the chain between phases for what runs aside.
+Tiling surround(PhaseMaker &maker, Phase chain, const analysis::Asides &asides) {
+  std::vector<Phase> phases{
+      {.units = asides.before, .share = 0}, std::move(chain), {.units = asides.after, .share = 0}};
+  std::erase_if(phases, [](const Phase &phase) { return phase.units.empty(); });
+  Tiling tiling = maker.makeTiling(std::move(phases));
+  tiling.folds = asides.folds;
+  for (const WebId web : asides.passed)
+    tiling.expansions.push_back({web});
+  return tiling;
+}
+
+std::optional<Tiling> chainAlong(std::size_t level, PhaseMaker &maker, const Units &units,
+                                 const analysis::Asides *asides, const Poly &bytes) {
+  const auto found = findChain(maker.nest, units, level);
+  auto phase =
+      found && maker.shareOf(llvm::to_vector_of<UnitId>(llvm::make_first_range(found->rising))) >=
+                   (maker.isForced ? 0 : LeastChainedShare)
+          ? makeChain(maker, units, *found)
+          : std::nullopt;
+  if (!phase)
+    return std::nullopt;
+  analysis::Contraction contraction;
+  if (asides != nullptr)
+    contraction = contractArrays(maker.nest, *found, *asides);
+  phase->bytes = bytes;
+  phase->seams->halo = contraction.halo;
+  maker.addInterchanges(*phase);
+  // Fortran's compiler knows that different names are apart.
+  if (maker.source.language == ir::Language::C)
+    phase->vectorLoops = findVectorLoops(maker.nest);
+  const TileAxis rising = phase->axes[1];
+  Tiling tiling = surround(maker, std::move(*phase), asides ? *asides : analysis::Asides{});
+  // An array that stays as it is comes from memory in short pieces, which is slow.
+  if (rising.isContiguous)
+    maker.require(contraction.count * 2, countArrays(maker.nest, units) + 1, tiling);
+  maker.require(bytes, 2 * maker.target.secondCache, tiling);
+  maker.require(rising.last - rising.first + 1,
+                LeastRowsPerSeam * (found->seam + found->ends + contraction.halo + rising.least),
+                tiling);
+  if (llvm::is_contained(tiling.conditions, Poly(0)))
+    return std::nullopt;
+  maker.nest.context().require({analysis::TestKind::Guess, found->holds});
+  tiling.windows = std::move(contraction.windows);
+  llvm::append_range(maker.nest.context().facts.sharings, contraction.sharings);
+  llvm::append_range(maker.nest.context().facts.tests, contraction.tests);
+  return tiling;
 }
 
 } // namespace
@@ -51,32 +105,18 @@ Restructuring tileAsChain(PhaseMaker &maker, bool isSequence) {
   const std::int64_t leastBytes = 2 * maker.target.secondCache;
   const bool gainsNothing =
       !reuses || (!maker.isForced && bytes.constant().value_or(leastBytes) < leastBytes);
-  if (gainsNothing || (!maker.isForced && maker.facts.cost.uneven) ||
-      llvm::any_of(maker.all, [&](UnitId id) {
+  if (gainsNothing || (!maker.isForced && maker.facts.cost.uneven))
+    return {.linesUp = gainsNothing};
+  const auto asides = isSequence ? findAsides(maker.nest) : std::nullopt;
+  if ((isSequence && !asides) || llvm::any_of(maker.all, [&](UnitId id) {
         return maker.nest.unit(id).drawsRandom || maker.hasInnerRegisterTile(id);
       }))
-    return {.linesUp = gainsNothing};
-  for (std::size_t level = 1; level < maker.nest.unit(lead).loops.size(); ++level) {
-    const auto found = findChain(maker.nest, lead, level);
-    auto phase =
-        found && maker.shareOf(llvm::to_vector_of<UnitId>(llvm::make_first_range(found->rising))) >=
-                     (maker.isForced ? 0 : LeastChainedShare)
-            ? makeChain(maker, *found)
-            : std::nullopt;
-    if (!phase)
-      continue;
-    phase->bytes = bytes;
-    if (isSequence)
-      phase->seams->halo = contractArrays(maker.nest, *found);
-    maker.addInterchanges(*phase);
-    Tiling tiling = maker.makeTiling({*phase});
-    const TileAxis &rising = phase->axes[1];
-    maker.require(bytes, leastBytes, tiling);
-    maker.require(
-        rising.last - rising.first + 1,
-        LeastRowsPerSeam * (found->seam + found->ends + phase->seams->halo + rising.least), tiling);
-    return {std::move(tiling)};
-  }
+    return {};
+  Units units = maker.all;
+  std::erase_if(units, [&](UnitId id) { return asides && asides->contains(id); });
+  for (std::size_t level = 1; level < maker.nest.unit(lead).loops.size(); ++level)
+    if (auto tiling = chainAlong(level, maker, units, asides ? &*asides : nullptr, bytes))
+      return {std::move(tiling)};
   return {};
 }
 

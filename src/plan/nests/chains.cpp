@@ -1,5 +1,6 @@
 #include "plan/nests/chains.h"
 
+#include "analysis/program/clocks.h"
 #include "ir/walk.h"
 #include "plan/nests/versions.h"
 #include "plan/sequences.h"
@@ -12,6 +13,75 @@ namespace {
 /// Longer code, with its calls inlined, is studied in halves.
 constexpr std::int64_t LongestStudied = 400;
 
+/// A copy with a branch in the place of each `if (c) goto` to a label further on.
+ir::Block withoutSkips(Code code) {
+  ir::Block result;
+  for (; !code.empty(); code = code.drop_front()) {
+    const auto *branch = std::get_if<ir::If>(&result.emplace_back(code.front()).node);
+    const auto *jump = branch != nullptr && branch->otherwise.empty() && branch->then.size() == 1
+                           ? branch->then.front().as<ir::Goto>()
+                           : nullptr;
+    const Code skipped = code.drop_front().take_until([&](const ir::Stmt &stmt) {
+      return jump == nullptr || (stmt.as<ir::Label>() && stmt.as<ir::Label>()->id == jump->target);
+    });
+    if (jump != nullptr && skipped.size() + 1 < code.size()) {
+      result.back().node = ir::If{branch->condition, {}, withoutSkips(skipped)};
+      code = code.drop_front(skipped.size());
+    }
+  }
+  return result;
+}
+
+std::vector<ir::LabelId> jumpsOf(const ir::Stmt &stmt) {
+  if (const auto *opaque = stmt.as<ir::OpaqueStmt>())
+    return opaque->jumps;
+  return stmt.as<ir::Goto>() != nullptr ? std::vector{stmt.as<ir::Goto>()->target}
+                                        : std::vector<ir::LabelId>{};
+}
+
+/// The labels that a jump from further on leads to.
+std::set<ir::LabelId> findHeads(Code block) {
+  std::set<ir::LabelId> passed;
+  std::set<ir::LabelId> heads;
+  ir::forEachStmt(block, [&](const ir::Stmt &stmt) {
+    if (const auto *label = stmt.as<ir::Label>())
+      passed.insert(label->id);
+    for (const ir::LabelId target : jumpsOf(stmt))
+      if (passed.contains(target))
+        heads.insert(target);
+  });
+  return heads;
+}
+
+/// Whether a jump from elsewhere in `body` leads into `code`.
+bool isEntered(Code code, Code body) {
+  std::set<ir::LabelId> labels;
+  std::set<const ir::Stmt *> own;
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+    own.insert(&stmt);
+    if (const auto *label = stmt.as<ir::Label>())
+      labels.insert(label->id);
+  });
+  bool found = false;
+  ir::forEachStmt(labels.empty() ? Code() : body, [&](const ir::Stmt &stmt) {
+    found |= !own.contains(&stmt) &&
+             llvm::any_of(jumpsOf(stmt), [&](ir::LabelId id) { return labels.contains(id); });
+  });
+  return found;
+}
+
+/// Whether `code` has a jump to one of the statements after it.
+bool skipsInto(Code code, Code after) {
+  bool found = false;
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+    if (const auto *jump = stmt.as<ir::Goto>())
+      found |= llvm::any_of(after, [&](const ir::Stmt &other) {
+        return other.as<ir::Label>() != nullptr && other.as<ir::Label>()->id == jump->target;
+      });
+  });
+  return found;
+}
+
 class ChainFinder {
 public:
   ChainFinder(const ir::Procedure &host, double minWork, analysis::Analysis &analysis,
@@ -19,53 +89,92 @@ public:
       : host_(host), minWork_(minWork), analysis_(analysis), terms_(terms) {}
 
   std::vector<LoopPlan> run(Code block) {
-    for (const Statements &statements : findRuns(block, isPlain))
+    // A C statement that has no span may declare something that a jump cannot pass.
+    const bool bridges = host_.source->language == ir::Language::Fortran;
+    // No chain can span the head of a loop of jumps.
+    const std::set<ir::LabelId> heads = findHeads(block);
+    const auto isHead = [&](const ir::Stmt &stmt) {
+      return stmt.as<ir::Label>() != nullptr && heads.contains(stmt.as<ir::Label>()->id);
+    };
+    const auto joins = [&](Code code) { return isPlain(code) && llvm::none_of(code, isHead); };
+    for (const Statements &statements : findRuns(block, joins, bridges))
       search(statements);
     return std::move(plans_);
   }
 
 private:
-  /// Whether control goes straight through it, and it is not sure to have effects.
+  /// Whether it is not sure to have effects that a chain cannot keep in order, or to leave.
   static bool isPlain(Code statement) {
-    bool plain =
-        declaredBy(statement.front()).empty() && llvm::all_of(statement, [](const ir::Stmt &stmt) {
-          const auto *call = stmt.as<ir::CallStmt>();
-          return stmt.as<ir::Assign>() || stmt.as<ir::Loop>() || stmt.as<ir::If>() ||
-                 (call != nullptr && call->call->as<ir::Call>() != nullptr &&
-                  analysis::isKnown(*call->call->as<ir::Call>()));
-        });
-    ir::forEachStmt(statement, [&](const ir::Stmt &stmt) {
-      plain &= !stmt.as<ir::Goto>() && !stmt.as<ir::Return>() && !stmt.as<ir::Label>();
+    return llvm::all_of(statement, [](const ir::Stmt &stmt) {
+      if (const auto *alone = stmt.as<ir::CallStmt>()) {
+        const auto *call = alone->call->as<ir::Call>();
+        return call != nullptr && (analysis::isKnown(*call) || analysis::readsClock(*call));
+      }
+      return stmt.as<ir::Assign>() || stmt.as<ir::Loop>() || stmt.as<ir::If>() ||
+             stmt.as<ir::Output>() || stmt.as<ir::Label>();
     });
-    return plain;
   }
 
-  bool hasLoop(Code code) {
-    return llvm::any_of(code, [&](const ir::Stmt &stmt) {
+  /// How deep its loops go, with those of its callees.
+  int depthOf(Code code) {
+    int deepest = 0;
+    for (const ir::Stmt &stmt : code) {
       const auto *statement = stmt.as<ir::CallStmt>();
       const auto *call = statement != nullptr ? statement->call->as<ir::Call>() : nullptr;
-      if (call != nullptr && analysis::isKnown(*call) && loops_.try_emplace(call->target).second)
-        loops_[call->target] = hasLoop(call->target->body);
-      return stmt.as<ir::Loop>() != nullptr || (call != nullptr && loops_[call->target]) ||
-             llvm::any_of(ir::blocks(stmt),
-                          [&](const ir::Block *inner) { return hasLoop(*inner); });
-    });
+      if (call != nullptr && analysis::isKnown(*call)) {
+        if (depths_.try_emplace(call->target).second)
+          depths_[call->target] = depthOf(call->target->body);
+        deepest = std::max(deepest, depths_[call->target]);
+      }
+      for (const ir::Block *inner : ir::blocks(stmt))
+        deepest = std::max(deepest, depthOf(*inner) + (stmt.as<ir::Loop>() != nullptr ? 1 : 0));
+    }
+    return deepest;
   }
 
-  /// Tries them all. Otherwise it cuts them where two neighbours do not line up, or else in half.
+  /// Tries them all. Otherwise it cuts them where two neighbouring sweeps do not line up.
   void search(llvm::ArrayRef<Code> statements) {
+    end_ = statements.back().end();
     std::vector<Code> loops;
-    llvm::copy_if(statements, std::back_inserter(loops),
-                  [&](Code statement) { return hasLoop(statement); });
+    llvm::copy_if(statements, std::back_inserter(loops), [&](Code statement) {
+      return statement.front().span && declaredBy(statement.front()).empty() &&
+             depthOf(statement) > 0;
+    });
     if (loops.size() < 2 || adopt(loops))
       return;
-    llvm::ArrayRef<Code> rest = loops;
-    for (std::size_t length = 1; length <= rest.size() && loops.size() > 2; ++length) {
-      if (length < rest.size() && linesUp(rest.slice(length - 1, 2)))
+    // A single loop among nests is likely to set the boundary of the one before it.
+    for (const llvm::ArrayRef<Code> part : cut(loops, 2))
+      if (!adoptMost(part))
+        for (const llvm::ArrayRef<Code> smaller : cut(part, 1))
+          if (!adoptMost(smaller))
+            adoptParts(smaller);
+  }
+
+  /// A sweep has loops at least `depth` deep.
+  std::vector<llvm::ArrayRef<Code>> cut(llvm::ArrayRef<Code> loops, int depth) {
+    std::vector<llvm::ArrayRef<Code>> parts;
+    const Code *begin = loops.begin();
+    const Code *sweep = nullptr;
+    for (const Code &next : loops) {
+      if (depthOf(next) < depth)
         continue;
-      adoptParts(rest.take_front(length));
-      rest = rest.drop_front(std::exchange(length, 0));
+      if (sweep != nullptr && !linesUp({sweep, &next + 1}))
+        parts.emplace_back(std::exchange(begin, &next), &next);
+      sweep = &next;
     }
+    parts.emplace_back(begin, loops.end());
+    return parts;
+  }
+
+  /// As `adopt`. What is in the way is often the last of them or the first, such as a report.
+  bool adoptMost(llvm::ArrayRef<Code> loops) {
+    if (loops.size() < 2 || adopt(loops))
+      return true;
+    for (const llvm::ArrayRef<Code> most :
+         {loops.drop_back(), loops.drop_front(), loops.drop_front().drop_back()})
+      if (most.size() > 1 && study(most).version)
+        return adopt(most);
+    return false;
   }
 
   void adoptParts(llvm::ArrayRef<Code> loops) {
@@ -92,9 +201,11 @@ private:
   Versions &study(llvm::ArrayRef<Code> loops) {
     const Code code(loops.front().begin(), loops.back().end());
     const auto [entry, added] = studies_.try_emplace({code.begin(), code.end()});
-    if (!added || analysis_.graph().summarize(code).size > LongestStudied)
+    // A chain that a skip leaves would run only when nothing is skipped.
+    if (!added || analysis_.graph().summarize(code).size > LongestStudied ||
+        skipsInto(code, {code.end(), end_}) || isEntered(code, host_.body))
       return entry->second;
-    LoopPlan chain = planSequence(host_, code, analysis_.pool());
+    LoopPlan chain = planSequence(host_, code, analysis_.pool(), withoutSkips(code));
     chain.action = Action::Tiled;
     chain.minWork = minWork_;
     entry->second =
@@ -106,7 +217,9 @@ private:
   double minWork_;
   analysis::Analysis &analysis_;
   const analysis::Terms &terms_;
-  std::map<const ir::Procedure *, bool> loops_;
+  /// Of the run that is being searched.
+  const ir::Stmt *end_ = nullptr;
+  std::map<const ir::Procedure *, int> depths_;
   std::map<std::pair<const ir::Stmt *, const ir::Stmt *>, Versions> studies_;
   std::vector<LoopPlan> plans_;
 };
@@ -115,7 +228,8 @@ private:
 
 std::vector<LoopPlan> planChains(const ir::Procedure &host, const ir::Block &block, double minWork,
                                  analysis::Analysis &analysis, const analysis::Terms &terms) {
-  return ChainFinder(host, minWork, analysis, terms).run(block);
+  return terms.localizes ? ChainFinder(host, minWork, analysis, terms).run(block)
+                         : std::vector<LoopPlan>{};
 }
 
 } // namespace quern::plan

@@ -23,10 +23,11 @@ constexpr std::int64_t SidePerSkew = 4;
 
 } // namespace
 
-PhaseMaker::PhaseMaker(analysis::Nest &nest, bool isForced)
+PhaseMaker::PhaseMaker(analysis::Nest &nest, bool isForced, bool localizes)
     : nest(nest), values(nest.values()), structure(nest.structure()), facts(nest.context().facts),
       source(*structure.loops.front().procedure->source), target(targetOf(source)),
-      isForced(isForced), all(heaviestFirst(llvm::to_vector(llvm::seq(structure.units.size())))) {}
+      isForced(isForced), localizes(localizes),
+      all(heaviestFirst(llvm::to_vector(llvm::seq(structure.units.size())))) {}
 
 Units PhaseMaker::heaviestFirst(llvm::ArrayRef<UnitId> units) const {
   Units sorted = units.vec();

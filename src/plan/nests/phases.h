@@ -14,7 +14,7 @@ inline constexpr std::int64_t ShortRun = 64;
 class PhaseMaker {
 public:
   /// With `isForced`, whatever is legal pays.
-  PhaseMaker(analysis::Nest &nest, bool isForced);
+  PhaseMaker(analysis::Nest &nest, bool isForced, bool localizes);
 
   [[nodiscard]] Units heaviestFirst(llvm::ArrayRef<UnitId> units) const;
   [[nodiscard]] double shareOf(llvm::ArrayRef<UnitId> units) const;
@@ -53,6 +53,7 @@ public:
   const ir::Source &source;
   Target target;
   bool isForced;
+  bool localizes;
   /// The first leads.
   Units all;
 };

@@ -41,11 +41,11 @@ std::optional<Tiling> judgePipeline(PhaseMaker &maker, Phase phase) {
   if (maker.hasInnerRegisterTile(lead))
     return std::nullopt;
   const auto rows = llvm::drop_begin(phase.axes, phase.streams ? 1 : 0);
-  const bool reuses = phase.streams && maker.reusesData(lead);
+  const bool reuses = maker.localizes && phase.streams && maker.reusesData(lead);
   const bool addsThreads =
       maker.serialShare() > LeastSerialShare ||
       llvm::any_of(rows, [](const TileAxis &axis) { return axis.isIndependent; });
-  if (!maker.isForced && !reuses && !addsThreads)
+  if (!(maker.isForced && maker.localizes) && !reuses && !addsThreads)
     return std::nullopt;
   if (reuses)
     phase.bytes = bytesPerIteration(maker.nest, maker.all);

@@ -7,7 +7,7 @@
 namespace quern::plan {
 namespace {
 
-constexpr std::size_t MostUnits = 48;
+constexpr std::ptrdiff_t MostUnits = 48;
 
 Restructuring choose(PhaseMaker &maker, Head head) {
   if (head == Head::Sequence)
@@ -23,8 +23,9 @@ Restructuring choose(PhaseMaker &maker, Head head) {
   const Phase whole = maker.makePipeline(maker.all, {});
   result.isPipeline = whole.axes.size() > 1;
   if (!result.tiling)
-    result.tiling =
-        result.isPipeline ? judgePipeline(maker, whole) : tileAsChain(maker, false).tiling;
+    result.tiling = result.isPipeline ? judgePipeline(maker, whole)
+                    : maker.localizes ? tileAsChain(maker, false).tiling
+                                      : std::nullopt;
   if (!result.tiling && !result.isPipeline)
     result.tiling = splitOff(maker);
   return result;
@@ -32,11 +33,12 @@ Restructuring choose(PhaseMaker &maker, Head head) {
 
 } // namespace
 
-Restructuring restructure(analysis::Nest &nest, Head head, bool isForced) {
-  const std::size_t units = nest.structure().units.size();
-  if (units == 0 || units > MostUnits)
+Restructuring restructure(analysis::Nest &nest, Head head, bool isForced, bool localizes) {
+  const std::vector<analysis::Unit> &units = nest.structure().units;
+  const auto apart = llvm::count_if(units, [](const auto &unit) { return unit.standsApart; });
+  if (units.empty() || std::max(std::ssize(units) - apart, apart) > MostUnits)
     return {};
-  PhaseMaker maker(nest, isForced);
+  PhaseMaker maker(nest, isForced, localizes);
   Restructuring result = choose(maker, head);
   if (result.tiling && llvm::is_contained(result.tiling->conditions, Poly(0)))
     result.tiling.reset();

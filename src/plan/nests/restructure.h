@@ -19,7 +19,7 @@ struct Restructuring {
 /// What the outermost loop is.
 enum class Head : std::uint8_t { Parallel, Sequential, Sequence };
 
-/// With `isForced`, it takes whatever is legal.
-Restructuring restructure(analysis::Nest &nest, Head head, bool isForced);
+/// With `isForced`, it takes whatever is legal. See Terms::localizes.
+Restructuring restructure(analysis::Nest &nest, Head head, bool isForced, bool localizes);
 
 } // namespace quern::plan

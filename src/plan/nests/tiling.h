@@ -1,7 +1,7 @@
 // How a nest is restructured: phases that run one after another, each cut into tiles.
 #pragma once
 
-#include "analysis/nests/partition.h"
+#include "analysis/nests/contraction.h"
 
 namespace quern::plan {
 
@@ -92,12 +92,14 @@ struct Phase {
   std::optional<Seams> seams;
   std::vector<RegisterTile> registerTiles;
   std::vector<Interchange> interchanges;
+  /// The innermost loops that the host compiler is told are free of dependences.
+  std::set<analysis::LoopId> vectorLoops;
 };
 
 /// A private scalar that becomes an array, with an element for each iteration of its scope.
 struct Expansion {
   WebId web = 0;
-  /// For each level, the least index and how many there are.
+  /// For each level, the least index and how many there are. None if the scope runs once.
   std::vector<std::pair<Poly, Poly>> ranges;
 };
 
@@ -113,6 +115,13 @@ struct Tiling {
   double workFactor = 1;
   /// Logical values that say whether it pays.
   std::vector<Poly> conditions;
+  /// Those of the phase that is a chain.
+  std::vector<analysis::Fold> folds;
+  std::vector<analysis::Window> windows;
+
+  [[nodiscard]] bool isChain() const {
+    return std::ranges::any_of(phases, [](const Phase &phase) { return phase.seams.has_value(); });
+  }
 };
 
 } // namespace quern::plan

@@ -97,7 +97,7 @@ Versions planVersion(LoopPlan version, const analysis::NestTerms &nestTerms,
   Restructuring chosen;
   analysis::Finding finding =
       analysis.studyNest(*version.host, *version.loop, terms, nestTerms, [&](analysis::Nest &nest) {
-        chosen = restructure(nest, head, version.minWork == 0);
+        chosen = restructure(nest, head, version.minWork == 0, terms.localizes);
       });
   auto *facts = std::get_if<LoopFacts>(&finding);
   if (facts == nullptr)

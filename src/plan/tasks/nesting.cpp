@@ -27,6 +27,9 @@ bool isNamedDirectly(const ir::Storage &storage, const LoopPlan &inner) {
 
 /// Output, reports and checks have their own order to keep, which knows nothing of the graph's.
 bool callsRuntime(const LoopPlan &version) {
+  if (version.tiling && llvm::any_of(version.tiling->structure.units,
+                                     [](const analysis::Unit &unit) { return unit.isOrdered; }))
+    return true;
   return version.facts &&
          (!version.facts->reports.empty() || !version.facts->checks.empty() ||
           !version.facts->distantReports.empty() || !version.facts->keptOutput.empty());

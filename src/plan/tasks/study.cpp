@@ -262,6 +262,12 @@ Statements joinChains(const Statements &statements, const Atlas &atlas) {
     else
       joined.push_back(statement);
   }
+  std::erase_if(joined, [&](Code code) {
+    const auto plans = atlas.changing(code.front());
+    return !plans.empty() && plans.front()->isSequence() &&
+           (statementsOf(*plans.front()).begin() != code.begin() ||
+            statementsOf(*plans.front()).end() != code.end());
+  });
   return joined;
 }
 

@@ -22,7 +22,8 @@ bool canBeTask(Code statement, const TaskLevel &level, Atlas &atlas, analysis::A
 /// Whether control enters it only at the top, and leaves it only at the bottom.
 bool isSelfContained(Code statement, const ir::Procedure &host);
 
-/// Makes the statements of each chain one.
+/// Makes the statements of each chain one. Leaves out those of a chain that goes on past either
+/// end.
 Statements joinChains(const Statements &statements, const Atlas &atlas);
 
 } // namespace quern::plan
