@@ -44,6 +44,37 @@ contains
     remembered = w(1)
   end function
 
+  integer function tried(n)
+    integer(8) :: n
+    integer :: status
+    real(8), allocatable :: w(:)
+    allocate (w(n), stat=status)
+    tried = -1
+    if (status == 0) then
+      w(1) = 7
+      tried = w(1)
+    end if
+  end function
+
+  subroutine attempts(n)
+    integer(8) :: n
+    integer :: j, found(20), status
+    real(8), allocatable :: taken(:)
+    ! CHECK-DAG: :[[@LINE+1]]: parallelized
+    do j = 1, 20
+      found(j) = tried(n + j)
+    end do
+    print *, found
+    allocate (taken(3))
+    ! CHECK-DAG: :[[@LINE+1]]: sequential
+    do j = 1, 20
+      allocate (taken(j), stat=status)
+      found(j) = min(status, 1)
+      deallocate (taken)
+    end do
+    print *, found
+  end subroutine
+
   subroutine moved(n)
     integer :: n
     real(8), allocatable :: w(:)
@@ -147,4 +178,6 @@ program main
   print *, w
   call inside(n, s)
   print *, s
+  call attempts(5_8)
+  call attempts(2_8**50)
 end program

@@ -14,6 +14,9 @@ namespace {
 
 using ir::ExprPtr;
 
+/// An ALLOCATE with STAT= is taken to succeed for an array of up to this many bytes.
+constexpr std::int64_t ModestBytes = std::int64_t{1} << 28;
+
 const parser::ActionStmt *actionIn(const parser::ExecutionPartConstruct &part) {
   const auto *construct = std::get_if<parser::ExecutableConstruct>(&part.u);
   const auto *statement = construct != nullptr
@@ -80,6 +83,20 @@ std::vector<ir::Dimension> boundsOf(const Syntax &value, Expressions &expression
   return bounds;
 }
 
+ExprPtr isModest(ir::Type element, llvm::ArrayRef<ir::Dimension> bounds) {
+  const ExprPtr most = ir::integer(ModestBytes / std::max<std::int64_t>(element.bytes, 1));
+  ExprPtr size = ir::integer(1);
+  ExprPtr result;
+  // No product overflows before one of these fails.
+  for (const ir::Dimension &dimension : bounds) {
+    const ExprPtr extent = plus(minus(dimension.upper, dimension.lower), ir::integer(1));
+    size = times(size, extent);
+    for (const ExprPtr &count : {extent, size})
+      result = joined(ir::BinaryOp::And, result, predicate(ir::BinaryOp::LessEqual, count, most));
+  }
+  return result;
+}
+
 } // namespace
 
 WorkArrays::~WorkArrays() {
@@ -143,6 +160,19 @@ std::optional<WorkArrays::Life> WorkArrays::lifeFrom(Position start, const Symbo
   return Life{*array, end};
 }
 
+bool WorkArrays::isOnlyLife(Position start, const Life &life) {
+  const auto mentions = [&](Position from, Position to) {
+    std::ptrdiff_t count = 0;
+    for (; from != to; ++from)
+      count += llvm::count_if(surveyOf(from).named,
+                              [&](const Symbol *symbol) { return isNameOf(symbol, life.array); });
+    return count;
+  };
+  const parser::Block &all = unit_.execution->v;
+  return mentions(all.begin(), all.end()) ==
+         mentions(start, life.end == block_.end() ? life.end : std::next(life.end));
+}
+
 void WorkArrays::begin(Life life, llvm::ArrayRef<ir::Dimension> bounds) {
   Code &code = expressions_.code();
   Variables &variables = expressions_.variables();
@@ -175,28 +205,33 @@ void WorkArrays::begin(Life life, llvm::ArrayRef<ir::Dimension> bounds) {
   lives_.push_back(std::move(life));
 }
 
-void WorkArrays::succeed(const parser::StatOrErrmsg &option) {
-  if (const auto *status = std::get_if<parser::StatVariable>(&option.u)) {
-    const ExprPtr target = expressions_.scalar(syntaxOf(status->v.thing.thing, file_));
-    expressions_.code().emit(ir::Assign{target, ir::integer(0, target->type)});
+void WorkArrays::succeed(const parser::StatVariable &status, const ExprPtr &isSure) {
+  Code &code = expressions_.code();
+  const ExprPtr target = expressions_.scalar(syntaxOf(status.v.thing.thing, file_));
+  code.emit(ir::Assign{target, ir::integer(0, target->type)});
+  if (isSure) {
+    ir::OpaqueStmt failure{"an ALLOCATE statement that may fail", {}, {target}};
+    code.emit(ir::If{isSure, {}, {{code.location, std::move(failure)}}});
   }
 }
 
 bool WorkArrays::allocate(Position position, const parser::AllocateStmt &statement) {
   const parser::Expr *source = nullptr;
   const parser::Expr *mold = nullptr;
+  const parser::StatVariable *status = nullptr;
   for (const parser::AllocOpt &option : std::get<2>(statement.t)) {
     if (const auto *given = std::get_if<parser::AllocOpt::Source>(&option.u))
       source = mold = &given->v.value();
     else if (const auto *shaped = std::get_if<parser::AllocOpt::Mold>(&option.u))
       mold = &shaped->v.value();
-    else if (const auto *status = std::get_if<parser::StatOrErrmsg>(&option.u))
-      succeed(*status);
+    else if (const auto *report = std::get_if<parser::StatOrErrmsg>(&option.u); report && !status)
+      status = std::get_if<parser::StatVariable>(&report->u);
   }
+  ExprPtr isSure;
   for (const parser::Allocation &item : std::get<1>(statement.t)) {
     const Symbol *symbol = symbolOf(std::get<0>(item.t));
     std::optional<Life> life = lifeFrom(position, symbol);
-    if (!life)
+    if (!life || (status != nullptr && !isOnlyLife(position, *life)))
       return false;
     std::vector<ir::Dimension> bounds;
     for (const parser::AllocateShapeSpec &spec : std::get<1>(item.t)) {
@@ -209,6 +244,8 @@ bool WorkArrays::allocate(Position position, const parser::AllocateStmt &stateme
       bounds = boundsOf(syntaxOf(*mold, file_), expressions_);
     if (bounds.size() != life->array.shape.size())
       return false;
+    if (status != nullptr)
+      isSure = joined(ir::BinaryOp::And, isSure, isModest(life->array.type, bounds));
     begin(std::move(*life), bounds);
     if (source == nullptr)
       continue;
@@ -221,6 +258,8 @@ bool WorkArrays::allocate(Position position, const parser::AllocateStmt &stateme
       return false;
     translateAssignment(fill, std::nullopt, expressions_);
   }
+  if (status != nullptr)
+    succeed(*status, isSure);
   return true;
 }
 
@@ -253,7 +292,8 @@ WorkArrays::Outcome WorkArrays::deallocate(Position position,
   if (before - lives_.size() < std::get<0>(statement.t).size())
     return before == lives_.size() ? Outcome::Other : Outcome::Declares;
   for (const parser::StatOrErrmsg &option : std::get<1>(statement.t))
-    succeed(option);
+    if (const auto *status = std::get_if<parser::StatVariable>(&option.u))
+      succeed(*status, nullptr);
   return Outcome::Translated;
 }
 

@@ -51,11 +51,14 @@ private:
   std::optional<Life> lifeFrom(Position start, const Symbol *symbol);
   [[nodiscard]] bool isOwn(const Entity &array) const;
   bool hasOneWayThrough(Position start, Position end);
+  /// Whether no other statements could leave the array allocated when that life starts.
+  bool isOnlyLife(Position start, const Life &life);
   void begin(Life life, llvm::ArrayRef<ir::Dimension> bounds);
   bool allocate(Position position, const parser::AllocateStmt &statement);
   bool allocate(Position position, const parser::AssignmentStmt &statement);
   Outcome deallocate(Position position, const parser::DeallocateStmt &statement);
-  void succeed(const parser::StatOrErrmsg &option);
+  /// Sets STAT= to 0. Unless `isSure` is null or true, an opaque statement may then set it again.
+  void succeed(const parser::StatVariable &status, const ir::ExprPtr &isSure);
 
   const parser::Block &block_;
   const Unit &unit_;
