@@ -232,10 +232,13 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
       return Obstacle{};
   Values &values = *facts.values;
   Names names(host, loop.as<ir::Loop>()->body, pool_);
-  const Trace trace =
-      settleTrace(host, attempt.approach, values, detail, [&](const Approach &approach) {
-        return traceLoop(graph_, host, loop, guesses, approach, names, values);
-      });
+  const auto traceWith = [&](bool hasSites) {
+    return settleTrace(host, attempt.approach, values, detail, [&](Approach approach) {
+      approach.hasSites = hasSites;
+      return traceLoop(graph_, host, loop, guesses, approach, names, values);
+    });
+  };
+  const Trace trace = traceWith(attempt.approach.hasSites);
   attempt.targets = trace.targets;
   attempt.metReport = !trace.reports.empty() || !trace.distantReports.empty();
   if (attempt.approach.checksSubscripts && trace.checks.empty())
@@ -266,8 +269,12 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
   sets.renewBudget();
   static_cast<LoopTraits &>(facts) = trace;
   facts.locals = iterationLocals(host, *loop.as<ir::Loop>());
+  // Deciding drops the roots that each thread has to itself.
+  const std::vector<Root> all = roots;
   decide(roots, context);
-  separateNames(roots, context);
+  separateNames(all, context);
+  if (!attempt.approach.hasSites)
+    separateNamesOfLocals([&] { return traceWith(true); }, context);
   if (statements.empty())
     separateStatement(attempt.loop, pool_, context);
   // A nest that stands on its own would not wait for the first loop.

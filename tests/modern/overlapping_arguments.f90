@@ -39,6 +39,51 @@ subroutine blend(n, a, b)
   a = a + b/2
 end subroutine
 
+subroutine masked(n, a, b, c)
+  integer :: n
+  real(8) :: a(n), b(n), c(n)
+  where (c > 3)
+    a = 2*c
+    c = b + 1
+  end where
+end subroutine
+
+real(8) function own(k, gap)
+  integer :: k, gap, i
+  real(8) :: w(0:900), c(400)
+  w = [(mod(i*37 + k, 101), i = 0, 900)]
+  c = 5
+  call masked(400, w(1 + gap), w(1), c)
+  call shift(20, w(1), w(1 + gap))
+  own = w(50) + w(300) + c(7)
+end function
+
+real(8) function large(k, gap)
+  integer :: k, gap, i
+  real(8) :: w(0:9000)
+  do i = 0, 9000
+    w(i) = mod(i*37 + k, 101)
+  end do
+  call masked(400, w(1 + gap), w(1), w(2000))
+  large = w(2007)
+end function
+
+! The arguments are parts of a callee's local array, on the stack or static.
+subroutine locals(gap)
+  integer :: gap, k
+  real(8) :: found(30), own, large
+  ! CHECK: :[[@LINE+1]]: parallelized
+  do k = 1, 30
+    found(k) = own(k, gap)
+  end do
+  print '(5es24.16)', found
+  ! CHECK: :[[@LINE+1]]: parallelized
+  do k = 1, 30
+    found(k) = large(k, gap)
+  end do
+  print '(5es24.16)', found
+end subroutine
+
 program main
   integer, parameter :: n = 40, gaps(4) = [n*n, 0, 1, -1]
   real(8) :: pool(0:2*n*n), m(n, 3)
@@ -61,4 +106,6 @@ program main
     pool(k) = sum(m)
   end do
   print '(5es24.16)', pool(:n)
+  call locals(400)
+  call locals(-1)
 end program

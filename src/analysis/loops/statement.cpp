@@ -23,8 +23,8 @@ bool fillsTemporary(const ir::Block &code, const ir::LoopSite &site) {
 }
 
 /// The indices of an array statement's loops are born with it.
-bool isInArrayStatement(const Use &write) {
-  const auto *assign = write.access->stmt->as<ir::Assign>();
+bool isInArrayStatement(const ir::Stmt &stmt) {
+  const auto *assign = stmt.as<ir::Assign>();
   bool found = false;
   if (assign != nullptr && !assign->target->as<ir::Ref>()->base)
     ir::forEachExpr(assign->target, [&](const ir::ExprPtr &part) {
@@ -52,7 +52,8 @@ void separateNames(Root &part, const LoopContext &context) {
   const auto isOther = [&](const Use &use) {
     return use.access->place.named != write->access->place.named;
   };
-  if (write == nullptr || llvm::none_of(part.uses, isOther) || !isInArrayStatement(*write))
+  if (write == nullptr || llvm::none_of(part.uses, isOther) ||
+      !isInArrayStatement(*write->access->stmt))
     return;
   Domains &domains = context.domains;
   Sets &sets = domains.sets();
@@ -92,6 +93,31 @@ void separateNames(const std::vector<Root> &roots, const LoopContext &context) {
     for (Root &part : llvm::make_second_range(parts))
       separateNames(part, context);
   }
+}
+
+void separateNamesOfLocals(llvm::function_ref<Trace()> retrace, const LoopContext &context) {
+  const auto isInCallee = [&](const ir::Stmt *stmt) {
+    return isInArrayStatement(*stmt) &&
+           stmt->as<ir::Assign>()->target->as<ir::Ref>()->variable->storage->owner != &context.host;
+  };
+  bool isNeeded = false;
+  forEachStep(context.domains.trace().loop, [&](const Step &step) {
+    isNeeded |= llvm::any_of(step.statements, isInCallee) && !context.domains.isDead(step);
+  });
+  if (!isNeeded)
+    return;
+  const Trace trace = retrace();
+  Domains domains(trace, context.domains.values(), context.domains.sets());
+  std::vector<Root> roots = findRoots(domains);
+  std::erase_if(roots, [&](const Root &root) {
+    const ir::Storage &storage = *root.variable->storage;
+    return !context.facts.locals.contains(&storage) &&
+           (storage.kind == ir::StorageKind::Static || storage.owner == nullptr ||
+            storage.owner == &context.host);
+  });
+  separateNames(roots,
+                {context.graph, context.liveness, context.regions, context.host, context.stretch,
+                 context.names, domains, context.facts, context.regroupedBytes});
 }
 
 void separateStatement(const ir::Stmt &loop, ir::Pool &pool, const LoopContext &context) {
@@ -141,7 +167,7 @@ bool restsOnOrder(const Root &root) {
       return a.location.line == b.location.line && a.location.file == b.location.file &&
              (other.step->counters != write.step->counters || other.index != write.index);
     };
-    return write.access->writes && isInArrayStatement(write) &&
+    return write.access->writes && isInArrayStatement(*write.access->stmt) &&
            llvm::any_of(root.uses, isElsewhere);
   });
 }

@@ -19,6 +19,10 @@ void separateStatement(const ir::Stmt &loop, ir::Pool &pool, const LoopContext &
 /// position, or throws Obstacle. A copy of the callee might take the elements in another order.
 void separateNames(const std::vector<Root> &roots, const LoopContext &context);
 
+/// The same for the locals of calls and iterations, which only a trace with sites has. `retrace`
+/// gives one, if there is need.
+void separateNamesOfLocals(llvm::function_ref<Trace()> retrace, const LoopContext &context);
+
 /// Whether an array statement that writes the root would give other results in another order, or
 /// with a temporary array, although the host compiler may choose either. The root must be shaped.
 bool restsOnOrder(const Root &root);
