@@ -48,6 +48,28 @@ subroutine masked(n, a, b, c)
   end where
 end subroutine
 
+subroutine mark(n, a, b, c)
+  integer :: n
+  real(8) :: a(n), b(n), c(n)
+  where (c > 3)
+    a = c
+    b = -c
+  end where
+end subroutine
+
+! The lines of a WHERE only write the two arguments.
+subroutine marks(gap)
+  integer :: gap, j
+  real(8) :: m(20, 30), c(8)
+  m = 0
+  c = 5
+  ! CHECK: :[[@LINE+1]]: parallelized
+  do j = 1, 30
+    call mark(8, m(2, j), m(2 + gap, j), c)
+  end do
+  print '(20f4.0)', m
+end subroutine
+
 real(8) function own(k, gap)
   integer :: k, gap, i
   real(8) :: w(0:900), c(400)
@@ -106,6 +128,9 @@ program main
     pool(k) = sum(m)
   end do
   print '(5es24.16)', pool(:n)
+  call marks(8)
+  call marks(1)
+  call marks(-1)
   call locals(400)
   call locals(-1)
 end program

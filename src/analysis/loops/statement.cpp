@@ -46,33 +46,34 @@ bool areAligned(const Use &a, const Use &b, const Values &values) {
          });
 }
 
-/// `part` has the uses of one root in one statement of one call.
-void separateNames(Root &part, const LoopContext &context) {
-  const Use *write = part.firstUse(true);
+/// `part` has the uses of one root in one statement of one call, and `write` is among them.
+void separateNames(Root &part, const Use &write, const LoopContext &context) {
   const auto isOther = [&](const Use &use) {
-    return use.access->place.named != write->access->place.named;
+    return use.access->place.named != write.access->place.named;
   };
-  if (write == nullptr || llvm::none_of(part.uses, isOther) ||
-      !isInArrayStatement(*write->access->stmt))
+  if (llvm::none_of(part.uses, isOther) || !isInArrayStatement(*write.access->stmt))
     return;
   Domains &domains = context.domains;
   Sets &sets = domains.sets();
   for (const Poly &span : shapeWithSpans(part, domains))
     context.require({TestKind::Bounds, span, part.variable});
+  Root own = part;
+  own.uses = {write};
   Root others = part;
   std::erase_if(others.uses, [&](const Use &use) {
-    return !isOther(use) || areAligned(*write, use, domains.values());
+    return !isOther(use) || areAligned(write, use, domains.values());
   });
-  const auto outer = llvm::ArrayRef(write->step->counters).take_front(write->access->callDepth);
-  const Set met =
-      mayTouch(part, true, outer, domains).intersect(mayTouch(others, false, outer, domains));
+  const auto outer = llvm::ArrayRef(write.step->counters).take_front(write.access->callDepth);
+  const Set used =
+      mayTouch(others, false, outer, domains).unite(mayTouch(others, true, outer, domains));
+  const Set met = mayTouch(own, true, outer, domains).intersect(used);
   const Set happens = sets.exists(whereNonEmpty(met, part, domains), 1);
   if (happens.is_empty())
     return;
   if (!isAvoidable(happens, domains))
     throw Obstacle{.kind = ObstacleKind::Unsupported,
                    .what = "an array statement whose arguments may overlap",
-                   .first = locationOf(*write)};
+                   .first = locationOf(write)};
   context.require({TestKind::Bounds, negate(sets.cover(happens)), part.variable});
 }
 
@@ -91,7 +92,9 @@ void separateNames(const std::vector<Root> &roots, const LoopContext &context) {
             .try_emplace({use.access->call, locationOf(use).line}, Root{root.variable, root.extent})
             .first->second.uses.push_back(use);
     for (Root &part : llvm::make_second_range(parts))
-      separateNames(part, context);
+      for (const Use &use : part.uses)
+        if (use.access->writes)
+          separateNames(part, use, context);
   }
 }
 
