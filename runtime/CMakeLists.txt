@@ -14,6 +14,7 @@ add_library(quern_runtime STATIC
   threads/grid.cpp
   threads/inspect.cpp
   threads/journal.cpp
+  threads/loop.cpp
   threads/machine.cpp
   threads/mailbox.cpp
   threads/nest.cpp
@@ -36,6 +37,23 @@ set_target_properties(quern_runtime PROPERTIES
 target_compile_options(quern_runtime PRIVATE -O2 -fno-exceptions -fno-rtti -fvisibility=hidden)
 target_include_directories(quern_runtime PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_options(quern_runtime INTERFACE -pthread)
+
+# For --target=mpi. The link compiles mpi/transport.c for the user's MPI; here it is only checked.
+add_library(quern_mpi STATIC
+  mpi/arrays.cpp mpi/cluster.cpp mpi/faults.cpp mpi/files.cpp mpi/follower.cpp mpi/guard.cpp
+  mpi/heap.cpp mpi/launch.cpp mpi/leader.cpp mpi/ledger.cpp mpi/openmp.cpp mpi/order.cpp mpi/placement.cpp mpi/ranges.cpp mpi/regions.cpp
+  mpi/scans.cpp mpi/space.cpp mpi/spread.cpp mpi/start.cpp mpi/worker.cpp)
+set_target_properties(quern_mpi PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
+  CXX_STANDARD 17
+  POSITION_INDEPENDENT_CODE ON)
+target_compile_options(quern_mpi PRIVATE -O2 -fno-exceptions -fno-rtti -fvisibility=hidden)
+target_link_libraries(quern_mpi PUBLIC quern_runtime)
+find_package(MPI COMPONENTS C)
+if(MPI_C_FOUND)
+  add_library(quern_transport OBJECT mpi/transport.c)
+  target_link_libraries(quern_transport PRIVATE MPI::MPI_C)
+endif()
 
 # `quern profile` preloads this. It is never linked into a program.
 add_library(quern_sampler MODULE profile/attach.cpp sampler/sampler.cpp)

@@ -130,6 +130,8 @@ enum AxisFlag : std::uint8_t {
   Splits = 2,
   /// Memory lies along it, so each cut shortens what is fetched ahead, and threads meet at it.
   Contiguous = 4,
+  /// It is the index of the outermost loop, whose iterations ranks may divide.
+  Divided = 8,
 };
 
 /// One coordinate of the points of a nest. No dependence runs against it.
@@ -202,6 +204,19 @@ enum class Scheduler : std::int64_t {
   Centralized = 2,
 };
 
+/// How a loop uses a region.
+enum class Use : std::int64_t {
+  Reads = 0,
+  /// It is one pointer, which the loop reads.
+  Follows = 1,
+  /// The loop may write any of it.
+  Writes = 2,
+  /// Each iteration is sure to write all its part.
+  Fills = 3,
+  /// Only the last iteration may write it.
+  Leaves = 4,
+};
+
 inline constexpr std::int64_t MaxArguments = 254;
 
 /// Takes (first, last, arguments...): a chunk's iterations, counted from 0 and inclusive, as
@@ -219,12 +234,34 @@ std::int64_t quern_run_(Body body, Body merge, const std::int64_t *trips, const 
                         const std::int64_t *flags, const std::int64_t *count,
                         const Argument *arguments);
 
+/// Says that the next loop uses bytes `first` to `last`, counted from `address`.
+void quern_uses_(const Use *use, const std::int64_t *address, const std::int64_t *first,
+                 const std::int64_t *last);
+/// Gives that region one more dimension, in which iteration t, counted from 0, keeps to the
+/// subscripts from low + lowSlope * t to high + highSlope * t. The first stride is one element.
+void quern_within_(const std::int64_t *stride, const std::int64_t *low,
+                   const std::int64_t *lowSlope, const std::int64_t *high,
+                   const std::int64_t *highSlope);
+/// As quern_run_, but on all ranks if that pays. It must have been told all that the loop uses. A
+/// loop with less than `leastWork` runs only for the sake of data that lies on other ranks.
+std::int64_t quern_spread_(Body body, Body merge, const std::int64_t *trips, const double *work,
+                           const std::int64_t *flags, const std::int64_t *count,
+                           const Argument *arguments, const double *leastWork);
+
 /// Runs the phases in order. A tile starts once those before it on each axis are done. Private
 /// buffers are never the originals, and each tile has Partial ones, which are merged in a fixed
 /// order. Returns 1, or 0 if it ran nothing because the buffers cannot be had.
 std::int64_t quern_tile_(Body body, Body merge, const std::int64_t *phaseCount, const Phase *phases,
                          const std::int64_t *flags, const std::int64_t *count,
                          const Argument *arguments);
+
+/// Likewise, and as quern_spread_ for the outermost loop, whose index starts at `lower`. Nothing
+/// may need merging.
+std::int64_t quern_spread_tiles_(Body body, Body merge, const std::int64_t *phaseCount,
+                                 const Phase *phases, const std::int64_t *flags,
+                                 const std::int64_t *count, const Argument *arguments,
+                                 const std::int64_t *lower, const std::int64_t *trips,
+                                 const double *work);
 
 /// Runs a graph of macrotasks. The body is called as for a tile whose `phase` is the task's number,
 /// from 1, and declines to say that a branch fails. Returns 1, or 0 if it ran nothing because the

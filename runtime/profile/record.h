@@ -39,6 +39,16 @@ struct Stack {
   std::array<std::uint64_t, MaxFrames> frames;
 };
 
+/// The messages of one rank for one loop body, or for the faults of one instruction.
+struct Traffic {
+  std::uint64_t address;
+  bool isLoop;
+  int rank;
+  std::int64_t sent;
+  std::int64_t received;
+  std::int64_t waiting;
+};
+
 enum class SpanKind : std::uint8_t { Unwritten, Run, Work, Wait, Sample };
 
 struct Span {
@@ -72,6 +82,11 @@ struct Record {
   std::array<Stack, 1U << 16U> stacks;
   std::atomic<std::uint32_t> spanCount;
   std::array<Span, 1U << 18U> spans;
+
+  /// The process is an MPI rank other than 0, whose figures are in that rank's record.
+  bool isFollower;
+  std::size_t trafficCount;
+  std::array<Traffic, 1U << 18U> traffic;
 
   /// Drops it if the timeline is full.
   void add(const Span &span) {

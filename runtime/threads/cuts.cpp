@@ -133,6 +133,10 @@ bool paysForBuffers(const LoopShape &loop) {
   return has(loop, Forced) || cost <= loop.work / 2;
 }
 
+int64_t leastGrain(const LoopShape &loop) {
+  return has(loop, VectorCuts) ? VectorGrain : has(loop, Strips) ? StripGrain : 1;
+}
+
 Cuts chooseCuts(const LoopShape &loop, int threads) {
   if (threads == 1 && !has(loop, FixedCuts) && loop.termBytes == 0)
     return {loop.trips};
@@ -145,13 +149,8 @@ Cuts chooseCuts(const LoopShape &loop, int threads) {
                                           has(loop, FixedCuts) ? AssumedThreads : threads));
   const int64_t wanted = std::min(std::min(rounds, MaxChunks) * perRound, MaxChunks);
 
-  Cuts cuts{loop.trips};
-  if (has(loop, VectorCuts))
-    cuts.grain = VectorGrain;
-  else if (loop.trips >= wanted * LineGrain * LineGrain)
-    cuts.grain = LineGrain;
-  else if (has(loop, Strips))
-    cuts.grain = StripGrain;
+  const bool isLong = loop.trips >= wanted * LineGrain * LineGrain;
+  Cuts cuts{loop.trips, std::max(leastGrain(loop), isLong ? LineGrain : 1)};
   cuts.chunks = std::min(wanted, divideUp(loop.trips, cuts.grain));
   cuts.chunksPerRound = divideUp(cuts.chunks, rounds);
   return cuts;

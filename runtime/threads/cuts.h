@@ -48,6 +48,9 @@ struct Cuts {
 /// Whether the loop is Forced, or two chunks would save more than their buffers cost.
 bool paysForBuffers(const LoopShape &loop);
 
+/// What the flags require the starts of chunks to be multiples of.
+std::int64_t leastGrain(const LoopShape &loop);
+
 /// With FixedCuts, the result does not depend on `threads`.
 Cuts chooseCuts(const LoopShape &loop, int threads);
 

@@ -1,5 +1,4 @@
-// Finds out at run time what the compiler could not prove about an index array.
-#include "../quern_runtime.h"
+#include "inspect.h"
 
 #include "machine.h"
 #include "pages.h"
@@ -131,20 +130,6 @@ template <typename Int> bool isDistinct(const char *data, int64_t count, const S
   return true;
 }
 
-struct Question {
-  int64_t site;
-  int64_t address;
-  int64_t width;
-  int64_t count;
-  int64_t flags;
-
-  [[nodiscard]] bool has(InspectFlag flag) const { return (flags & flag) != 0; }
-  bool operator==(const Question &other) const {
-    return site == other.site && address == other.address && width == other.width &&
-           count == other.count && flags == other.flags;
-  }
-};
-
 template <typename Int> Inspection inspectAs(const Question &question) {
   const char *data = toPointer(question.address);
   const Summary summary = summarize<Int>(data, question.count);
@@ -152,6 +137,38 @@ template <typename Int> Inspection inspectAs(const Question &question) {
   const bool distinct = question.has(AskDistinct) && isDistinct<Int>(data, question.count, summary);
   return {1, summary.min, summary.max, ascending ? 1 : 0, distinct ? 1 : 0};
 }
+
+Inspection ask(const Question &question) {
+  return inspectOnRanks != nullptr ? inspectOnRanks(question) : inspect(question);
+}
+
+/// The latest answers about unchanged arrays.
+class Memo {
+public:
+  Inspection answer(const Question &question) {
+    for (uint64_t i = 0; i < std::min<uint64_t>(added, entries.size()); ++i)
+      if (entries[i].question == question)
+        return entries[i].answer;
+    const Inspection found = ask(question);
+    entries[added++ % entries.size()] = {question, found};
+    return found;
+  }
+
+  void clear() { added = 0; }
+
+private:
+  struct Entry {
+    Question question;
+    Inspection answer;
+  };
+
+  std::array<Entry, 32> entries{};
+  uint64_t added = 0;
+};
+
+thread_local Memo memo;
+
+} // namespace
 
 Inspection inspect(const Question &question) {
   if (question.count <= 0)
@@ -174,38 +191,10 @@ Inspection inspect(const Question &question) {
   }
 }
 
-/// The latest answers about unchanged arrays.
-class Memo {
-public:
-  Inspection answer(const Question &question) {
-    for (uint64_t i = 0; i < std::min<uint64_t>(added, entries.size()); ++i)
-      if (entries[i].question == question)
-        return entries[i].answer;
-    const Inspection found = inspect(question);
-    entries[added++ % entries.size()] = {question, found};
-    return found;
-  }
-
-  void clear() { added = 0; }
-
-private:
-  struct Entry {
-    Question question;
-    Inspection answer;
-  };
-
-  std::array<Entry, 32> entries{};
-  uint64_t added = 0;
-};
-
-thread_local Memo memo;
-
-} // namespace
-
 void quern_inspect_(const int64_t *address, const int64_t *width, const int64_t *count,
                     const int64_t *flags, const int64_t *site, Inspection *result) {
   const Question question{*site, *address, *width, *count, *flags};
-  *result = question.has(Unchanged) ? memo.answer(question) : inspect(question);
+  *result = question.has(Unchanged) ? memo.answer(question) : ask(question);
 }
 
 void quern_forget_() { memo.clear(); }

@@ -135,6 +135,8 @@ std::size_t workerStackBytes() {
 }
 
 bool isReadable(const char *begin, std::size_t bytes) {
+  if (isReadableOnRanks != nullptr && isReadableOnRanks(begin, bytes))
+    return true;
   constexpr int PopulateRead = 22; // MADV_POPULATE_READ, which older headers lack.
   const auto pageBytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const std::size_t skew = reinterpret_cast<std::uintptr_t>(begin) % pageBytes;

@@ -16,5 +16,7 @@ int requestedThreads();
 std::size_t workerStackBytes();
 /// Whether reading the range is sure not to fault.
 bool isReadable(const char *begin, std::size_t bytes);
+/// Likewise, if some of it is protected for lying on other ranks. Only their runtime defines this.
+[[gnu::weak]] bool isReadableOnRanks(const char *begin, std::size_t bytes);
 
 } // namespace quern::runtime

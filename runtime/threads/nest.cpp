@@ -13,7 +13,8 @@ Areas Nest::place(Areas next, Addresses &addresses) const {
   constexpr int64_t TooManyBytes = int64_t{1} << 38;
   for (int64_t i = 0; i < count; ++i) {
     const Argument &argument = arguments[i];
-    if (argument.sharing == Sharing::Shared || argument.sharing == Sharing::Lines) {
+    if (argument.sharing == Sharing::Shared || argument.sharing == Sharing::Value ||
+ argument.sharing == Sharing::Lines) {
       addresses[i + 2] = argument.address;
       continue;
     }

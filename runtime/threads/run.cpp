@@ -1,295 +1,13 @@
-// Runs a loop: lays out its buffers and hands its chunks to the body and the merge.
-#include "../quern_runtime.h"
-
+// Runs a loop in one process.
 #include "../profile/timers.h"
 #include "blas.h"
-#include "call.h"
-#include "cuts.h"
-#include "faults.h"
-#include "journal.h"
-#include "machine.h"
-#include "pages.h"
+#include "loop.h"
 #include "team.h"
 #include "trial.h"
 
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <new>
-
 namespace quern::runtime {
-namespace {
 
 using std::int64_t;
-
-/// More than can be had, and small enough that sums of sizes do not overflow.
-constexpr int64_t TooManyBytes = int64_t{1} << 42;
-
-/// Which of a loop's Private and PrivateCopy arguments a call gets.
-enum class Privates : std::uint8_t { Originals, Buffers, FreshBuffers };
-
-/// Each thread has one area for its Private, PrivateCopy and Scratch buffers, and each chunk of a
-/// round has one for its Partial and Terms buffers.
-struct Loop {
-  Body body;
-  const Argument *arguments;
-  int64_t count;
-  Cuts cuts;
-  /// Null if it cannot be abandoned.
-  Trial *trial = nullptr;
-  /// Null if there is nothing to merge.
-  Body merge = nullptr;
-  /// Null if it keeps no output. Otherwise the area of each chunk starts with its Journal.
-  Journal::Replay replay = nullptr;
-  int64_t privateBytes = 0;
-  int64_t scratchBytes = 0;
-  int64_t chunkBytes = 0;
-  /// The iterations before those that `cuts` covers.
-  int64_t skipped = 0;
-};
-
-struct Round {
-  Loop loop;
-  int64_t firstChunk;
-  char *chunkAreas;
-  Crew *crew;
-  /// Tells this run of a loop from all others of the crew.
-  std::uint64_t serial;
-};
-
-int64_t toAddress(const void *pointer) { return reinterpret_cast<int64_t>(pointer); }
-
-int64_t clampedBytes(const Argument &argument) {
-  return std::clamp<int64_t>(argument.bytes, 0, TooManyBytes);
-}
-
-int64_t saturatedProduct(int64_t a, int64_t b) {
-  int64_t product = 0;
-  return __builtin_mul_overflow(a, b, &product) ? TooManyBytes : std::min(product, TooManyBytes);
-}
-
-/// Where in a cache line the buffer starts. Vectorized code sees the original's alignment.
-int64_t skewOf(const Argument &argument) {
-  const bool hasOriginal =
-      argument.sharing != Sharing::Scratch && argument.sharing != Sharing::Terms;
-  return ((hasOriginal ? argument.address : 0) + argument.offset) & (CacheLine - 1);
-}
-
-/// The whole cache lines that an argument's buffer takes.
-int64_t footprint(const Argument &argument, const Cuts &cuts) {
-  const int64_t bytes = argument.sharing == Sharing::Terms
-                            ? saturatedProduct(clampedBytes(argument), cuts.longest())
-                            : clampedBytes(argument);
-  return (skewOf(argument) + bytes + CacheLine - 1) & -CacheLine;
-}
-
-LoopShape measure(int64_t trips, double work, int64_t flags, const Argument *arguments,
-                  int64_t count) {
-  constexpr double MaxWork = 1e18;
-  LoopShape shape{trips, 0, flags};
-  if (std::isgreater(work, 0.0))
-    shape.work = static_cast<int64_t>(std::min(work, MaxWork));
-  for (int64_t i = 0; i < count; ++i) {
-    if (arguments[i].sharing == Sharing::PrivateCopy)
-      shape.copiedBytes += clampedBytes(arguments[i]);
-    else if (arguments[i].sharing == Sharing::Partial)
-      shape.partialBytes += clampedBytes(arguments[i]);
-    else if (arguments[i].sharing == Sharing::Terms)
-      shape.termBytes += clampedBytes(arguments[i]);
-    else if (arguments[i].sharing == Sharing::Saved)
-      shape.savedBytes += clampedBytes(arguments[i]);
-    else if (arguments[i].sharing == Sharing::Journal)
-      shape.keepsOutput = true;
-  }
-  return shape;
-}
-
-Loop layOut(Body body, Body merge, const Argument *arguments, int64_t count, const Cuts &cuts,
-            Trial *trial) {
-  Loop loop{body, arguments, count, cuts, trial};
-  for (int64_t i = 0; i < count; ++i) {
-    switch (arguments[i].sharing) {
-    case Sharing::Shared:
-    case Sharing::Value:
-    case Sharing::Saved:
-    case Sharing::Temporary:
-    case Sharing::Window:
-    case Sharing::Lines:
-      break;
-    case Sharing::Private:
-    case Sharing::PrivateCopy:
-      loop.privateBytes += footprint(arguments[i], cuts);
-      break;
-    case Sharing::Scratch:
-      loop.scratchBytes += footprint(arguments[i], cuts);
-      break;
-    case Sharing::Partial:
-    case Sharing::Terms:
-      loop.chunkBytes += footprint(arguments[i], cuts);
-      loop.merge = merge;
-      break;
-    case Sharing::Journal:
-      loop.replay = reinterpret_cast<Journal::Replay>(toPointer(arguments[i].address));
-      loop.chunkBytes += CacheLine;
-      break;
-    }
-  }
-  return loop;
-}
-
-/// The last chunk may be writing the original, but only elements whose copies are not read.
-void fillPrivateCopy(int64_t address, const Argument &argument) {
-  std::memcpy(toPointer(address + argument.offset), toPointer(argument.address + argument.offset),
-              clampedBytes(argument));
-}
-
-/// Calls the body or the merge for one chunk. Scratch buffers come first in `threadArea`.
-void callChunk(Body procedure, const Loop &loop, int64_t chunk, Privates privates, char *threadArea,
-               char *chunkArea) {
-  const int64_t first = loop.skipped + loop.cuts.begin(chunk);
-  const int64_t last = loop.skipped + loop.cuts.begin(chunk + 1) - 1;
-  int64_t nextScratch = toAddress(threadArea);
-  int64_t nextPrivate = nextScratch + loop.scratchBytes;
-  int64_t nextOfChunk = toAddress(chunkArea) + (loop.replay != nullptr ? CacheLine : 0);
-
-  Addresses addresses; // NOLINT(*-member-init): clearing it all would cost more than the call.
-  addresses[0] = toAddress(&first);
-  addresses[1] = toAddress(&last);
-  for (int64_t i = 0; i < loop.count; ++i) {
-    const Argument &argument = loop.arguments[i];
-    const auto take = [&](int64_t &next) {
-      const int64_t buffer = next + skewOf(argument);
-      next += footprint(argument, loop.cuts);
-      return buffer - argument.offset;
-    };
-    int64_t &address = addresses[i + 2];
-    switch (argument.sharing) {
-    case Sharing::Shared:
-    case Sharing::Value:
-    case Sharing::Saved:
-    case Sharing::Journal:
-    case Sharing::Temporary:
-    case Sharing::Window:
-    case Sharing::Lines:
-      address = argument.address;
-      break;
-    case Sharing::Private:
-    case Sharing::PrivateCopy:
-      address = privates == Privates::Originals ? argument.address : take(nextPrivate);
-      if (argument.sharing == Sharing::PrivateCopy && privates == Privates::FreshBuffers)
-        fillPrivateCopy(address, argument);
-      break;
-    case Sharing::Scratch:
-      address = take(nextScratch);
-      break;
-    case Sharing::Partial:
-    case Sharing::Terms:
-      address = take(nextOfChunk);
-      break;
-    }
-  }
-  if (loop.trial != nullptr)
-    loop.trial->call(procedure, addresses, loop.count + 2);
-  else
-    callBody(procedure, addresses, loop.count + 2);
-}
-
-static_assert(sizeof(Journal) <= CacheLine);
-
-Journal *journalIn(char *chunkArea) { return reinterpret_cast<Journal *>(chunkArea); }
-
-/// `previous` is the area of the chunk before it in its round, or null.
-void runChunk(const Loop &loop, int64_t chunk, Privates privates, char *threadArea, char *chunkArea,
-              char *previous) {
-  if (loop.replay == nullptr) {
-    callChunk(loop.body, loop, chunk, privates, threadArea, chunkArea);
-    return;
-  }
-  Journal *const outer = Journal::use(new (chunkArea) Journal(loop.replay, journalIn(previous)));
-  // No output has to come before that of the first.
-  if (previous == nullptr)
-    Journal::catchUp();
-  callChunk(loop.body, loop, chunk, privates, threadArea, chunkArea);
-  Journal::use(outer);
-}
-
-void finishChunk(const Loop &loop, int64_t chunk, char *threadArea, char *chunkArea) {
-  if (loop.replay != nullptr)
-    journalIn(chunkArea)->close();
-  if (loop.merge != nullptr)
-    callChunk(loop.merge, loop, chunk, Privates::Originals, threadArea, chunkArea);
-}
-
-void runAlone(const Loop &loop, const Lease &memory) {
-  char *chunkArea = memory.data() + loop.scratchBytes;
-  for (int64_t chunk = 0; chunk < loop.cuts.chunks; ++chunk) {
-    runChunk(loop, chunk, Privates::Originals, memory.data(), chunkArea, nullptr);
-    finishChunk(loop, chunk, memory.data(), chunkArea);
-  }
-}
-
-bool runAlone(const Loop &loop) {
-  const Lease memory(loop.scratchBytes + loop.chunkBytes);
-  if (memory)
-    runAlone(loop, memory);
-  return static_cast<bool>(memory);
-}
-
-void runChunkOfRound(const void *context, int member, int index) {
-  const Round &round = *static_cast<const Round *>(context);
-  const Loop &loop = round.loop;
-  const int64_t chunk = round.firstChunk + index;
-  ThreadArea &area = round.crew->area(member);
-  Privates privates = Privates::Originals;
-  if (loop.privateBytes > 0 && chunk != loop.cuts.chunks - 1) {
-    privates = area.filledFor == round.serial ? Privates::Buffers : Privates::FreshBuffers;
-    area.filledFor = round.serial;
-  }
-  char *const chunkArea = round.chunkAreas + (index * loop.chunkBytes);
-  runChunk(loop, chunk, privates, area.pages.data(), chunkArea,
-           index > 0 ? chunkArea - loop.chunkBytes : nullptr);
-}
-
-bool reserveThreadAreas(Crew &crew, int64_t members, int64_t bytes) {
-  for (int member = 0; member < members && bytes > 0; ++member) {
-    if (!crew.area(member).pages.reserve(bytes)) {
-      // Memory is short, and the program has more use for it.
-      while (member > 0)
-        crew.area(--member).pages.release();
-      return false;
-    }
-  }
-  return true;
-}
-
-bool runTogether(const Loop &loop, int threads, int64_t flags) {
-  const bool mayStop = (flags & MayStop) != 0;
-  const int64_t perRound = loop.cuts.chunksPerRound;
-  const Lease chunkAreas(saturatedProduct(loop.chunkBytes, perRound));
-  Crew &crew = ownCrew();
-  if (!chunkAreas || !reserveThreadAreas(crew, std::min<int64_t>(threads, perRound),
-                                         loop.scratchBytes + loop.privateBytes))
-    return false;
-  if (mayStop)
-    deferFaults();
-  Round round{loop, 0, chunkAreas.data(), &crew, loop.privateBytes > 0 ? crew.nextSerial() : 0};
-  Mailbox::Slot *const slot = crew.post(loop.body, loop.arguments, loop.count);
-  static_assert(sizeof(Round) <= sizeof slot->header);
-  Round *const posted = slot != nullptr ? reinterpret_cast<Round *>(slot->header.data()) : &round;
-  if (slot != nullptr)
-    round.loop.arguments = slot->arguments.data();
-  for (; round.firstChunk < loop.cuts.chunks; round.firstChunk += perRound) {
-    const auto chunks = static_cast<int>(std::min(perRound, loop.cuts.chunks - round.firstChunk));
-    update(*posted, round);
-    runOnTeam({runChunkOfRound, posted, chunks, mayStop, (flags & JoinsByFlags) != 0});
-    for (int index = 0; index < chunks && loop.chunkBytes > 0; ++index)
-      finishChunk(loop, round.firstChunk + index, crew.area(0).pages.data(),
-                  round.chunkAreas + (index * loop.chunkBytes));
-  }
-  return true;
-}
-
-} // namespace
 
 int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *work,
                    const int64_t *flags, const int64_t *count, const Argument *arguments) {
@@ -304,26 +22,25 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
   const SerialBlas serial((*flags & CallsBlas) != 0);
   const auto run = [&](Trial *trial) {
     const auto cutFor = [&](int threads) {
-      Loop loop = layOut(body, merge, arguments, *count, chooseCuts(shape, threads), trial);
-      loop.skipped = skipped;
-      return loop;
+      return layOut(body, merge, arguments, *count, {chooseCuts(shape, threads), skipped}, trial);
     };
     const auto runOnThreads = [&] {
       const int threads = availableThreads();
       if (threads == 1)
         return false;
       const Loop loop = cutFor(threads);
-      return loop.cuts.chunksPerRound > 1 && runTogether(loop, threads, *flags);
+      return loop.share.cuts.chunksPerRound > 1 && runTogether(loop, threads, *flags);
     };
-    if (skipped == 0)
-      return runOnThreads() || runAlone(cutFor(1));
+    if (skipped == 0 && runOnThreads())
+      return true;
     // Once an iteration has run, the others must not fail for lack of memory.
     const Loop rest = cutFor(1);
     const Lease memory(rest.scratchBytes + rest.chunkBytes);
     if (!memory)
       return false;
-    runAlone(layOut(body, merge, arguments, *count, {skipped}, trial), memory);
-    if (!runOnThreads())
+    if (skipped != 0)
+      runAlone(layOut(body, merge, arguments, *count, {{skipped}}, trial), memory);
+    if (skipped == 0 || !runOnThreads())
       runAlone(rest, memory);
     return true;
   };

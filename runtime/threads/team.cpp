@@ -14,6 +14,8 @@ namespace {
 Crew team;
 std::atomic<bool> taken{false};
 int processors = 0;
+int givenSize = 0;
+bool hasRivals = false;
 std::array<int, MaxThreads> numbers;
 Events formed;
 
@@ -55,7 +57,7 @@ bool startWorker(int &member) {
 /// The team is smaller than asked for if the system refuses a thread.
 void startTeam() {
   processors = usableProcessors();
-  const int requested = requestedThreads();
+  const int requested = givenSize > 0 ? givenSize : requestedThreads();
   const int wanted = requested > 0 ? requested : processors;
 
   // Workers inherit this mask, which leaves them only the signals that they cause themselves.
@@ -69,7 +71,7 @@ void startTeam() {
   int size = 1;
   while (size < wanted && startWorker(numbers[size] = size))
     ++size;
-  team.form(size, wanted > processors);
+  team.form(size, hasRivals || wanted > processors);
   formed.add();
   pthread_sigmask(SIG_SETMASK, &original, nullptr);
 }
@@ -95,6 +97,16 @@ int availableThreads() {
     led = &team;
   }
   return led->size();
+}
+
+void sizeTeam(int threads, bool isCrowded) {
+  givenSize = threads;
+  hasRivals = isCrowded;
+}
+
+bool leadsTeam() {
+  availableThreads();
+  return led == &team && (omp_in_parallel == nullptr || omp_in_parallel() == 0);
 }
 
 int runningThreads() { return std::min(team.size(), processors); }

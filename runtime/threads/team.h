@@ -9,6 +9,13 @@ namespace quern::runtime {
 /// a chunk, on a thread that is not the owner, under the user's OpenMP, or in a forked child.
 int availableThreads();
 
+/// Before that first call, sets the size. `isCrowded` says that other processes leave too few
+/// processors for it.
+void sizeTeam(int threads, bool isCrowded);
+
+/// Whether the caller leads the whole team, however small, and is in no region.
+bool leadsTeam();
+
 // The rest need availableThreads() > 1.
 
 /// How many of them can run at the same time.

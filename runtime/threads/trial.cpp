@@ -12,6 +12,7 @@ namespace {
 /// The way out of the chunk that a thread is running.
 struct Exit {
   std::atomic<bool> *abandoned;
+  bool abandonsAtReports;
   sigjmp_buf place;
 };
 
@@ -45,7 +46,7 @@ Trial::Trial(const Argument *arguments, std::int64_t count, std::int64_t bytes)
 void Trial::call(Body body, Addresses &addresses, std::int64_t passed) {
   if (abandoned.load())
     return;
-  Exit exit{&abandoned, {}};
+  Exit exit{&abandoned, abandonsAtReports, {}};
   Exit *const outer = current;
   current = &exit;
   if (sigsetjmp(exit.place, 0) == 0)
@@ -66,6 +67,8 @@ bool Trial::finish() {
 }
 
 void settleTrial(int signal) {
+  if (current != nullptr && current->abandonsAtReports)
+    current->abandoned->store(true);
   if (current == nullptr || !current->abandoned->load()) {
     current = nullptr;
     return;

@@ -17,8 +17,12 @@ public:
   explicit operator bool() const { return ready; }
   /// As callBody, but does nothing once the run is abandoned.
   void call(Body body, Addresses &addresses, std::int64_t passed);
+  void abandon() { abandoned.store(true); }
   /// Returns true if the run stands. Otherwise puts the Saved arguments back.
   bool finish();
+
+  /// An iteration that is about to report an error, or that faults, abandons the run too.
+  bool abandonsAtReports = false;
 
 private:
   template <typename Visit> void forEachSaved(const Visit &visit) const;

@@ -16,12 +16,13 @@ quern_library(quern_analysis
     procedures/call_regions.cpp procedures/program_regions.cpp
     regions/dependence.cpp regions/distrust.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
     loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp loops/undo.cpp
-    loops/statement.cpp loops/tables.cpp
+    loops/footprint.cpp loops/statement.cpp loops/tables.cpp
     nests/accesses.cpp nests/asides.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
     nests/memory.cpp nests/nest.cpp nests/partition.cpp nests/remains.cpp
     nests/scheduler.cpp nests/skeleton.cpp nests/webs.cpp
     tasks/conflicts.cpp tasks/macrotasks.cpp
   USES quern_ir ${ISL_LIBRARY} ${GMP_LIBRARY})
+target_include_directories(quern_analysis PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
 target_link_options(quern_analysis INTERFACE LINKER:--exclude-libs,libisl.a)
 # See symbolic/work_limit.h.
 target_link_options(quern_analysis INTERFACE LINKER:--wrap=__gmpz_mul)

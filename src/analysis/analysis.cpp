@@ -118,11 +118,13 @@ void decideIterations(std::vector<Root> &roots, const LoopContext &context) {
 
 } // namespace
 
-Analysis::Analysis(const ir::Program &program, ir::Pool &pool)
-    : pool_(pool), graph_(program), liveness_(graph_), regions_(graph_, liveness_, pool),
-      guesses_(guessConstants(graph_)) {}
+Analysis::Analysis(const ir::Program &program, Hints hints, ir::Pool &pool)
+    : hints_(std::move(hints)), pool_(pool), graph_(program), liveness_(graph_),
+      regions_(graph_, liveness_, pool), guesses_(guessConstants(graph_)) {}
 
 Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms) {
+  if (hints_.of(loop).isSequential)
+    return Obstacle{.kind = ObstacleKind::Hinted, .first = loop.location};
   if (loop.as<ir::Loop>() == nullptr)
     return Obstacle{.kind = ObstacleKind::Uncounted, .first = loop.location};
   Attempt attempt{host, loop, terms};
@@ -168,8 +170,13 @@ std::optional<Finding> Analysis::studyWithoutTargets(Attempt attempt, Obstacle o
 }
 
 Finding Analysis::study(Attempt &attempt) {
+  const auto decide = [&](std::vector<Root> &roots, const LoopContext &context) {
+    decideIterations(roots, context);
+    if (attempt.terms.wantsFootprint)
+      context.facts.footprint = findFootprint(roots, attempt.loop, context);
+  };
   for (const Sets::Detail detail : {Sets::Detail::Fine, Sets::Detail::Coarse}) {
-    auto finding = guarded<Finding>([&] { return studyOrThrow(attempt, detail, decideIterations); },
+    auto finding = guarded<Finding>([&] { return studyOrThrow(attempt, detail, decide); },
                                     [](const Obstacle &obstacle) { return obstacle; });
     // What a coarse look finds in the way may not be there.
     const auto *obstacle = std::get_if<Obstacle>(&finding);
@@ -192,6 +199,9 @@ Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, con
                    .ordersEffects = !nestTerms.statements.empty()},
                   nestTerms};
   const auto decide = [&](std::vector<Root> &roots, const LoopContext &context) {
+    for (const Site &site : context.domains.trace().sites)
+      if (hints_.isSequentialAt(site.stmt->location))
+        throw Obstacle{.kind = ObstacleKind::Hinted};
     Memory memory = classifyMemory(roots, nestTerms.parallel != nullptr, context);
     std::optional<Skeleton> skeleton = findSkeleton(memory, context);
     if (skeleton && !nestTerms.statements.empty() &&
@@ -249,8 +259,16 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
   const Stretch stretch = statements.empty()
                               ? Stretch{attempt.loop, attempt.loop.as<ir::Loop>()->body}
                               : Stretch{statements.back(), statements};
-  const LoopContext context{graph_, liveness_,           regions_, host, stretch, names, domains,
-                            facts,  terms.regroupedBytes};
+  const LoopContext context{graph_,
+                            liveness_,
+                            regions_,
+                            host,
+                            stretch,
+                            names,
+                            domains,
+                            facts,
+                            terms.regroupedBytes,
+                            attempt.approach.hasSites ? LoopHint{} : hints_.of(attempt.loop)};
 
   requireGuesses(context);
   avoidEffects(context);

@@ -15,6 +15,8 @@ struct Terms {
   double leastWork = 0;
   /// Nests may be restructured for the sake of the cache alone.
   bool localizes = true;
+  /// The study of a loop's iterations finds its footprint too.
+  bool wantsFootprint = false;
 };
 
 struct NestTerms {
@@ -38,7 +40,7 @@ public:
   using Decide = llvm::function_ref<void(std::vector<Root> &, const LoopContext &)>;
 
   /// Findings may name variables that it adds to `pool`.
-  Analysis(const ir::Program &program, ir::Pool &pool);
+  Analysis(const ir::Program &program, Hints hints, ir::Pool &pool);
 
   [[nodiscard]] const CallGraph &graph() const { return graph_; }
   /// `loop` is a Loop or a While in `host`.
@@ -50,6 +52,7 @@ public:
   /// has sites, and adds the sharings and their tests.
   Finding studyTasks(const ir::Procedure &host, const ir::Stmt &once,
                      llvm::ArrayRef<ir::Stmt> statements, const Terms &terms, Decide decide);
+  [[nodiscard]] const Hints &hints() const { return hints_; }
   ir::Pool &pool() { return pool_; }
   ProgramRegions &regions() { return regions_; }
 
@@ -72,6 +75,7 @@ private:
   /// `decide` adds the sharings and their tests, and drops the roots that only the loop can see.
   Finding studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide decide);
 
+  Hints hints_;
   ir::Pool &pool_;
   CallGraph graph_;
   Liveness liveness_;

@@ -34,6 +34,8 @@ enum class ObstacleKind : std::uint8_t {
   Uncounted,
   /// The loop involves `what`, for which no parallel code can be written.
   Unsupported,
+  /// The user has asked for it.
+  Hinted,
   /// The analysis ran out of budget.
   TooComplex,
 };

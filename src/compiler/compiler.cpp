@@ -1,5 +1,7 @@
 #include "compiler/compiler.h"
 
+#include "compiler/elision.h"
+#include "compiler/hints.h"
 #include "compiler/library_models.h"
 #include "emit/c/emit.h"
 #include "emit/fortran/emit.h"
@@ -85,6 +87,41 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
   return warnings;
 }
 
+/// The passes up to the plan.
+struct Planned {
+  Planned(const Input &given, plan::Coverage coverage, bool elides) : input(withModels(given)) {
+    if (elides)
+      elided = elideOpenMp(
+          input, [](const Input &whole, ir::Program &into) { return read(whole, into).empty(); },
+          warnings);
+    llvm::append_range(warnings, read(input, program));
+    analysis::Hints hints = readHints(input.sources, program, warnings);
+    elided.addHints(program, hints);
+    analysis.emplace(program, std::move(hints), generated);
+    plan = plan::makePlan(*analysis, input.options, coverage);
+  }
+
+  Input input;
+  std::vector<std::string> warnings;
+  Elided elided;
+  ir::Program program;
+  ir::Pool generated;
+  std::optional<analysis::Analysis> analysis;
+  plan::Plan plan;
+};
+
+std::unique_ptr<Planned> planFor(const Input &input, plan::Coverage coverage) {
+  auto planned =
+      std::make_unique<Planned>(input, coverage, input.options.target == plan::Target::Mpi);
+  if (planned->elided.sources.empty() || planned->elided.pays(planned->plan))
+    return planned;
+  planned = std::make_unique<Planned>(input, coverage, false);
+  planned->warnings.emplace_back(
+      "all OpenMP constructs run on the threads of rank 0, since none of their loops can be "
+      "distributed; explain without -fopenmp says why");
+  return planned;
+}
+
 int lastLineOf(const ir::Stmt &loop) {
   int last = loop.location.line;
   ir::forEachStmt(loop, [&](const ir::Stmt &stmt) {
@@ -96,45 +133,45 @@ int lastLineOf(const ir::Stmt &loop) {
 
 } // namespace
 
-Translations translate(const Input &given) {
-  const Input input = withModels(given);
-  ir::Program program;
-  Translations result{.warnings = read(input, program)};
-  ir::Pool generated;
-  analysis::Analysis analysis(program, generated);
-  const plan::Plan plan = plan::makePlan(analysis, input.options, plan::Coverage::Candidates);
-  for (const auto &[source, edits] : lower::lowerToThreads(plan, generated)) {
-    const auto position = static_cast<std::size_t>(source - input.sources.data());
-    if (source->language == ir::Language::C)
-      result.files.push_back(
-          {position, emit::rewriteC(*source, edits), {}, flagsFor(*source, edits)});
-    else
-      result.files.push_back({position, emit::insertPreludes(*source, edits.preludes),
-                              emit::printProcedures(edits.added), flagsFor(*source, edits)});
+Translations translate(const Input &input) {
+  const auto planned = planFor(input, plan::Coverage::Candidates);
+  const std::vector<ir::Source> &sources = planned->input.sources;
+  Translations result{.warnings = planned->warnings};
+  auto files = lower::lowerPlan(planned->plan, planned->generated);
+  for (const std::size_t position : planned->elided.sources)
+    files.try_emplace(&sources[position]);
+  for (const auto &[source, edits] : files) {
+    const auto position = static_cast<std::size_t>(source - sources.data());
+    Translation &file =
+        result.files.emplace_back(Translation{position,
+                                              source->text,
+                                              {},
+                                              flagsFor(*source, edits),
+                                              planned->elided.sources.contains(position)});
+    if (edits.preludes.empty() && edits.exported.empty())
+      continue;
+    if (source->language == ir::Language::C) {
+      file.rewritten = emit::rewriteC(*source, edits);
+    } else {
+      file.rewritten = emit::insertPreludes(*source, edits.preludes);
+      file.added = emit::printProcedures(edits.added);
+    }
   }
   return result;
 }
 
-Explanation explain(const Input &given, ReportFormat format) {
-  const Input input = withModels(given);
-  ir::Program program;
-  std::vector<std::string> warnings = read(input, program);
-  ir::Pool generated;
-  analysis::Analysis analysis(program, generated);
-  const plan::Plan plan = plan::makePlan(analysis, input.options, plan::Coverage::EveryLoop);
-  for (const plan::Race &race : plan::findRaces(program, analysis))
-    warnings.push_back(report::describe(race));
-  return {format == ReportFormat::Json ? report::asJson(plan, analysis) : report::asText(plan),
-          std::move(warnings)};
+Explanation explain(const Input &input, ReportFormat format) {
+  const auto planned = planFor(input, plan::Coverage::EveryLoop);
+  for (const plan::Race &race : plan::findRaces(planned->program, *planned->analysis))
+    planned->warnings.push_back(report::describe(race));
+  return {format == ReportFormat::Json ? report::asJson(planned->plan, *planned->analysis)
+                                       : report::asText(planned->plan),
+          planned->warnings};
 }
 
-std::vector<report::LoopSummary> summarizeLoops(const Input &given) {
-  const Input input = withModels(given);
-  ir::Program program;
-  read(input, program);
-  ir::Pool generated;
-  analysis::Analysis analysis(program, generated);
-  const plan::Plan plan = plan::makePlan(analysis, input.options, plan::Coverage::EveryLoop);
+std::vector<report::LoopSummary> summarizeLoops(const Input &input) {
+  const auto planned = planFor(input, plan::Coverage::EveryLoop);
+  const plan::Plan &plan = planned->plan;
   std::map<const ir::Stmt *, std::vector<std::string>> stems;
   for (const auto &[version, name] : lower::nameVersions(plan))
     stems[version->loop].push_back(name);

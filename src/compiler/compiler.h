@@ -13,8 +13,10 @@ struct Input {
   plan::Options options;
 };
 
-/// The parallel form of one source. It stands alone: a program is right with any mix of original
-/// and translated files.
+/// Among the symbols outside, it says that an object which Quern cannot read has OpenMP constructs.
+inline constexpr const char *ForeignOpenMp = "<OpenMP>";
+
+/// The parallel form of one source.
 struct Translation {
   /// The position in Input::sources.
   std::size_t source = 0;
@@ -24,6 +26,9 @@ struct Translation {
   std::string added;
   /// What the code that Quern made must be compiled with, besides the source's own flags.
   std::vector<std::string> flags;
+  /// Its OpenMP directives are gone, which is right only if those of all files are. Otherwise it
+  /// stands alone: a program is right with any mix of original and translated files.
+  bool isElided = false;
 };
 
 struct Translations {

@@ -5,13 +5,13 @@ quern_library(quern_driver
     # The user's compilers and their command lines.
     host/command.cpp host/flags.cpp host/host.cpp
     # A source as its compiler saw it.
-    sources/c_text.cpp sources/line_marker.cpp sources/modules.cpp sources/snapshot.cpp
+    sources/c_text.cpp sources/modules.cpp sources/snapshot.cpp
     sources/source_text.cpp
     # Modules of which there is only gfortran's module file.
     foreign/declarations.cpp foreign/module_file.cpp foreign/stand_ins.cpp
     # From the objects of a link to a program with some of them replaced.
-    link/link_inputs.cpp link/object_file.cpp link/recompile.cpp link/relink.cpp
-    link/whole_program.cpp
+    link/link_inputs.cpp link/object_file.cpp link/ranks.cpp link/recompile.cpp
+    link/relink.cpp link/whole_program.cpp
     # Calling the compiler proper.
     isolation.cpp options.cpp
     # The commands: wrapped builds, and those that take FILES.
@@ -19,7 +19,7 @@ quern_library(quern_driver
     files/file_set.cpp files/makefile.cpp files/readable_c.cpp files/translate.cpp
     # Running a program, and finding where its time went.
     profile/costs.cpp profile/places.cpp profile/profile.cpp profile/recording.cpp
-  # Measuring the machine for the cost model.
+    # Measuring the machine for the cost model.
     calibrate/calibrate.cpp calibrate/calibration.cpp calibrate/measure.cpp
   USES quern_compiler quern_runtime)
 
@@ -34,9 +34,9 @@ add_custom_command(TARGET quern POST_BUILD
 file(GLOB runtime_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/runtime/*.h ${PROJECT_SOURCE_DIR}/runtime/threads/*.h
      ${PROJECT_SOURCE_DIR}/runtime/threads/*.cpp ${PROJECT_SOURCE_DIR}/runtime/profile/*.h
-     ${PROJECT_SOURCE_DIR}/runtime/profile/*.cpp)
+     ${PROJECT_SOURCE_DIR}/runtime/profile/*.cpp ${PROJECT_SOURCE_DIR}/runtime/mpi/*)
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/quern)
 foreach(file IN LISTS runtime_files)
   configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/share/quern/${file} COPYONLY)
 endforeach()
-add_dependencies(quern quern_runtime quern_sampler)
+add_dependencies(quern quern_mpi quern_runtime quern_sampler)

@@ -103,14 +103,15 @@ std::vector<compiler::Translation> translateIsolated(const compiler::Input &inpu
     compiler::Translations translations = compiler::translate(input);
     Words fields{encodeRecord(translations.warnings)};
     for (const compiler::Translation &file : translations.files)
-      fields.push_back(encodeRecord(
-          {std::to_string(file.source), file.rewritten, file.added, encodeRecord(file.flags)}));
+      fields.push_back(encodeRecord({std::to_string(file.source), file.rewritten, file.added,
+                                     encodeRecord(file.flags), file.isElided ? "elided" : ""}));
     return fields;
   });
   std::vector<compiler::Translation> files;
   for (const std::string &record : afterWarnings(records)) {
-    Words fields = decodeRecord(record, 4);
-    files.push_back({std::stoul(fields[0]), fields[1], fields[2], decodeRecord(fields[3])});
+    Words fields = decodeRecord(record, 5);
+    files.push_back(
+        {std::stoul(fields[0]), fields[1], fields[2], decodeRecord(fields[3]), !fields[4].empty()});
   }
   return files;
 }

@@ -33,6 +33,7 @@ FILES take gfortran's and gcc's own -I, -D, -std, -fopenmp, form and kind flags.
 
 options, which QUERN_FLAGS may also hold:
   --target=openmp    run on the threads of one machine; OMP_NUM_THREADS sets how many
+  --target=mpi       run on the ranks that mpirun starts, with threads in each
   --fp=reproducible  regroup double-precision sums in fixed blocks, so that the result is the same
                      on any number of threads (the default)
   --fp=strict        regroup nothing

@@ -13,11 +13,12 @@ constexpr std::array<std::pair<llvm::StringRef, plan::FpMode>, 3> fpModes{{
     {"fast", plan::FpMode::Fast},
 }};
 
-void checkTarget(const std::string &target) {
-  if (target == "mpi" || target == "dsm")
-    throw Failure("--target=" + target + " is not available yet; use --target=openmp");
-  if (target != "openmp")
+plan::Target parseTarget(const std::string &target) {
+  if (target == "dsm")
+    throw Failure("--target=dsm is not available yet; use openmp or mpi");
+  if (target != "openmp" && target != "mpi")
     throw Failure("--target takes openmp, mpi or dsm, not '" + target + "'");
+  return target == "mpi" ? plan::Target::Mpi : plan::Target::Threads;
 }
 
 plan::FpMode parseFpMode(llvm::StringRef value) {
@@ -56,7 +57,7 @@ bool parseOption(const std::string &word, plan::Options &options) {
   if (value.empty())
     throw Failure(name.str() + " needs a value, as in " + name.str() + "=VALUE");
   if (name == "--target")
-    checkTarget(value.str());
+    options.target = parseTarget(value.str());
   else if (name == "--barrier")
     options.joinsByFlags = parseBarrier(value);
   else if (name == "--fp")
@@ -88,6 +89,8 @@ plan::Options optionsFromEnvironment() {
 
 Words spell(const plan::Options &options) {
   Words words;
+  if (options.target)
+    words.emplace_back(options.target == plan::Target::Mpi ? "--target=mpi" : "--target=openmp");
   for (auto [name, mode] : fpModes)
     if (options.fp == mode)
       words.push_back("--fp=" + name.str());

@@ -9,7 +9,7 @@ foreach(part Semantics Evaluate Parser Support Decimal)
 endforeach()
 
 quern_library(quern_frontend
-  SOURCES ${flang_sources} fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
+  SOURCES ${flang_sources} directives.cpp fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
           fortran/calls.cpp fortran/counters.cpp fortran/downcasts.cpp fortran/hoisting.cpp
           fortran/records.cpp fortran/tables.cpp
           fortran/elementals.cpp fortran/expressions.cpp fortran/frontend.cpp

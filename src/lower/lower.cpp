@@ -86,7 +86,7 @@ std::vector<std::pair<const plan::LoopPlan *, std::string>> nameVersions(const p
   return names;
 }
 
-std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, ir::Pool &pool) {
+std::map<const ir::Source *, ir::Edits> lowerPlan(const plan::Plan &plan, ir::Pool &pool) {
   std::map<const ir::Source *, ir::Edits> files;
   std::set<const ir::Stmt *> forgetting;
   std::map<const plan::LoopPlan *, Lowered> lowered;

@@ -11,7 +11,7 @@
 namespace quern::lower {
 
 /// New nodes go into `pool`. Sources that need no change are left out.
-std::map<const ir::Source *, ir::Edits> lowerToThreads(const plan::Plan &plan, ir::Pool &pool);
+std::map<const ir::Source *, ir::Edits> lowerPlan(const plan::Plan &plan, ir::Pool &pool);
 
 /// Each version of a loop that is lowered, and how the names of the procedures made for it start.
 std::vector<std::pair<const plan::LoopPlan *, std::string>> nameVersions(const plan::Plan &plan);

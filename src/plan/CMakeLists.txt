@@ -1,9 +1,8 @@
 quern_library(quern_plan
   SOURCES
-    plan.cpp outlining.cpp races.cpp sequences.cpp
+    plan.cpp distribution.cpp elision.cpp outlining.cpp races.cpp sequences.cpp
     nests/blocking.cpp nests/chaining.cpp nests/chains.cpp nests/interchange.cpp nests/phases.cpp
     nests/pipelining.cpp nests/registers.cpp nests/restructure.cpp nests/splitting.cpp
     nests/swaps.cpp nests/target.cpp nests/versions.cpp
   tasks/atlas.cpp tasks/graph.cpp tasks/nesting.cpp tasks/search.cpp tasks/study.cpp
   USES quern_analysis)
-target_include_directories(quern_plan PUBLIC ${PROJECT_SOURCE_DIR}/runtime)

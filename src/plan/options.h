@@ -15,7 +15,11 @@ enum class FpMode : std::uint8_t {
   Fast,         ///< So are single-precision ones.
 };
 
+enum class Target : std::uint8_t { Threads, Mpi };
+
 struct Options {
+  /// By default Threads.
+  std::optional<Target> target;
   /// By default Fast for a file compiled with fast-math, and Reproducible for any other.
   std::optional<FpMode> fp;
   /// The least work, in operations, for which a loop runs in parallel. 0 takes every legal loop.

@@ -230,6 +230,9 @@ private:
     for (const ir::Variable *variable : contents.variables) {
       callee.needsCopy |=
           sharingOf(*variable, facts_) != nullptr || facts_.scratch.contains(variable->storage);
+      // Another rank has the elements of a module's array, but not its descriptor.
+      callee.needsCopy |=
+          plan_.spreadWork && variable->origin && variable->storage->owner != &procedure;
       if (std::string why = whyUnreachable(*variable, procedure); !why.empty())
         contents.unprintable = std::move(why);
     }

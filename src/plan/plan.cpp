@@ -2,6 +2,7 @@
 
 #include "ir/temporaries.h"
 #include "ir/walk.h"
+#include "plan/distribution.h"
 #include "plan/nests/chains.h"
 #include "plan/nests/versions.h"
 #include "plan/outlining.h"
@@ -112,10 +113,17 @@ bool hasRegisterTiles(const LoopPlan &plan) {
   });
 }
 
+bool hasCalls(const ir::Stmt &loop) {
+  bool found = false;
+  ir::forEachStmt(loop, [&](const ir::Stmt &stmt) { found |= stmt.as<ir::CallStmt>() != nullptr; });
+  return found;
+}
+
 class Planner {
 public:
   Planner(analysis::Analysis &analysis, const Options &options, Coverage coverage)
       : analysis_(analysis), options_(options), everyLoop_(coverage == Coverage::EveryLoop),
+        usesRanks_(options.target == Target::Mpi),
         minWork_(options.minWork ? static_cast<double>(*options.minWork) : DefaultMinWork) {}
 
   Plan run() {
@@ -131,7 +139,8 @@ public:
                                  calledInParallel_.contains(procedure) &&
                                  !calledSequentially_.contains(procedure));
     }
-    planGraphs(levels_, minWork_, analysis_, plan_);
+    if (!usesRanks_)
+      planGraphs(levels_, minWork_, analysis_, plan_);
     return std::move(plan_);
   }
 
@@ -139,7 +148,7 @@ private:
   /// `covered` says that a parallel loop is sure to be running. Returns whether one was chosen.
   bool visit(const ir::Block &block, bool covered) {
     // What runs only once gains less from a chain than the chain costs to compile.
-    if (!covered && !inTiles_ && (isRepeated() || minWork_ == 0))
+    if (!covered && !inTiles_ && !usesRanks_ && (isRepeated() || minWork_ == 0))
       llvm::move(planChains(*host_, block, minWork_, analysis_, terms()),
                  std::back_inserter(plan_));
     if (!covered && !inTiles_) {
@@ -203,18 +212,31 @@ private:
     plan.action = judge(plan, covered);
     if (!inRegisterTiles_ || everyLoop_)
       addVersions(plan, covered || inRegisterTiles_, analysis_, terms());
+    if (plan.spreadWork)
+      distributeTiles(plan, analysis_.graph());
     const llvm::SaveAndRestore outer(inRegisterTiles_, inRegisterTiles_ || hasRegisterTiles(plan));
     const llvm::SaveAndRestore tiled(inTiles_, inTiles_ || !plan.tiled.empty());
     for (LoopPlan &version : llvm::concat<LoopPlan>(plan.tiled, plan.fallbacks))
       version.scansHoldIn = findScanScope(*version.facts);
-    if (plan.action != Action::Parallelized)
-      return visitInside(stmt, covered);
+    const auto firstInner = std::ssize(plan_);
+    if (plan.action != Action::Parallelized) {
+      const bool hasInner = visitInside(stmt, covered);
+      if (usesRanks_ && !hasRegisterTiles(plan) && (hasInner || hasCalls(stmt)))
+        plan.tiled.clear();
+      return hasInner;
+    }
 
     const LoopFacts &facts = *plan.facts;
+    const bool defies = plan.spreadWork && defiesHint(plan, analysis_);
     const bool few = minWork_ > 0 && facts.trips.constant().value_or(FewTrips) < FewTrips;
     plan.scansHoldIn = findScanScope(facts);
-    const auto firstInner = std::ssize(plan_);
-    const bool hasInner = visitInside(stmt, !few && !isDoubtful(facts));
+    const bool hasInner = visitInside(stmt, !few && !defies && !isDoubtful(facts));
+    if (defies && llvm::any_of(llvm::drop_begin(plan_, firstInner), [&](const LoopPlan &inner) {
+          return inner.isLaunched() && inner.spreadWork && !defiesHint(inner, analysis_);
+        })) {
+      plan.action = Action::InnerPreferred;
+      plan.tiled.clear();
+    }
     // A few large blocks divide less evenly than the loops over each.
     if (facts.readsTables && hasInner && minWork_ > 0)
       plan.facts->tests.insert(
@@ -237,7 +259,10 @@ private:
   }
 
   Action judge(LoopPlan &plan, bool covered) {
-    analysis::Finding finding = analysis_.study(*host_, *plan.loop, terms());
+    analysis::Terms own = terms();
+    own.wantsFootprint = usesRanks_ && !covered;
+    own.leastWork /= own.wantsFootprint ? StridingDiscount : 1;
+    analysis::Finding finding = analysis_.study(*host_, *plan.loop, own);
     if (std::holds_alternative<analysis::TooSmall>(finding))
       return Action::TooSmall;
     if (auto *obstacle = std::get_if<analysis::Obstacle>(&finding)) {
@@ -245,7 +270,8 @@ private:
       return Action::Refused;
     }
     const LoopFacts &facts = plan.facts.emplace(std::move(std::get<LoopFacts>(finding)));
-    plan.obstacle = planOutlining(plan, facts, analysis_.graph());
+    if (!planDistribution(plan, analysis_.graph()))
+      plan.obstacle = planOutlining(plan, facts, analysis_.graph());
     if (plan.obstacle)
       return Action::Refused;
     if (covered)
@@ -253,7 +279,7 @@ private:
     const auto &work = facts.cost.work;
     const bool isFixed = work.size() == 1 && work.begin()->first.empty();
     if (facts.trips.constant().value_or(2) < 2 ||
-        (isFixed ? work.begin()->second : facts.cost.most) < minWork_)
+        (isFixed ? work.begin()->second : facts.cost.most) < plan.minWork)
       return Action::TooSmall;
     if (minWork_ > 0 && ir::hasCostlyAllocation(*plan.loop->as<ir::Loop>()->site))
       return Action::TooSmall;
@@ -297,6 +323,8 @@ private:
   analysis::Analysis &analysis_;
   const Options &options_;
   bool everyLoop_;
+  /// Chains, graphs and tiles run in one process, so they must not take loops from the ranks.
+  bool usesRanks_;
   double minWork_;
   const ir::Procedure *host_ = nullptr;
   /// The loops here run only when the nest around them is too small to restructure.

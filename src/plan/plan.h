@@ -51,6 +51,8 @@ struct LoopPlan {
   std::set<const ir::Storage *> largeScratch;
   /// The least work for which it runs in parallel. 0 takes it whatever the cost.
   double minWork = 0;
+  /// If it may run on all ranks, the least work for which it does so unless its data lies there.
+  std::optional<double> spreadWork;
   bool joinsByFlags = false;
   /// A loop around it, during which the index arrays that its tests scan do not change.
   const ir::Stmt *scansHoldIn = nullptr;
@@ -73,6 +75,10 @@ struct LoopPlan {
   [[nodiscard]] bool isSequence() const { return rewritten && loop == &rewritten->loop; }
   /// Whether it has a version of its own, beside those in `tiled`.
   [[nodiscard]] bool isLaunched() const { return action <= Action::Scheduled; }
+  /// Whether the version that is tried first may run on all ranks.
+  [[nodiscard]] bool isDistributed() const {
+    return (tiled.empty() ? spreadWork : tiled.front().spreadWork).has_value();
+  }
   [[nodiscard]] bool isChanged() const { return isLaunched() || !tiled.empty(); }
 };
 

@@ -1,3 +1,3 @@
 quern_library(quern_report
-  SOURCES names.cpp profile.cpp regions.cpp report.cpp tasks.cpp tiles.cpp wording.cpp
+  SOURCES messages.cpp names.cpp profile.cpp regions.cpp report.cpp tasks.cpp tiles.cpp wording.cpp
   USES quern_plan)

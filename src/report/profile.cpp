@@ -65,6 +65,20 @@ void printParallel(llvm::raw_ostream &out, const Profile &profile) {
   });
 }
 
+void printMessages(llvm::raw_ostream &out, const Profile &profile) {
+  const auto megabytes = [](int64_t bytes) {
+    return formatv("{0,12:F3}", static_cast<double>(bytes) / 1e6).str();
+  };
+  out << "\nmessages, in MB and seconds\n"
+         "  rank        sent    received  waiting\n";
+  printRows(out, profile.messages, &MessageCost::waiting, [&](const MessageCost &cost) {
+    for (const auto &[rank, own] : cost.ranks)
+      out << formatv("{0,6}", rank) << megabytes(own.sent) << megabytes(own.received)
+          << seconds(own.waiting) << (rank == cost.ranks.begin()->first ? "  " + cost.place : "")
+          << '\n';
+  });
+}
+
 std::string whySequential(const LoopSummary &loop) {
   return loop.isChanged()
              ? "it has a parallel form; this is the time of its tests, and of runs that "
@@ -121,6 +135,8 @@ std::string asText(const Profile &profile) {
   printTotals(out, profile);
   if (!profile.parallel.empty())
     printParallel(out, profile);
+  if (!profile.messages.empty())
+    printMessages(out, profile);
   if (!profile.sequential.empty())
     printSequential(out, profile);
   out << '\n';

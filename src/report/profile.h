@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,20 @@ struct SequentialCost {
   bool isLoop = false;
 };
 
+/// The messages for one loop, or for sequential code.
+struct MessageCost {
+  struct Rank {
+    std::int64_t sent = 0;
+    std::int64_t received = 0;
+    std::int64_t waiting = 0;
+  };
+
+  std::string place;
+  std::map<int, Rank> ranks;
+  /// Of all ranks.
+  std::int64_t waiting = 0;
+};
+
 /// A stretch of the timeline, from the start of the program.
 struct Slice {
   enum class Kind : std::uint8_t { Run, Work, Wait, Sequential };
@@ -62,6 +77,7 @@ struct Profile {
   std::int64_t threads = 1;
   std::vector<ParallelCost> parallel;
   std::vector<SequentialCost> sequential;
+  std::vector<MessageCost> messages;
   std::vector<Slice> timeline;
   /// What it lacks, and how to get that.
   std::vector<std::string> notes;

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "report/messages.h"
 #include "report/regions.h"
 #include "report/tasks.h"
 #include "report/wording.h"
@@ -49,6 +50,7 @@ void writeLoop(llvm::json::OStream &json, const plan::LoopPlan &loop) {
   list("variables", words.variables);
   list("tests", words.tests);
   list("schedule", words.schedule);
+  list("messages", describeMessages(loop));
   if (loop.graph)
     writeGraph(json, *loop.graph);
   if (!loop.obstacle)
@@ -85,6 +87,8 @@ std::string asText(const plan::Plan &plan) {
         out << "    " << line << '\n';
       for (const std::string &test : words.tests)
         out << "    test: " << test << '\n';
+      for (const std::string &line : describeMessages(*loop))
+        out << "    ranks: " << line << '\n';
     }
     if (!words.advice.empty())
       out << "    try: " << words.advice << '\n';

@@ -86,6 +86,8 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
   case ObstacleKind::Unsupported:
     return {formatv("{0} involves {1}; Quern cannot run that in parallel", first, obstacle.what),
             "move the loop into a subroutine that uses only scalars and explicit-shape arrays"};
+  case ObstacleKind::Hinted:
+    return {"its hint says so", ""};
   case ObstacleKind::TooComplex:
     break;
   }
@@ -174,6 +176,8 @@ void addDetails(const plan::LoopPlan &loop, Wording &words) {
   }
   for (const analysis::Test &test : loop.facts->tests)
     add(describe(test, loop.loop->location), words.tests);
+  for (const ir::Variable *variable : loop.facts->trusted)
+    add(quoted(variable) + " has no dependence, on the word of the directive", words.variables);
   if (loop.facts->startsAlone)
     add("the first iteration runs alone, for a callee's first call", words.variables);
   if (!loop.facts->checks.empty())
@@ -219,7 +223,8 @@ Wording describe(const plan::LoopPlan &loop) {
                            : loop.isPipeline ? "pipeline"
                                              : "sequential",
                 .action = !isChanged                             ? "left sequential"
-                          : !loop.obstacle                       ? "parallelized"
+                          : loop.isDistributed() ? "distributed"
+ : !loop.obstacle ? "parallelized"
                           : loop.tiled.front().tiling->isChain() ? "chained"
                           : loop.isPipeline                      ? "pipelined"
                                                                  : "split",

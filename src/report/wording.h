@@ -9,7 +9,7 @@ namespace quern::report {
 struct Wording {
   /// What is legal: "parallel", "pipeline" or "sequential".
   std::string verdict;
-  /// What was done: "parallelized", "pipelined", "split" or "left sequential".
+  /// What was done: "parallelized", "distributed", "pipelined", "split" or "left sequential".
   std::string action;
   std::string reason;
   /// What the user could change. It may be empty.

@@ -17,3 +17,8 @@ add_test(NAME random/budget
   COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nests/compare.py --quern $<TARGET_FILE:quern>
     --first 353 --programs 1)
 set_tests_properties(random/budget PROPERTIES TIMEOUT 100)
+
+add_test(NAME random/ranks
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --quern $<TARGET_FILE:quern> --programs 3)
+set_tests_properties(random/ranks PROPERTIES
+  TIMEOUT 600 ENVIRONMENT "QUERN_FLAGS=--target=mpi;MPICC=mpicc.openmpi")

@@ -17,6 +17,9 @@ from programs import program
 
 KERNELS = 12
 THREADS = (1, 2, 3, 7)
+# With --target=mpi in QUERN_FLAGS, each count of threads is one of ranks too.
+ON_RANKS = "--target=mpi" in os.environ.get("QUERN_FLAGS", "")
+RANKS = str(Path(__file__).resolve().parents[1] / "loops/Inputs/ranks")
 # The programs alias their arguments and overrun their arrays, which an optimizer may punish.
 COMPILE = ["gfortran", "-O0", "-w", "-ffree-line-length-none", "random.f90", "-o"]
 
@@ -53,7 +56,8 @@ def judge(source: str, quern: list[str], folder: Path) -> Verdict:
     if status not in (0, 3):
         return Verdict(f"the plain build gave status {status}: {errors}")
     for threads in THREADS:
-        own_status, output, errors = run(["./parallel"], folder, threads)
+        start = [RANKS, str(threads)] if ON_RANKS else []
+        own_status, output, errors = run([*start, "./parallel"], folder, threads)
         for wanted, got in zip_longest(expected.splitlines(), output.splitlines()):
             if wanted != got:
                 return Verdict(f"on {threads} threads\n  expected {wanted}\n  got {got}\n{errors}")

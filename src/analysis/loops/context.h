@@ -1,6 +1,7 @@
 // What the parts of the study of one loop share.
 #pragma once
 
+#include "analysis/hints.h"
 #include "analysis/loops/facts.h"
 #include "analysis/procedures/program_regions.h"
 #include "analysis/regions/roots.h"
@@ -18,6 +19,8 @@ struct LoopContext {
   LoopFacts &facts;
   /// Floating-point numbers of at least this many bytes may be summed in any grouping.
   std::int64_t regroupedBytes;
+  /// Says nothing unless the iterations themselves are under study.
+  LoopHint hint;
 
   /// Adds a test, unless it is sure to pass or is there already.
   void require(Test test) const;

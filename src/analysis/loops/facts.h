@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/loops/cost.h"
+#include "analysis/loops/footprint.h"
 
 #include <memory>
 
@@ -120,6 +121,10 @@ struct LoopFacts : LoopTraits {
   std::set<const ir::Stmt *> executed;
   /// Scalars that the Guess tests show to be constant.
   std::map<const ir::Variable *, std::int64_t> constants;
+  /// Those of which only the user's word says that iterations do not conflict on them.
+  std::vector<const ir::Variable *> trusted;
+  /// Found only if asked for.
+  std::optional<Footprint> footprint;
   Cost cost;
   /// It does not pay in parallel unless it has this much work.
   Cost overhead;

@@ -43,9 +43,14 @@ public:
   }
 
   void separateBlocks(Root &a, Root &b, bool bothShared) {
+    const auto refuse = [&] {
+      if (!bothShared || !context_.hint.isIndependent)
+        throw overlap(a, b);
+      context_.facts.trusted.push_back((a.isWritten() ? a : b).variable);
+    };
     const std::optional<Poly> distance = distanceBetween(a, b);
     if (!distance)
-      throw overlap(a, b);
+      return refuse();
     const auto before = [&](const std::optional<Poly> &end, const std::optional<Poly> &start,
                             const Poly &gap) {
       return end && start ? values_.atLeast(*start + gap - 1, *end) : Poly(0);
@@ -58,7 +63,7 @@ public:
     if (bothShared && safe != 1 && mayCoincide(a, b))
       safe = values_.either(safe, values_.both(values_.equal(*distance, 0), safeAsOne(a, b)));
     if (safe == 0 || (distance->constant() && !domains_.canHold(safe)))
-      throw overlap(a, b);
+      return refuse();
     context_.require({TestKind::Apart, safe, a.variable, b.variable});
   }
 

@@ -46,7 +46,8 @@ public:
   bool decide() {
     if (sharing_.isScalar) {
       shapeLoosely(root_, domains_.values());
-      if (!tryInduction() && !tryCompanion() && !tryReduction() && !tryPrivate(true))
+      if (!tryInduction() && !tryCompanion() && !tryReduction() && !tryPrivate(true) &&
+          !trustCopies())
         fail();
       return false;
     }
@@ -61,8 +62,10 @@ public:
     const bool avoidable = isAvoidable(plain.where, domains_);
     if (avoidable)
       return share(plain);
-    if (tryReduction() || tryPrivate(true))
+    if (tryReduction() || tryPrivate(true) || trustCopies())
       return false;
+    if (trustSharing())
+      return true;
     if (const Dependence scanned = findDependence(root_, domains_, true);
         isAvoidable(scanned.where, domains_))
       return share(scanned);
@@ -73,6 +76,29 @@ public:
   bool giveCopies() { return canCopy() && accept(Role::Private); }
 
 private:
+  [[nodiscard]] bool isListed(const std::set<std::string> &names) const {
+    return sharing_.variable != nullptr && names.contains(sharing_.variable->name);
+  }
+
+  /// For a variable that a directive makes private, and so leaves undefined.
+  bool trustCopies() {
+    if (!isListed(context_.hint.copied) || root_.extent.storage->kind == ir::StorageKind::Pointee ||
+        !canCopy())
+      return false;
+    sharing_.readsInitial = true;
+    sharing_.isLive = false;
+    return accept(Role::Private);
+  }
+
+  /// A word is not taken against a race that is sure to happen.
+  [[nodiscard]] bool trustSharing() const {
+    const LoopHint &hint = context_.hint;
+    if (!hint.isIndependent || isContended() || isListed(hint.copied) || isListed(hint.reduced))
+      return false;
+    context_.facts.trusted.push_back(root_.variable);
+    return true;
+  }
+
   [[noreturn]] void fail() {
     if (reason_)
       throw Obstacle(*reason_);

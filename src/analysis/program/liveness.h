@@ -41,6 +41,8 @@ public:
   /// read it.
   Reach searchAfter(const ir::Procedure &host, const Stretch &stretch, const ir::Variable &variable,
                     Reads reads);
+  /// Whether evaluating `expr` may read what `variable` holds.
+  bool reads(const ir::ExprPtr &expr, const ir::Variable &variable);
 
 private:
   struct Node {
@@ -67,7 +69,6 @@ private:
                llvm::ArrayRef<ir::Stmt> skipped);
   static Reach search(const FlowGraph &flow, std::size_t start, const ir::Variable &variable,
                       llvm::ArrayRef<ir::Stmt> skipped, Reads reads);
-  bool reads(const ir::ExprPtr &expr, const ir::Variable &variable);
 
   const CallGraph &graph_;
   std::map<const ir::Procedure *, FlowGraph> flows_;

@@ -6,6 +6,7 @@
 #include "driver/host/flags.h"
 #include "driver/link/link_inputs.h"
 #include "driver/link/object_file.h"
+#include "driver/link/ranks.h"
 #include "driver/sources/modules.h"
 #include "driver/sources/snapshot.h"
 
@@ -109,7 +110,9 @@ Words flagsFor(const InputFile &input, const Words &flags) {
 
 FileSet loadFiles(const Command &command, const plan::Options &options) {
   FileSet set{.input = {.options = calibrated(options)}};
-  auto addOutside = [&](Symbols symbols) { set.input.outside.symbols.merge(symbols.named); };
+  auto leaveOut = [&](const Symbols &symbols) {
+    addOutside(symbols.named, false, set.input.outside);
+  };
   std::vector<ModuleFiles> modules;
   std::map<std::size_t, std::string> unreadable;
   for (const InputFile &input : command.inputs) {
@@ -118,7 +121,7 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
     if (!input.isSource()) {
       Symbols symbols = symbolsOfFile(input.path);
       set.hasMain |= symbols.defined.contains("main");
-      addOutside(symbols);
+      leaveOut(symbols);
       continue;
     }
     SourceFile file{input};
@@ -145,6 +148,11 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
   std::vector<Symbols> symbols(set.files.size());
   for (std::size_t i : set.order)
     symbols[i] = symbolsOfFile(trial.compile(set.files[i].input));
+
+  std::set<std::string> named = set.input.outside.symbols;
+  for (const Symbols &own : symbols)
+    named.insert(own.named.begin(), own.named.end());
+  set.needsRanks = settleTarget(named, set.input.options);
 
   std::vector<Snapshot> snapshots;
   for (auto [i, file] : llvm::enumerate(set.files)) {
@@ -175,7 +183,7 @@ FileSet loadFiles(const Command &command, const plan::Options &options) {
       }
     }
     if (!file.source)
-      addOutside(symbols[i]);
+      leaveOut(symbols[i]);
   }
   addStandIns(snapshots, set.input);
   set.input.outside.open = !set.hasMain || hasFlag(command.flags, {"-shared", "-rdynamic"});

@@ -26,6 +26,8 @@ struct FileSet {
   std::set<std::string> outsideModules;
   /// Some source, object or archive holds the main program.
   bool hasMain = false;
+  /// See settleTarget.
+  bool needsRanks = false;
 };
 
 /// Throws a Rejection if the host compiler refuses a file. Writes only to scratch folders.

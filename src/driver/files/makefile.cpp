@@ -45,9 +45,18 @@ std::string Makefile::text() const {
   Words names;
   for (const Object &object : objects)
     names.push_back(object.name);
-  out << "\nOBJECTS = " << llvm::join(llvm::map_range(names, ruleWord), " \\\n  ") << "\n";
+  const std::string transport = runtime + "/mpi/transport";
+  if (usesMpi)
+    out << "MPICC = mpicc\n"
+        << "LDLIBS += $(filter -L% -l% -Wl%,$(shell $(MPICC) -show " << transport << ".o))\n";
+  out << "\n";
   if (!runtime.empty())
-    out << "OBJECTS += $(patsubst %.cpp,%.o,$(wildcard " << runtime << "/*/*.cpp))\n";
+    out << "OBJECTS = $(patsubst %.cpp,%.o,$(wildcard " << runtime << "/*/*.cpp))\n";
+  if (usesMpi)
+    out << "# This must come after the rest of the runtime, and before your own objects.\n"
+        << "OBJECTS += " << transport << ".o\n";
+  out << (runtime.empty() ? "OBJECTS = " : "OBJECTS += ")
+      << llvm::join(llvm::map_range(names, ruleWord), " \\\n  ") << "\n";
 
   std::string target = recipeWords({product});
   out << "\n" << ruleWord(product) << ": $(OBJECTS)\n\t";
@@ -67,6 +76,9 @@ std::string Makefile::text() const {
         << runtime << "/%.o: " << runtime << "/%.cpp\n"
         << "\t$(CXX) -std=c++17 -O2 -fPIC -fno-exceptions -fno-rtti -pthread -I" << runtime
         << " -c $< -o $@\n";
+  if (usesMpi)
+    out << "\n"
+        << transport << ".o: " << transport << ".c\n\t$(MPICC) -O2 -fPIC -fno-common -c $< -o $@\n";
 
   out << "\nclean:\n\trm -f " << target << " $(OBJECTS) *.mod *.smod\n"
       << "\n.PHONY: clean\n.SUFFIXES:\n";

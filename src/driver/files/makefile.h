@@ -27,6 +27,7 @@ struct Makefile {
   std::vector<Object> objects;
   /// The folder of the runtime's source, if the program needs it.
   std::string runtime;
+  bool usesMpi = false;
   /// The start of the recipe for a program.
   std::string linker;
   /// A program, or an archive if the name ends in `.a`.

@@ -1,8 +1,8 @@
 #include "driver/files/readable_c.h"
 
-#include "driver/sources/line_marker.h"
 #include "driver/sources/source_text.h"
 #include "driver/support/process.h"
+#include "ir/line_marker.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -35,7 +35,8 @@ struct Changes {
 std::string withoutMarkers(llvm::ArrayRef<StringRef> lines) {
   std::string text;
   for (StringRef line : lines)
-    if (!parseMarker(line) && !(line.trim().empty() && (text.empty() || text.ends_with("\n\n"))))
+    if (!ir::parseMarker(line) &&
+        !(line.trim().empty() && (text.empty() || text.ends_with("\n\n"))))
       text.append(line).append("\n");
   return text;
 }
@@ -43,13 +44,13 @@ std::string withoutMarkers(llvm::ArrayRef<StringRef> lines) {
 /// Walks the two texts side by side. Added lines end with a marker, and may split a line. Gives
 /// nothing if any are in an included file.
 std::optional<Changes> findChanges(StringRef original, StringRef rewritten) {
-  const std::vector<StringRef> all = linesOf(rewritten);
+  const std::vector<StringRef> all = ir::linesOf(rewritten);
   llvm::ArrayRef<StringRef> rest = all;
   const std::optional<std::string> file = firstFileName(original);
   Changes changes;
-  LineMarker place;
-  for (StringRef line : linesOf(original)) {
-    auto marker = parseMarker(line);
+  ir::LineMarker place;
+  for (StringRef line : ir::linesOf(original)) {
+    auto marker = ir::parseMarker(line);
     Change &change = changes.lines[place.file == file ? std::max(place.line, 1) : 0];
     auto keep = [&](StringRef part) {
       if (marker || part.trim().empty())
@@ -62,14 +63,15 @@ std::optional<Changes> findChanges(StringRef original, StringRef rewritten) {
         return std::nullopt;
       if (!rest.front().empty() && line.consume_front(rest.front()))
         keep(rest.consume_front());
-      auto added = rest.take_until([](StringRef next) { return parseMarker(next).has_value(); });
+      auto added =
+          rest.take_until([](StringRef next) { return ir::parseMarker(next).has_value(); });
       (change.expanded.empty() ? change.before : change.after) += withoutMarkers(added);
       rest = rest.drop_front(std::min(added.size() + 1, rest.size()));
     }
     if (rest.empty())
       return std::nullopt;
     keep(rest.consume_front());
-    place = marker.value_or(LineMarker{place.line + 1, place.file});
+    place = marker.value_or(ir::LineMarker{place.line + 1, place.file});
   }
   changes.ending = withoutMarkers(rest);
   return changes;
@@ -82,7 +84,7 @@ std::string apply(Changes changes, StringRef file, bool keepsNumbers) {
   };
   std::string text = notice;
   int number = 0;
-  for (StringRef line : linesOf(file)) {
+  for (StringRef line : ir::linesOf(file)) {
     const Change &change = changes.lines[++number];
     if (!change.before.empty())
       text += change.before + renumber(number);
@@ -100,8 +102,8 @@ std::string macroGuards(const Host &host, const InputFile &input, const Words &f
   const std::string text = capture(Words{host.path, "-E", "-dD", "-w"} + flags + input.words()).out;
   std::map<StringRef, StringRef> values;
   bool isUsers = false;
-  for (StringRef line : linesOf(text)) {
-    if (auto marker = parseMarker(line))
+  for (StringRef line : ir::linesOf(text)) {
+    if (auto marker = ir::parseMarker(line))
       isUsers = !marker->isSystem && marker->file != "<built-in>";
     if (!line.consume_front("#define ") && !line.consume_front("#undef "))
       continue;
@@ -124,7 +126,7 @@ std::optional<std::string> essence(const Host &host, const std::string &text, co
   fs::path file = scratchFolder() / "quern-text.c";
   writeFile(file, text);
   try {
-    std::string result = withoutMarkers(linesOf(preprocess(host, {file, "c"}, flags)));
+    std::string result = withoutMarkers(ir::linesOf(preprocess(host, {file, "c"}, flags)));
     std::erase_if(result, llvm::isSpace);
     return result;
   } catch (const Failure &) {
@@ -149,11 +151,11 @@ CText readableC(const Host &host, const InputFile &input, const Words &flags,
     for (bool keepsNumbers : {false, true}) {
       std::string text = apply(*changes, readFile(input.path), keepsNumbers) + guards;
       if (wanted &&
-          essence(host, LineMarker{1, input.path}.text() + text, search + flags) == wanted)
+          essence(host, ir::LineMarker{1, input.path}.text() + text, search + flags) == wanted)
         return {text};
     }
   }
-  return {withoutMarkers(linesOf(rewritten)), true};
+  return {withoutMarkers(ir::linesOf(rewritten)), true};
 }
 
 } // namespace quern::driver

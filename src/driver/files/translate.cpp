@@ -5,6 +5,7 @@
 #include "driver/files/readable_c.h"
 #include "driver/host/flags.h"
 #include "driver/isolation.h"
+#include "driver/link/ranks.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -69,7 +70,9 @@ public:
         addTranslated(i, *translation, flags);
     }
     Words libraries = linkerInputs();
-    if (!translations.empty()) {
+    if (set.needsRanks)
+      libraries = libraries + rankLinkFlags() + elisionLinkFlags(translations);
+    if (!translations.empty() || set.needsRanks) {
       addRuntime(flags);
       libraries = libraries + threadLinkFlags(flags);
     } else if (!hasFortran()) {
@@ -205,6 +208,8 @@ private:
       const Words form = text.isPreprocessed ? Words{"-fpreprocessed"} : Words{};
       addObject(i, "$(CC) $(CFLAGS) " + recipeWords(Words{"-w"} + form + translation.flags));
     } catch (const Failure &failure) {
+      if (translation.isElided)
+        throw;
       warn(file.input.path + " stays sequential: " + failure.what());
       addUntouched(i);
     }
@@ -241,9 +246,10 @@ private:
       makefile.variables.push_back(
           {"ADDED_FFLAGS", addedFlags(flagsFor({"", "f95"}, flags)) + Words{"-w"}});
     makefile.runtime = runtimeFolder;
+    makefile.usesMpi = set.needsRanks;
     fs::path installed = installedFile("share/quern/runtime");
     for (const fs::path &file : fs::recursive_directory_iterator(installed))
-      if (isFile(file))
+      if (isFile(file) && (set.needsRanks || file.parent_path().filename() != "mpi"))
         contents[runtimeFolder / file.lexically_relative(installed)] = readFile(file);
   }
 

@@ -1,7 +1,6 @@
 #include "driver/launch/launcher.h"
 
 #include "driver/calibrate/calibration.h"
-
 #include "driver/host/flags.h"
 #include "driver/isolation.h"
 #include "driver/launch/build.h"
@@ -126,32 +125,58 @@ PlainLink linkInSteps(const Command &command, const fs::path &program) {
   return link;
 }
 
-void parallelize(const Command &link, const LinkInputs &inputs, const plan::Options &options,
-                 const fs::path &file) {
+/// Returns whether it has linked the program again.
+bool parallelize(const Command &link, const LinkInputs &inputs, const plan::Options &options,
+                 Additions runtime, const fs::path &file) {
   noteStep(Step::Analysis);
   Cache cache;
   LinkedProgram program = gatherProgram(link, inputs, cache);
   if (program.snapshots.empty())
-    return;
+    return false;
   program.options = calibrated(options);
   if (llvm::none_of(program.snapshots, std::mem_fn(&Snapshot::mayHaveLoop))) {
     rememberProgram(file, program, cache);
-    return;
+    return false;
   }
+  bool isRelinked = false;
   orStaySequential(file, [&] {
     std::vector<compiler::Translation> translations = translateIsolated(program.input());
     std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
     std::vector<Replacement> replacements;
-    for (const auto &[source, objects] : recompile(translations, program.snapshots, cache))
+    const auto compiled = recompile(translations, program.snapshots, cache);
+    for (const auto &[source, objects] : compiled)
       replacements.push_back({program.objects[source], objects});
-    if (!replacements.empty())
-      relink(link, inputs, replacements, file);
+    if (llvm::any_of(translations, [&](const compiler::Translation &translation) {
+          return translation.isElided && !compiled.contains(translation.source);
+        }))
+      throw Failure("one of its files must keep its OpenMP directives");
+    runtime.last = runtime.last + elisionLinkFlags(translations);
+    if (!replacements.empty() || !runtime.first.empty()) {
+      relink(link, inputs, replacements, runtime, file);
+      isRelinked = true;
+    }
   });
   rememberProgram(file, program, cache);
   cache.prune();
+  return isRelinked;
 }
 
-int linkStep(const Command &command, const plan::Options &options, const fs::path &program) {
+/// What the program needs in order to run on ranks, if it is to. Otherwise the target is threads.
+Additions runtimeFor(const Command &link, const fs::path &program, plan::Options &options) {
+  if (options.target != plan::Target::Mpi)
+    return {};
+  try {
+    if (!hasFlag(link.flags, {"-shared"}) && isFile(program) &&
+        settleTarget(symbolsOf({readFile(program), program.native()}).named, options))
+      return rankRuntime();
+  } catch (const Failure &failure) {
+    warn(program.string() + " gets threads only, and is not for mpirun: " + failure.what());
+  }
+  options.target = plan::Target::Threads;
+  return {};
+}
+
+int linkStep(const Command &command, plan::Options options, const fs::path &program) {
   // Side files are named after the whole command, so only that command can write them. A program
   // without loops, such as a configure script's probe, needs no objects.
   bool inSteps = seemsToHaveLoop(command) && selectFlags(command.flags, writesSideFiles).empty();
@@ -162,6 +187,8 @@ int linkStep(const Command &command, const plan::Options &options, const fs::pat
   noteStep(Step::Link);
   llvm::errs() << link.outcome.err;
 
+  const Additions runtime = runtimeFor(command, program, options);
+  bool isRelinked = false;
   orStaySequential(program, [&] {
     LinkInputs inputs;
     inputs.addTrace(link.outcome.out);
@@ -182,8 +209,11 @@ int linkStep(const Command &command, const plan::Options &options, const fs::pat
     if (!inSteps && readsAnySource(command))
       noteStep(Step::Analysis);
     if (isFile(program) && hasMarkedObject(inputs))
-      parallelize(link.command, inputs, options, program);
+      isRelinked = parallelize(link.command, inputs, options, runtime, program);
   });
+  // Otherwise each rank would run all of it.
+  if (!runtime.first.empty() && !isRelinked)
+    orStaySequential(program, [&] { relink(command, {}, {}, runtime, program); });
   return 0;
 }
 

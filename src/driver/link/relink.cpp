@@ -126,11 +126,12 @@ Words linkerArguments(const Words &flags) {
 }
 
 void relink(const Command &link, const LinkInputs &inputs,
-            const std::vector<Replacement> &replacements, const fs::path &program) {
+            const std::vector<Replacement> &replacements, const Additions &runtime,
+            const fs::path &program) {
   fs::path linked = scratchFolder() / program.filename();
   Words arguments = Substitution(link, inputs, replacements).apply(link.arguments);
   std::erase(arguments, "-fwhole-program");
-  Outcome outcome = capture(Words{link.host.path} + arguments +
+  Outcome outcome = capture(Words{link.host.path} + runtime.first + arguments + runtime.last +
                             Words{installedFile("lib/libquern_runtime.a"), "-w", "-o", linked} +
                             threadLinkFlags(link.flags));
   if (outcome.status != 0)

@@ -3,6 +3,7 @@
 
 #include "driver/host/command.h"
 #include "driver/link/link_inputs.h"
+#include "driver/link/ranks.h"
 
 namespace quern::driver {
 
@@ -17,6 +18,7 @@ Words linkerArguments(const Words &flags);
 /// Replaces the program that the command has linked, or fails and leaves it as it is. A member is
 /// replaced in a private copy of its archive, so the linker still chooses members as it did.
 void relink(const Command &link, const LinkInputs &inputs,
-            const std::vector<Replacement> &replacements, const fs::path &program);
+            const std::vector<Replacement> &replacements, const Additions &runtime,
+            const fs::path &program);
 
 } // namespace quern::driver

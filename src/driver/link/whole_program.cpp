@@ -160,7 +160,7 @@ LinkedProgram gatherProgram(const Command &link, const LinkInputs &inputs, const
       program.snapshots.push_back(*snapshot);
       program.objects.push_back(&input);
     } else {
-      program.outside.symbols.insert(own.named.begin(), own.named.end());
+      addOutside(own.named, input.shared, program.outside);
     }
   }
   addUnlinkedProviders(program, symbols, cache);

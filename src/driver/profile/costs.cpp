@@ -121,6 +121,22 @@ void addTimeline(const Recording &recording, const Positions &sites, const Posit
                       static_cast<double>(spans.back().end - recording.begin) / 1e9));
 }
 
+void addMessages(const Record &record, Places &places, report::Profile &profile) {
+  for (const auto &entry : llvm::ArrayRef(record.traffic).take_front(record.trafficCount)) {
+    std::string place = "sequential code in a library";
+    if (entry.isLoop) {
+      place = places.ofBody(entry.address);
+    } else if (entry.address != 0) {
+      const Places::Code &code = places.ofCode(entry.address);
+      place = "sequential code: " + (code.within.empty() ? code.symbol : code.within.front().place);
+    }
+    report::MessageCost &cost = profile.messages[positionOf({place}, profile.messages)];
+    report::MessageCost::Rank &own = cost.ranks[entry.rank];
+    own = {own.sent + entry.sent, own.received + entry.received, own.waiting + entry.waiting};
+    cost.waiting += entry.waiting;
+  }
+}
+
 void noteUnsampledTime(report::Profile &profile) {
   std::int64_t rest = profile.elapsed;
   for (const report::ParallelCost &cost : profile.parallel)
@@ -142,6 +158,7 @@ report::Profile addUp(const Recording &recording, Places &places) {
                           .threads = std::max<std::int64_t>(recording.record->threads, 1)};
   const Positions sites = addRuns(recording, places, profile);
   const Positions stacks = addSamples(*recording.record, places, profile);
+  addMessages(*recording.record, places, profile);
   addTimeline(recording, sites, stacks, profile);
   if (recording.record->hasSamples)
     noteUnsampledTime(profile);

@@ -106,6 +106,8 @@ int profileProgram(const Words &words) {
     checkTimeline(request.timeline);
 
   const Recording recording = recordRun(program, request.command);
+  if (recording.record->isFollower)
+    return recording.status;
   Words notes;
   const std::vector<report::LoopSummary> loops = recallLoops(program, notes);
   Places places(program, loops);

@@ -1,6 +1,6 @@
 #include "driver/sources/c_text.h"
 
-#include "driver/sources/line_marker.h"
+#include "ir/line_marker.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -13,8 +13,8 @@ bool mentionsLoop(StringRef text) {
   // The expansion of a system header's macro is marked like the header, but has the user's file.
   std::string usersFile;
   bool isUsers = true;
-  for (StringRef line : linesOf(text)) {
-    if (auto marker = parseMarker(line)) {
+  for (StringRef line : ir::linesOf(text)) {
+    if (auto marker = ir::parseMarker(line)) {
       if (!marker->isSystem)
         usersFile = marker->file;
       isUsers = marker->file == usersFile;

@@ -1,8 +1,8 @@
 #include "driver/sources/source_text.h"
 
 #include "driver/host/flags.h"
-#include "driver/sources/line_marker.h"
 #include "driver/support/process.h"
+#include "ir/line_marker.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -30,10 +30,10 @@ private:
       contents.erase(0, 3);
     // gfortran skips these wherever they stand.
     std::erase_if(contents, [](char c) { return c == '\r' || c == '\0'; });
-    LineMarker next{1, name};
+    ir::LineMarker next{1, name};
     bool needsMarker = true;
-    for (StringRef line : linesOf(contents)) {
-      if (auto marker = parseMarker(line)) {
+    for (StringRef line : ir::linesOf(contents)) {
+      if (auto marker = ir::parseMarker(line)) {
         next = *marker;
         needsMarker = true;
         if (next.file != source.path && !next.namesNoFile() && isFile(next.file))
@@ -74,7 +74,7 @@ private:
     std::size_t start = result.text.size();
     append(readFile(file), file, depth + 1);
     if (result.text.size() == start)
-      result.text += LineMarker{1, file}.text();
+      result.text += ir::LineMarker{1, file}.text();
     result.inclusions.push_back({line.str() + "\n", result.text.substr(start)});
   }
 
@@ -148,7 +148,7 @@ SourceText readSourceText(const Host &host, const InputFile &input, const Words 
 }
 
 std::optional<std::string> firstFileName(StringRef text) {
-  auto marker = parseMarker(text.split('\n').first);
+  auto marker = ir::parseMarker(text.split('\n').first);
   return marker ? std::optional(marker->file) : std::nullopt;
 }
 
@@ -156,8 +156,8 @@ std::set<fs::path> preprocessorInputs(const Host &host, const InputFile &input,
                                       const Words &flags) {
   std::set<fs::path> files;
   std::string text = preprocess(host, input, flags);
-  for (StringRef line : linesOf(text))
-    if (auto marker = parseMarker(line); marker && marker->file != input.path)
+  for (StringRef line : ir::linesOf(text))
+    if (auto marker = ir::parseMarker(line); marker && marker->file != input.path)
       if (isFile(marker->file))
         files.insert(marker->file);
   return files;
@@ -172,8 +172,8 @@ std::string foldInclusions(std::string rewritten, const std::vector<Inclusion> &
     if (std::size_t at = rewritten.find(inclusion->expansion); at != std::string::npos)
       rewritten.replace(at, size, inclusion->line);
   std::string folded;
-  for (StringRef line : linesOf(rewritten))
-    if (!parseMarker(line))
+  for (StringRef line : ir::linesOf(rewritten))
+    if (!ir::parseMarker(line))
       folded.append(line).append("\n");
   return folded;
 }

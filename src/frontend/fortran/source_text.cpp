@@ -32,18 +32,6 @@ bool readMarker(llvm::StringRef line, std::set<std::string> &fileNames, ir::Loca
   return true;
 }
 
-/// What follows the comment character, if the whole line is a comment.
-std::optional<llvm::StringRef> commentOf(llvm::StringRef line, bool fixedForm) {
-  if (fixedForm && !line.empty() && llvm::StringRef("cC*").contains(line.front()))
-    return line.drop_front();
-  const std::size_t start = line.find_first_not_of(" \t\f");
-  if (start == llvm::StringRef::npos || line[start] != '!')
-    return std::nullopt;
-  if (fixedForm && start + 1 == ContinuationColumn && !line.take_front(start).contains('\t'))
-    return std::nullopt;
-  return line.drop_front(start + 1);
-}
-
 /// Whether gfortran takes a comment for code under OpenMP, given what follows its `!$`.
 bool isConditionalCode(llvm::StringRef rest, bool fixedForm, bool isContinued) {
   if (rest.trim().empty())
@@ -67,6 +55,17 @@ std::size_t bytesWithinMargin(llvm::StringRef line, std::size_t columns) {
 }
 
 } // namespace
+
+std::optional<llvm::StringRef> commentOf(llvm::StringRef line, bool fixedForm) {
+  if (fixedForm && !line.empty() && llvm::StringRef("cC*").contains(line.front()))
+    return line.drop_front();
+  const std::size_t start = line.find_first_not_of(" \t\f");
+  if (start == llvm::StringRef::npos || line[start] != '!')
+    return std::nullopt;
+  if (fixedForm && start + 1 == ContinuationColumn && !line.take_front(start).contains('\t'))
+    return std::nullopt;
+  return line.drop_front(start + 1);
+}
 
 SourceText::SourceText(const ir::Source &source, std::set<std::string> &fileNames)
     : source_(source), code_(source.text) {

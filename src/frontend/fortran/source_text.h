@@ -3,10 +3,15 @@
 
 #include "ir/program.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <map>
 #include <string_view>
 
 namespace quern::frontend {
+
+/// What follows the comment character, if the whole line is a comment.
+std::optional<llvm::StringRef> commentOf(llvm::StringRef line, bool fixedForm);
 
 class SourceText {
 public:

@@ -81,10 +81,11 @@ const ir::Variable *Chunk::declare(const ir::Variable &original) {
       launcher.variable(view);
     privateArrays.push_back(sharing);
     launcher.pass(sharing->variable,
-                  sharing->role == Role::Reduction ? runtime::Sharing::Partial
-                  : sharing->role == Role::Window  ? runtime::Sharing::Window
-                  : sharing->readsInitial          ? runtime::Sharing::PrivateCopy
-                                                   : runtime::Sharing::Private,
+                  sharing->role == Role::Reduction          ? runtime::Sharing::Partial
+                  : sharing->role == Role::Window           ? runtime::Sharing::Window
+                  : sharing->readsInitial                   ? runtime::Sharing::PrivateCopy
+                  : job.plan.spreadWork && !sharing->isLive ? runtime::Sharing::Scratch
+                                                            : runtime::Sharing::Private,
                   sharing->firstByte, sharing->lastByte - sharing->firstByte + 1);
   } else if (own == nullptr) {
     launcher.pass(nullptr, runtime::Sharing::Scratch, 0, original.storage->bytes);

@@ -1,5 +1,7 @@
 #include "lower/threads/launcher.h"
 
+#include "lower/ranks/regions.h"
+
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
@@ -58,6 +60,8 @@ Launcher::Launcher(const Job &job)
                   " in parallel, or returns false if that is unsafe or "
                   "does not pay.")),
       formulas_(*job.facts.values, [this](analysis::AtomId id) { return leaf(id); }) {
+  if (job.plan.spreadWork)
+    regions_ = job.facts.footprint->regions;
   procedure_.result = job.addVariable("done", ir::Logical, StorageKind::Automatic);
   procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), ir::logical(false)));
   trips_ = snapshot("trips", value(job.facts.trips));
@@ -241,7 +245,7 @@ ir::ExprPtr Launcher::scan(const analysis::Atom &finding) {
         snapshot("count", ir::binary(BinaryOp::Divide, value(finding.operands[1] - first + 1),
                                      ir::integer(width))));
     const bool remembered = job_.plan.scansHoldIn != nullptr && !readable;
-    if (job_.plan.minWork > 0 && !remembered && !readable)
+    if (job_.plan.minWork > 0 && !remembered && !readable && !job_.plan.spreadWork)
       declineUnless(ir::binary(
           BinaryOp::GreaterEqual, ir::ref(work_),
           ir::binary(BinaryOp::Multiply,
@@ -288,11 +292,22 @@ void Launcher::pass(const ir::Variable *variable, runtime::Sharing sharing,
 
 void Launcher::passValue(const ir::Variable &variable) {
   const ir::Type type = variable.type;
-  if (job_.isCut() && (type.bytes == 4 || type.bytes == 8) &&
-      type.kind != ir::TypeKind::Character && type.kind != ir::TypeKind::Other)
+  const bool travels = (job_.isCut() || job_.plan.spreadWork) &&
+                       (type.bytes == 4 || type.bytes == 8) &&
+                       type.kind != ir::TypeKind::Character && type.kind != ir::TypeKind::Other;
+  if (travels)
     pass(&variable, runtime::Sharing::Value, 0, type.bytes);
   else
     pass(&variable);
+  // A callee may name a module's variable itself.
+  if (travels && !variable.origin && variable.storage->owner == job_.plan.host)
+    std::erase_if(regions_, [&](const analysis::Box &region) {
+      return region.variable == &variable && region.use == runtime::Use::Reads &&
+             region.spans.empty();
+    });
+  if (snapshots_.contains(&variable) && (!travels || type.kind == ir::TypeKind::Pointer))
+    regions_.push_back(
+        {&variable, travels ? runtime::Use::Follows : runtime::Use::Reads, 0, type.bytes - 1});
 }
 
 void Launcher::finish(const Chunked &chunked) {
@@ -327,9 +342,10 @@ void Launcher::finish(const Chunked &chunked) {
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
   };
-  ir::Call run{job_.isCut()     ? "quern_run"
-               : job_.isTiled() ? "quern_tile"
-                                : "quern_schedule",
+  ir::Call run{job_.plan.spreadWork ? (job_.isCut() ? "quern_spread" : "quern_spread_tiles")
+               : job_.isCut()       ? "quern_run"
+               : job_.isTiled()     ? "quern_tile"
+                                    : "quern_schedule",
                nullptr,
                {named(chunked.body)}};
   const auto addTable = [&](const char *name, std::size_t bytes, const auto &entries) {
@@ -349,6 +365,14 @@ void Launcher::finish(const Chunked &chunked) {
   }
   llvm::append_values(run.arguments, ir::integer(flags), upTo(passed_.size() / Width).upper,
                       ir::ref(arguments));
+  if (job_.plan.spreadWork) {
+    if (job_.isCut())
+      run.arguments.push_back(ir::real(*job_.plan.spreadWork));
+    else
+      llvm::append_values(run.arguments, value(facts.lower), ir::ref(trips_), ir::ref(work_));
+    const ir::Block described = describeRegions(regions_, *this);
+    llvm::append_range(procedure_.body, described);
+  }
   procedure_.body.push_back(
       ir::assign(ir::ref(procedure_.result), isSet(ir::make(ir::Int64, run))));
   for (const auto &[original, dummy] : arguments_)

@@ -30,6 +30,7 @@ public:
 
   /// The launcher's name for a variable of the host or of COMMON.
   const ir::Variable *variable(const ir::Variable &original);
+  ir::ExprPtr addressOf(const ir::Variable &original);
   ir::ExprPtr value(const analysis::Poly &value) { return formulas_.integer(value); }
   ir::ExprPtr leaf(analysis::AtomId id);
   [[nodiscard]] ir::ExprPtr work() const { return ir::ref(work_); }
@@ -55,7 +56,6 @@ public:
 
 private:
   void declineUnless(const ir::ExprPtr &condition);
-  ir::ExprPtr addressOf(const ir::Variable &original);
   ir::ExprPtr load(const analysis::Atom &atom);
   ir::ExprPtr scan(const analysis::Atom &finding);
   ir::ExprPtr disjoint(const analysis::Atom &test);
@@ -73,6 +73,8 @@ private:
   const ir::Variable *trips_;
   std::set<const ir::Variable *> snapshots_;
   std::set<const ir::Variable *> located_;
+  /// For a distributed loop, what the ranks must be sent.
+  std::vector<analysis::Box> regions_;
   /// The members of a runtime::Argument for each.
   std::vector<ir::ExprPtr> passed_;
   std::map<std::tuple<const ir::Variable *, std::vector<analysis::Poly>, int>, const ir::Variable *>

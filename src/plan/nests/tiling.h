@@ -17,6 +17,7 @@ struct TileAxis {
   bool isIndependent = false;
   bool splits = false;
   bool isContiguous = false;
+  bool isDivided = false;
   Poly first;
   Poly last;
   std::int64_t skew = 0;

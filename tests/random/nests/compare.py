@@ -19,6 +19,9 @@ from sources import Source
 
 KERNELS = 12
 THREADS = (1, 2, 3, 7)
+# With --target=mpi in QUERN_FLAGS, each count of threads is one of ranks too.
+ON_RANKS = "--target=mpi" in os.environ.get("QUERN_FLAGS", "")
+RANKS = str(Path(__file__).resolve().parents[2] / "loops/Inputs/ranks")
 # What `quern explain` says of each transformation.
 PHRASES = {
     "pipelines": ": pipelined",
@@ -69,7 +72,9 @@ def compare(program: Source, quern: str, folder: Path) -> None:
     expected = run(["./plain"], folder).splitlines()
     run([quern, *options_for(program), *build, "parallel"], folder)
     for threads in THREADS:
-        for wanted, got in zip_longest(expected, run(["./parallel"], folder, threads).splitlines()):
+        start = [RANKS, str(threads)] if ON_RANKS else []
+        output = run([*start, "./parallel"], folder, threads)
+        for wanted, got in zip_longest(expected, output.splitlines()):
             if wanted != got:
                 raise Failure(f"on {threads} threads\n  expected {wanted}\n  got      {got}")
 

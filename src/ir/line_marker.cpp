@@ -1,6 +1,6 @@
-#include "driver/sources/line_marker.h"
+#include "ir/line_marker.h"
 
-namespace quern::driver {
+namespace quern::ir {
 
 using llvm::StringRef;
 
@@ -39,4 +39,4 @@ std::vector<StringRef> linesOf(StringRef text) {
   return lines;
 }
 
-} // namespace quern::driver
+} // namespace quern::ir

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace quern::driver {
+namespace quern::ir {
 
 /// `# 12 "file"`, which gives the place of the next line.
 struct LineMarker {
@@ -16,7 +16,8 @@ struct LineMarker {
 
   /// The preprocessor also names its own definitions and the working folder.
   bool namesNoFile() const {
-    return file == "<built-in>" || file == "<command-line>" || file.ends_with("//");
+    return file == "<built-in>" || file == "<command-line>" ||
+           llvm::StringRef(file).ends_with("//");
   }
 
   std::string text() const;
@@ -26,4 +27,4 @@ std::optional<LineMarker> parseMarker(llvm::StringRef line);
 
 std::vector<llvm::StringRef> linesOf(llvm::StringRef text);
 
-} // namespace quern::driver
+} // namespace quern::ir

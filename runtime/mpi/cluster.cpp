@@ -1,0 +1,110 @@
+#include "cluster.h"
+
+#include "../threads/machine.h"
+#include "../threads/team.h"
+#include "../threads/waiting.h"
+#include "transport.h"
+
+#include <chrono>
+#include <cstdio>
+#include <thread>
+#include <unistd.h>
+
+namespace quern::runtime::mpi {
+namespace {
+
+template <typename T> std::vector<T> share(const T &own, int ranks) {
+  std::vector<T> all(ranks);
+  quern_mpi_share(&own, sizeof own, all.data());
+  return all;
+}
+
+} // namespace
+
+Cluster Cluster::join() {
+  Cluster cluster;
+  int ranks = 0;
+  int neighbours = 0;
+  cluster.rank = quern_mpi_start(&ranks, &neighbours);
+  const auto processors = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  const int threads = requestedThreads() > 0
+                          ? requestedThreads()
+                          : std::clamp(processors / neighbours, 1, usableProcessors());
+  cluster.isCrowded = threads * neighbours > processors;
+  sizeTeam(threads, cluster.isCrowded);
+  cluster.threads = share(threads, ranks);
+  if (ranks == 1)
+    return cluster;
+  cluster.windows = share(findWindows(), ranks).front();
+  cluster.mirror = Space(cluster.windows, cluster.rank != 0);
+  const std::vector<int> ready = share(cluster.mirror ? 1 : 0, ranks);
+  cluster.isReady = std::count(ready.begin(), ready.end(), 0) == 0;
+  if (!cluster.isReady && cluster.rank == 0)
+    (void)std::fputs("quern: warning: only rank 0 works, since another runs a different program or "
+                     "cannot reserve address space; see ulimit -v\n",
+                     stderr);
+  cluster.measure();
+  return cluster;
+}
+
+void Cluster::measure() {
+  constexpr int Trials = 5;
+  constexpr int64_t Large = int64_t{1} << 18;
+  const int last = static_cast<int>(threads.size()) - 1;
+  if (rank != 0 && rank != last)
+    return;
+  std::vector<char> buffer(Large);
+  const auto time = [&](int64_t bytes) {
+    double least = 1;
+    for (int trial = 0; trial < Trials; ++trial) {
+      const double start = seconds();
+      for (const int sender : {0, last}) {
+        if (rank == sender)
+          quern_mpi_send(last - rank, DataTag, buffer.data(), bytes);
+        else
+          quern_mpi_receive(last - rank, DataTag, buffer.data(), bytes);
+        await();
+      }
+      least = std::min(least, (seconds() - start) / 2);
+    }
+    return least;
+  };
+  latency = time(1);
+  bandwidth = Large / time(Large);
+}
+
+double Cluster::await() const {
+  if (quern_mpi_is_done() != 0)
+    return 0;
+  const double start = seconds();
+  // MPI moves a long message only while it is being asked.
+  for (Patience patience(isCrowded); quern_mpi_is_done() == 0;)
+    patience.pass();
+  return seconds() - start;
+}
+
+int64_t Cluster::awaitOrder() const {
+  // Sleeping delays an order by this part of the time that was spent waiting for it.
+  constexpr double Delay = 1.0 / 128;
+  constexpr double LongestSleep = 0.01;
+  const double start = seconds();
+  for (Patience patience(isCrowded);;) {
+    if (const int64_t bytes = quern_mpi_peek(0, OrderTag); bytes >= 0)
+      return bytes;
+    if (!patience.pass())
+      std::this_thread::sleep_for(
+          std::chrono::duration<double>(std::min((seconds() - start) * Delay, LongestSleep)));
+  }
+}
+
+double seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void fail(const char *cause) {
+  (void)std::fprintf(stderr, "quern: error: %s\n", cause);
+  quern_mpi_abort();
+  _exit(EXIT_FAILURE);
+}
+
+} // namespace quern::runtime::mpi

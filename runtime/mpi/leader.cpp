@@ -1,0 +1,200 @@
+#include "leader.h"
+
+#include "../threads/pages.h"
+#include "transport.h"
+
+#include <cerrno>
+#include <cstring>
+#include <pthread.h>
+#include <utility>
+
+namespace quern::runtime::mpi {
+namespace {
+
+/// It is never destroyed, since the program's destructors may still fault.
+Leader *instance = nullptr;
+bool isActive = false;
+thread_local int depth = 0;
+
+/// Keeps the runtime's own calls of the C library from coming back to it.
+struct Inside {
+  Inside() { ++depth; }
+  ~Inside() { --depth; }
+  Inside(const Inside &) = delete;
+  Inside &operator=(const Inside &) = delete;
+};
+
+void recallAll() {
+  if (Leader *leader = Leader::get())
+    leader->claim(Everything, Access::Write);
+}
+
+void leaveToParent() {
+  instance = nullptr;
+  isActive = false;
+}
+
+} // namespace
+
+Leader::Lock::Lock(Leader &leader, Cause cause)
+    : leader(leader), savedError(errno), floatState(readFloatState()) {
+  ++depth;
+  leader.mutex.lock();
+  leader.ledger.cause = cause;
+}
+
+Leader::Lock::~Lock() {
+  leader.mutex.unlock();
+  --depth;
+  adoptFloatState(floatState);
+  errno = savedError;
+}
+
+Leader *Leader::get() { return isActive && depth == 0 ? instance : nullptr; }
+
+bool Leader::divideIfActive(Range range, Ranges &inside, Ranges &outside) {
+  const Inside nested;
+  if (isActive)
+    instance->arrays.divide(range, inside, outside);
+  return isActive;
+}
+
+void Leader::start(Cluster cluster) {
+  instance = new Leader;
+  instance->cluster = std::move(cluster);
+  isActive = instance->cluster.isReady;
+  pthread_atfork(recallAll, nullptr, leaveToParent);
+}
+
+void Leader::finish() {
+  // Leaving without MPI's consent ends the other ranks too.
+  if (instance == nullptr || instance->isInLoop || depth > 0)
+    return;
+  const Lock lock(*instance);
+  std::vector<Order> orders(instance->cluster.threads.size(), Order{{Action::Finish}});
+  Moves none;
+  instance->issue(orders, none);
+  instance->guard.open({Everything}, Access::Write);
+  instance->ledger.gather(instance->cluster);
+  isActive = false;
+  quern_mpi_finish();
+}
+
+void Leader::allocate(Range block) {
+  const Inside inside;
+  arrays.allocate(block);
+}
+
+void Leader::release(int64_t address, bool keepsContents) {
+  if (const Inside inside; !arrays.isBlock(address))
+    return;
+  const Lock lock(*this);
+  const Range block = arrays.release(address);
+  const Range pages = block.inward(pageBytes());
+  if (keepsContents) {
+    Ranges away;
+    directory.visit(pages, [&](Range part, const Copies &copies) {
+      if (!copies.isHeldBy(0))
+        away.push_back(part.outward(pageBytes()));
+    });
+    recall(away, Access::Read);
+  }
+  directory.write(0, block);
+  guard.set(pages, Access::Write);
+}
+
+void Leader::claim(Range range, Access access) {
+  const Inside inside;
+  if (const Ranges pages = arrays.within(range.outward(pageBytes())); !pages.empty()) {
+    const Lock lock(*this);
+    recall(pages, access);
+  }
+}
+
+Range Leader::readAhead(int64_t address, Access access) {
+  constexpr int64_t FarthestAhead = int64_t{4} << 20;
+  const Range page = Range{address, address + 1}.outward(pageBytes());
+  for (Stream &stream : streams) {
+    const int64_t bytes = std::min(2 * stream.pages.size(), FarthestAhead);
+    if (stream.access == access && stream.pages.end == page.begin)
+      return stream.pages = {page.begin, page.begin + bytes};
+    if (stream.access == access && stream.pages.begin == page.end)
+      return stream.pages = {page.end - bytes, page.end};
+  }
+  streams[nextStream++ % streams.size()] = {page, access};
+  return page;
+}
+
+bool Leader::resolveFault(int64_t address, const void *instruction) {
+  thread_local int64_t lastPermitted = 0;
+  if (const Inside inside; arrays.within({address, address + 1}).empty())
+    return false;
+  const Lock lock(*this, causeAt(instruction, false));
+  // Another thread has just resolved it, unless the program is trying to execute its data.
+  if (guard.at(address) == Access::Write)
+    return std::exchange(lastPermitted, address) != address;
+  lastPermitted = 0;
+  const Access access = guard.at(address) == Access::None ? Access::Read : Access::Write;
+  if (guard.isFragmented())
+    for (const Range pages : arrays.within(Everything))
+      guard.set(pages, Access::None);
+  recall(arrays.within(readAhead(address, access)), access);
+  return true;
+}
+
+void Leader::recall(const Ranges &pages, Access access) {
+  Moves moves;
+  for (const Range range : pages) {
+    directory.read(0, range, moves);
+    if (access == Access::Write)
+      directory.write(0, range);
+  }
+  for (const auto &[ranks, ranges] : moves)
+    bytesRecalled += static_cast<double>(sizeOf(ranges));
+  std::vector<Order> orders(moves.empty() ? 0 : cluster.threads.size());
+  if (!moves.empty())
+    issue(orders, moves);
+  guard.close(pages, directory, access);
+}
+
+void Leader::compare(Range range) {
+  directory.edit(range, [&](Range part, Copies &copies) {
+    if (!copies.isLeadersAlone() &&
+        std::memcmp(toPointer(part.begin), cluster.mirror.at(part.begin), part.size()) != 0)
+      copies = {};
+  });
+}
+
+void Leader::issue(std::vector<Order> &orders, Moves &moves) {
+  Ranges sent;
+  Ranges received;
+  for (auto &[ranks, ranges] : moves) {
+    const auto [from, to] = ranks;
+    normalize(ranges);
+    orders[from].parcels.push_back({to, true, ranges});
+    orders[to].parcels.push_back({from, false, ranges});
+    if (Ranges &own = from == 0 ? sent : received; from == 0 || to == 0)
+      own.insert(own.end(), ranges.begin(), ranges.end());
+  }
+  std::vector<std::vector<char>> messages(orders.size());
+  for (std::size_t rank = 1; rank < orders.size(); ++rank) {
+    if (orders[rank].isEmpty())
+      continue;
+    orders[rank].head.cause = ledger.cause;
+    messages[rank] = orders[rank].encode();
+    quern_mpi_send(static_cast<int>(rank), OrderTag, messages[rank].data(),
+                   static_cast<int64_t>(messages[rank].size()));
+  }
+  normalize(sent);
+  Ranges inArrays;
+  Ranges others;
+  for (const Range range : sent)
+    arrays.divide(range, inArrays, others);
+  for (const Range range : others)
+    std::memcpy(cluster.mirror.at(range.begin), toPointer(range.begin), range.size());
+  guard.open(received, Access::Write);
+  guard.open(inArrays, Access::Read);
+  exchange(orders[0].parcels, Space(), cluster, ledger);
+}
+
+} // namespace quern::runtime::mpi

@@ -1,0 +1,84 @@
+// The leader's view of the memory of the whole job.
+//
+// Pages of arrays stay on the rank that wrote them. The leader's own copies are protected, so
+// sequential code of any kind gets them by a fault. All other memory comes back after each loop
+// that writes it, and before a loop reads it, it is compared with what was last sent.
+#pragma once
+
+#include "arrays.h"
+#include "guard.h"
+#include "order.h"
+
+#include <atomic>
+
+namespace quern::runtime::mpi {
+
+class Leader {
+public:
+  /// Held by whoever calls MPI, or uses a member other than `arrays`.
+  class Lock {
+  public:
+    /// `cause` is what any messages under it are for.
+    explicit Lock(Leader &leader, Cause cause = causeAt(nullptr, false));
+    ~Lock();
+    Lock(const Lock &) = delete;
+    Lock &operator=(const Lock &) = delete;
+
+  private:
+    Leader &leader;
+    /// The program sees neither of these change.
+    int savedError;
+    FloatState floatState;
+  };
+
+  /// Null if there are no followers to use, or if this thread is in the runtime already.
+  static Leader *get();
+  /// As Arrays::divide, on any thread. Returns false if there are no followers to use.
+  static bool divideIfActive(Range range, Ranges &inside, Ranges &outside);
+  static void start(Cluster cluster);
+  /// Lets the followers go, and ends MPI.
+  static void finish();
+
+  // These take the lock themselves, and only if they need it.
+  void allocate(Range block);
+  /// For a block that is about to be freed, or else moved.
+  void release(int64_t address, bool keepsContents);
+  /// Lets code that cannot take a fault, such as the kernel, use `range`.
+  void claim(Range range, Access access);
+  /// Returns false if the fault is the program's own.
+  bool resolveFault(int64_t address, const void *instruction);
+
+  // These need the lock.
+  /// Makes the directory true of memory outside the arrays, which the leader may have written.
+  void compare(Range range);
+  /// Adds `moves` to the orders, sends those, and does the leader's own part of the exchange.
+  void issue(std::vector<Order> &orders, Moves &moves);
+  /// Makes the leader hold `pages` of arrays, and protects them as the directory then says.
+  void recall(const Ranges &pages, Access access);
+
+  Cluster cluster;
+  Arrays arrays;
+  Directory directory;
+  Guard guard;
+  Ledger ledger;
+  /// The bytes of arrays that followers have written, and that sequential code has then needed.
+  double bytesLeft = 0;
+  double bytesRecalled = 0;
+  /// A loop is under way, so the followers cannot be told to finish.
+  std::atomic<bool> isInLoop{false};
+
+private:
+  /// Pages that faults are walking through.
+  struct Stream {
+    Range pages;
+    Access access = Access::None;
+  };
+
+  Range readAhead(int64_t address, Access access);
+
+  std::mutex mutex;
+  std::array<Stream, 16> streams;
+  std::size_t nextStream = 0;
+};
+
+} // namespace quern::runtime::mpi

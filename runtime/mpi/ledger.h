@@ -1,0 +1,33 @@
+// What each rank sends, receives and waits, by place in the program, for `quern profile`.
+#pragma once
+
+#include "../profile/record.h"
+#include "cluster.h"
+
+namespace quern::runtime::mpi {
+
+/// What the messages in hand are for.
+struct Cause {
+  /// An address in the program's file, or 0 for code outside it.
+  std::uint64_t address = 0;
+  /// The address is that of a loop's body, and otherwise that of sequential code.
+  bool isLoop = false;
+  bool isProfiled = false;
+};
+
+/// On the leader, for an address in memory.
+Cause causeAt(const void *code, bool isLoop);
+
+class Ledger {
+public:
+  void add(int64_t sent, int64_t received, double secondsWaited);
+  /// On every rank at the end. The leader adds all to the record.
+  void gather(const Cluster &cluster);
+
+  Cause cause;
+
+private:
+  std::map<std::pair<std::uint64_t, bool>, profile::Traffic> entries;
+};
+
+} // namespace quern::runtime::mpi

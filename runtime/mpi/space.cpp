@@ -1,0 +1,88 @@
+#include "space.h"
+
+#include "../threads/pages.h"
+#include "transport.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.
+extern "C" char __executable_start, __data_start, _edata, _end;
+
+namespace quern::runtime::mpi {
+namespace {
+
+int64_t addressOf(const void *pointer) { return reinterpret_cast<int64_t>(pointer); }
+
+Range executable() { return {addressOf(&__executable_start), addressOf(&_end) + 1}; }
+
+void *reserve(int64_t bytes, int64_t near = 0) {
+  return mmap(toPointer(near), bytes, PROT_READ | PROT_WRITE,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+} // namespace
+
+int64_t pageBytes() {
+  static const int64_t bytes = sysconf(_SC_PAGESIZE);
+  return bytes;
+}
+
+Windows findWindows() {
+  // Room for arrays that only all the hosts together can hold.
+  constexpr int64_t Reach = int64_t{1} << 38;
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  const auto stackTop = static_cast<int64_t>(getauxval(AT_EXECFN));
+  const int64_t mapped = addressOf(reserve(1));
+  const int64_t heap = executable().outward(pageBytes()).end;
+  Ranges others{
+      {heap, heap + Reach},
+      {std::max(mapped - Reach, heap), mapped + Reach},
+      {stackTop - static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, Reach)), stackTop}};
+  normalize(others, pageBytes());
+  Windows windows{executable()};
+  std::transform(others.begin(), others.end(), windows.begin() + 1,
+                 [](Range window) { return window.outward(pageBytes()); });
+  return windows;
+}
+
+Space::Space(const Windows &windows, bool sharesExecutable) : windows(windows) {
+  for (std::size_t i = 0; i < windows.size() && !windows[i].empty(); ++i) {
+    if (i == 0 && sharesExecutable) {
+      isReserved = executable().size() == windows[0].size();
+      shifts[0] = executable().begin - windows[0].begin;
+      continue;
+    }
+    // In the usual place it would push the leader's later blocks out of their window.
+    constexpr int64_t Apart = int64_t{1} << 41;
+    void *const mirror =
+        reserve(windows[i].size(), windows[1].end + (static_cast<int64_t>(i + 1) * Apart));
+    isReserved = isReserved && mirror != MAP_FAILED;
+    madvise(mirror, windows[i].size(), MADV_DONTDUMP);
+    shifts[i] = addressOf(mirror) - windows[i].begin;
+  }
+}
+
+int64_t Space::relocate(int64_t address) const {
+  for (std::size_t i = 0; i < windows.size(); ++i)
+    if (windows[i].begin <= address && address < windows[i].end)
+      return address + shifts[i];
+  return address;
+}
+
+char *Space::at(int64_t address) const { return toPointer(relocate(address)); }
+
+bool isConstant(Range range) {
+  return Range{executable().begin, addressOf(&__data_start)}.covers(range);
+}
+
+bool isUsersStatic(Range range) {
+  return Range{addressOf(&quern_mpi_data_end) + 1, addressOf(&_edata)}.covers(range) ||
+         Range{addressOf(&quern_mpi_bss_end) + 1, addressOf(&_end)}.covers(range);
+}
+
+} // namespace quern::runtime::mpi
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,80 @@
+#include "transport.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+
+/* MPI counts bytes in an int. */
+enum { LONGEST_MESSAGE = 1 << 30 };
+
+static MPI_Request *requests;
+static int started;
+static int room;
+
+int quern_mpi_start(int *ranks, int *neighbours) {
+  int provided = 0;
+  int rank = 0;
+  MPI_Comm host;
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, ranks);
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  MPI_Comm_size(host, neighbours);
+  MPI_Comm_free(&host);
+  return rank;
+}
+
+void quern_mpi_finish(void) { MPI_Finalize(); }
+
+void quern_mpi_abort(void) { MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); }
+
+void quern_mpi_share(const void *own, int bytes, void *all) {
+  MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD);
+}
+
+static MPI_Request *next_request(void) {
+  if (started == room) {
+    MPI_Request *larger = realloc(requests, sizeof(MPI_Request) * (size_t)(room = 2 * room + 16));
+    if (larger == NULL)
+      abort();
+    requests = larger;
+  }
+  return &requests[started++];
+}
+
+static int first_part(int64_t bytes) {
+  return bytes < LONGEST_MESSAGE ? (int)bytes : LONGEST_MESSAGE;
+}
+
+void quern_mpi_send(int peer, int tag, const void *data, int64_t bytes) {
+  for (int64_t done = 0; done < bytes; done += LONGEST_MESSAGE)
+    MPI_Isend((const char *)data + done, first_part(bytes - done), MPI_BYTE, peer, tag,
+              MPI_COMM_WORLD, next_request());
+}
+
+void quern_mpi_receive(int peer, int tag, void *data, int64_t bytes) {
+  for (int64_t done = 0; done < bytes; done += LONGEST_MESSAGE)
+    MPI_Irecv((char *)data + done, first_part(bytes - done), MPI_BYTE, peer, tag, MPI_COMM_WORLD,
+              next_request());
+}
+
+int quern_mpi_is_done(void) {
+  int done = 1;
+  while (started > 0 && done) {
+    MPI_Test(&requests[started - 1], &done, MPI_STATUS_IGNORE);
+    started -= done ? 1 : 0;
+  }
+  return done;
+}
+
+int64_t quern_mpi_peek(int peer, int tag) {
+  int has_come = 0;
+  int bytes = -1;
+  MPI_Status status;
+  MPI_Iprobe(peer, tag, MPI_COMM_WORLD, &has_come, &status);
+  if (has_come)
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+  return bytes;
+}
+
+char quern_mpi_data_end = 1;
+char quern_mpi_bss_end = 0;

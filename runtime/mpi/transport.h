@@ -1,0 +1,35 @@
+/* The few things that the runtime asks of MPI. Only transport.c includes mpi.h, so only that file
+ * must be compiled for the user's MPI. */
+#pragma once
+
+#include <stdint.h> /* NOLINT(modernize-deprecated-headers): C includes this too. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Returns this process's rank. `neighbours` counts the ranks on its host. */
+int quern_mpi_start(int *ranks, int *neighbours);
+void quern_mpi_finish(void); /* NOLINT(modernize-redundant-void-arg) */
+/* Ends every rank. */
+void quern_mpi_abort(void); /* NOLINT(modernize-redundant-void-arg) */
+
+/* Every rank gets the `bytes` bytes of each, in order. */
+void quern_mpi_share(const void *own, int bytes, void *all);
+
+/* These only start. Messages between two ranks with one tag arrive in order. */
+void quern_mpi_send(int peer, int tag, const void *data, int64_t bytes);
+void quern_mpi_receive(int peer, int tag, void *data, int64_t bytes);
+/* Whether all that were started are complete. */
+int quern_mpi_is_done(void); /* NOLINT(modernize-redundant-void-arg) */
+/* The size of the next message, or -1 if it has not come. */
+int64_t quern_mpi_peek(int peer, int tag);
+
+/* The last bytes of the runtime's own initialized and zeroed data. The runtime is linked before the
+ * user's objects, so what follows these is the user's. */
+extern char quern_mpi_data_end;
+extern char quern_mpi_bss_end;
+
+#ifdef __cplusplus
+}
+#endif

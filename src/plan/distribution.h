@@ -1,0 +1,23 @@
+// Which parallel loops may run on all ranks. Where each run goes, the runtime decides.
+#pragma once
+
+#include "plan/plan.h"
+
+namespace quern::plan {
+
+/// A loop over a boundary does little, but touches a page in each iteration. On the leader it would
+/// fetch the whole array, so it needs this many times less work to run where its data lies.
+inline constexpr double StridingDiscount = 40;
+
+/// Outlines a loop that has facts for other ranks, and sets `spreadWork`. If it cannot, it returns
+/// false, and the footprint says why.
+bool planDistribution(LoopPlan &plan, const analysis::CallGraph &graph);
+
+/// For a distributed loop. A tiled version stays if ranks can divide it too, or if its register
+/// tiles gain more than ranks would.
+void distributeTiles(LoopPlan &plan, const analysis::CallGraph &graph);
+
+/// Whether a distributed loop divides an array along another dimension than the user asks for.
+bool defiesHint(const LoopPlan &plan, const analysis::Analysis &analysis);
+
+} // namespace quern::plan
