@@ -14,7 +14,7 @@ Areas Nest::place(Areas next, Addresses &addresses) const {
   for (int64_t i = 0; i < count; ++i) {
     const Argument &argument = arguments[i];
     if (argument.sharing == Sharing::Shared || argument.sharing == Sharing::Value ||
- argument.sharing == Sharing::Lines) {
+        argument.sharing == Sharing::Lines) {
       addresses[i + 2] = argument.address;
       continue;
     }

@@ -223,8 +223,8 @@ Wording describe(const plan::LoopPlan &loop) {
                            : loop.isPipeline ? "pipeline"
                                              : "sequential",
                 .action = !isChanged                             ? "left sequential"
-                          : loop.isDistributed() ? "distributed"
- : !loop.obstacle ? "parallelized"
+                          : loop.isDistributed()                 ? "distributed"
+                          : !loop.obstacle                       ? "parallelized"
                           : loop.tiled.front().tiling->isChain() ? "chained"
                           : loop.isPipeline                      ? "pipelined"
                                                                  : "split",
