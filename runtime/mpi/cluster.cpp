@@ -37,11 +37,11 @@ Cluster Cluster::join() {
     return cluster;
   cluster.windows = share(findWindows(), ranks).front();
   cluster.mirror = Space(cluster.windows, cluster.rank != 0);
-  const std::vector<int> ready = share(cluster.mirror ? 1 : 0, ranks);
+  const std::vector<int> ready = share(cluster.mirror && canWriteProtected() ? 1 : 0, ranks);
   cluster.isReady = std::count(ready.begin(), ready.end(), 0) == 0;
   if (!cluster.isReady && cluster.rank == 0)
-    (void)std::fputs("quern: warning: only rank 0 works, since another runs a different program or "
-                     "cannot reserve address space; see ulimit -v\n",
+    (void)std::fputs("quern: warning: only rank 0 works, since a rank runs a different program, "
+                     "cannot reserve address space, or cannot write to /proc/self/mem\n",
                      stderr);
   cluster.measure();
   return cluster;

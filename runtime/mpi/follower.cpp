@@ -51,7 +51,9 @@ void follow(const Cluster &cluster) {
     if (order.head.action == Action::Finish)
       break;
     ledger.add(0, 0, seconds() - start);
-    exchange(order.parcels, cluster.mirror, cluster, ledger);
+    exchange(
+        order.parcels, [&](int64_t address) { return cluster.mirror.at(address); }, cluster,
+        ledger);
     if (order.head.action == Action::Run)
       run(order, worker, cluster, ledger);
     else if (order.head.action == Action::Undo)

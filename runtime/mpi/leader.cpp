@@ -11,6 +11,8 @@
 namespace quern::runtime::mpi {
 namespace {
 
+constexpr int64_t FarthestAhead = int64_t{1} << 20;
+
 /// It is never destroyed, since the program's destructors may still fault.
 Leader *instance = nullptr;
 bool isActive = false;
@@ -112,7 +114,6 @@ void Leader::claim(Range range, Access access) {
 }
 
 Range Leader::readAhead(int64_t address, Access access) {
-  constexpr int64_t FarthestAhead = int64_t{4} << 20;
   const Range page = Range{address, address + 1}.outward(pageBytes());
   for (Stream &stream : streams) {
     const int64_t bytes = std::min(2 * stream.pages.size(), FarthestAhead);
@@ -126,14 +127,12 @@ Range Leader::readAhead(int64_t address, Access access) {
 }
 
 bool Leader::resolveFault(int64_t address, const void *instruction) {
-  thread_local int64_t lastPermitted = 0;
   if (const Inside inside; arrays.within({address, address + 1}).empty())
     return false;
   const Lock lock(*this, causeAt(instruction, false));
   // Another thread has just resolved it, unless the program is trying to execute its data.
   if (guard.at(address) == Access::Write)
-    return std::exchange(lastPermitted, address) != address;
-  lastPermitted = 0;
+    return toPointer(address) != instruction;
   const Access access = guard.at(address) == Access::None ? Access::Read : Access::Write;
   if (guard.isFragmented())
     for (const Range pages : arrays.within(Everything))
@@ -144,17 +143,45 @@ bool Leader::resolveFault(int64_t address, const void *instruction) {
 
 void Leader::recall(const Ranges &pages, Access access) {
   Moves moves;
-  for (const Range range : pages) {
-    directory.read(0, range, moves);
-    if (access == Access::Write)
-      directory.write(0, range);
-  }
-  for (const auto &[ranks, ranges] : moves)
-    bytesRecalled += static_cast<double>(sizeOf(ranges));
-  std::vector<Order> orders(moves.empty() ? 0 : cluster.threads.size());
-  if (!moves.empty())
-    issue(orders, moves);
+  int64_t batch = 0;
+  for (const Range whole : pages)
+    for (int64_t start = whole.begin; start < whole.end; start += FarthestAhead) {
+      const Range range = whole & Range{start, start + FarthestAhead};
+      directory.read(0, range, moves);
+      if (access == Access::Write)
+        directory.write(0, range);
+      if ((batch += range.size()) >= FarthestAhead) {
+        fetch(moves);
+        batch = 0;
+      }
+    }
+  fetch(moves);
   guard.close(pages, directory, access);
+}
+
+/// Other threads may be running, so the pages stay closed until they are up to date.
+void Leader::fetch(Moves &moves) {
+  if (moves.empty())
+    return;
+  std::vector<Order> orders(cluster.threads.size());
+  const auto messages = post(orders, moves);
+  std::map<int64_t, int64_t> offsets;
+  Ranges all;
+  int64_t bytes = 0;
+  for (const Parcel &parcel : orders[0].parcels)
+    for (const Range range : parcel.ranges) {
+      offsets.emplace(range.begin, std::exchange(bytes, bytes + range.size()));
+      all.push_back(range);
+    }
+  const Lease buffer(bytes);
+  if (!buffer)
+    fail("there is no memory for a message");
+  const auto locate = [&](int64_t address) { return buffer.data() + offsets[address]; };
+  exchange(orders[0].parcels, locate, cluster, ledger);
+  if (!writeProtected(all, buffer.data()))
+    fail("cannot write to /proc/self/mem");
+  bytesRecalled += static_cast<double>(bytes);
+  moves.clear();
 }
 
 void Leader::compare(Range range) {
@@ -165,16 +192,12 @@ void Leader::compare(Range range) {
   });
 }
 
-void Leader::issue(std::vector<Order> &orders, Moves &moves) {
-  Ranges sent;
-  Ranges received;
+std::vector<std::vector<char>> Leader::post(std::vector<Order> &orders, Moves &moves) {
   for (auto &[ranks, ranges] : moves) {
     const auto [from, to] = ranks;
     normalize(ranges);
     orders[from].parcels.push_back({to, true, ranges});
     orders[to].parcels.push_back({from, false, ranges});
-    if (Ranges &own = from == 0 ? sent : received; from == 0 || to == 0)
-      own.insert(own.end(), ranges.begin(), ranges.end());
   }
   std::vector<std::vector<char>> messages(orders.size());
   for (std::size_t rank = 1; rank < orders.size(); ++rank) {
@@ -185,6 +208,17 @@ void Leader::issue(std::vector<Order> &orders, Moves &moves) {
     quern_mpi_send(static_cast<int>(rank), OrderTag, messages[rank].data(),
                    static_cast<int64_t>(messages[rank].size()));
   }
+  return messages;
+}
+
+void Leader::issue(std::vector<Order> &orders, Moves &moves) {
+  const auto messages = post(orders, moves);
+  Ranges sent;
+  Ranges received;
+  for (const Parcel &parcel : orders[0].parcels) {
+    Ranges &own = parcel.isSent ? sent : received;
+    own.insert(own.end(), parcel.ranges.begin(), parcel.ranges.end());
+  }
   normalize(sent);
   Ranges inArrays;
   Ranges others;
@@ -194,7 +228,7 @@ void Leader::issue(std::vector<Order> &orders, Moves &moves) {
     std::memcpy(cluster.mirror.at(range.begin), toPointer(range.begin), range.size());
   guard.open(received, Access::Write);
   guard.open(inArrays, Access::Read);
-  exchange(orders[0].parcels, Space(), cluster, ledger);
+  exchange(orders[0].parcels, toPointer, cluster, ledger);
 }
 
 } // namespace quern::runtime::mpi

@@ -52,6 +52,7 @@ public:
   /// Makes the directory true of memory outside the arrays, which the leader may have written.
   void compare(Range range);
   /// Adds `moves` to the orders, sends those, and does the leader's own part of the exchange.
+  /// That opens pages that are not up to date, so no other thread may be running.
   void issue(std::vector<Order> &orders, Moves &moves);
   /// Makes the leader hold `pages` of arrays, and protects them as the directory then says.
   void recall(const Ranges &pages, Access access);
@@ -74,6 +75,10 @@ private:
     Access access = Access::None;
   };
 
+  /// Adds `moves` to the orders, and starts to send those. Returns what must live until they are
+  /// gone.
+  std::vector<std::vector<char>> post(std::vector<Order> &orders, Moves &moves);
+  void fetch(Moves &moves);
   Range readAhead(int64_t address, Access access);
 
   std::mutex mutex;

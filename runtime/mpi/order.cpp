@@ -45,12 +45,13 @@ int64_t packedBytes(const Parcel &parcel) {
 }
 
 /// Packs or unpacks the short ranges of the parcels that go one way.
-void copyPacked(const std::vector<Parcel> &parcels, bool packs, const Space &memory, char *buffer) {
+void copyPacked(const std::vector<Parcel> &parcels, bool packs, const Locate &locate,
+                char *buffer) {
   for (const Parcel &parcel : parcels)
     for (const Range range : parcel.ranges) {
       if (range.size() >= LeastAlone)
         continue;
-      if (char *const place = memory.at(range.begin); parcel.isSent == packs)
+      if (char *const place = locate(range.begin); parcel.isSent == packs)
         std::memcpy(packs ? buffer : place, packs ? place : buffer, range.size());
       buffer += range.size();
     }
@@ -78,7 +79,7 @@ Order Order::decode(const std::vector<char> &bytes) {
   return order;
 }
 
-void exchange(const std::vector<Parcel> &parcels, const Space &memory, const Cluster &cluster,
+void exchange(const std::vector<Parcel> &parcels, const Locate &locate, const Cluster &cluster,
               Ledger &ledger) {
   int64_t bytes = 0;
   for (const Parcel &parcel : parcels)
@@ -86,7 +87,7 @@ void exchange(const std::vector<Parcel> &parcels, const Space &memory, const Clu
   const Lease buffer(bytes);
   if (!buffer)
     fail("there is no memory for a message");
-  copyPacked(parcels, true, memory, buffer.data());
+  copyPacked(parcels, true, locate, buffer.data());
   char *packed = buffer.data();
   for (const Parcel &parcel : parcels) {
     const auto start = [&](char *data, int64_t size) {
@@ -99,14 +100,14 @@ void exchange(const std::vector<Parcel> &parcels, const Space &memory, const Clu
     packed += packedBytes(parcel);
     for (const Range range : parcel.ranges)
       if (range.size() >= LeastAlone)
-        start(memory.at(range.begin), range.size());
+        start(locate(range.begin), range.size());
   }
   ledger.add(0, 0, cluster.await());
   for (const Parcel &parcel : parcels)
     if (ledger.cause.isProfiled)
       ledger.add(parcel.isSent ? sizeOf(parcel.ranges) : 0,
                  parcel.isSent ? 0 : sizeOf(parcel.ranges), 0);
-  copyPacked(parcels, false, memory, buffer.data());
+  copyPacked(parcels, false, locate, buffer.data());
 }
 
 } // namespace quern::runtime::mpi

@@ -6,6 +6,8 @@
 #include "../threads/machine.h"
 #include "ledger.h"
 
+#include <functional>
+
 namespace quern::runtime::mpi {
 
 /// All that goes to one peer, or comes from it.
@@ -60,8 +62,11 @@ struct Order {
   static Order decode(const std::vector<char> &bytes);
 };
 
-/// Sends and receives the parcels, between `memory` and the peers.
-void exchange(const std::vector<Parcel> &parcels, const Space &memory, const Cluster &cluster,
+/// Where this rank has the range that starts at an address.
+using Locate = std::function<char *(int64_t)>;
+
+/// Sends and receives the parcels.
+void exchange(const std::vector<Parcel> &parcels, const Locate &locate, const Cluster &cluster,
               Ledger &ledger);
 
 } // namespace quern::runtime::mpi

@@ -3,10 +3,12 @@
 #include "../threads/pages.h"
 #include "transport.h"
 
+#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <utility>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.
 extern "C" char __executable_start, __data_start, _edata, _end;
@@ -74,6 +76,23 @@ int64_t Space::relocate(int64_t address) const {
 }
 
 char *Space::at(int64_t address) const { return toPointer(relocate(address)); }
+
+bool writeProtected(const Ranges &ranges, const char *data) {
+  // The program may close any descriptor, and a forked child must not inherit this one.
+  const int file = open("/proc/self/mem", O_WRONLY | O_CLOEXEC);
+  const bool isWritten = std::all_of(ranges.begin(), ranges.end(), [&](Range range) {
+    return pwrite(file, std::exchange(data, data + range.size()), range.size(), range.begin) ==
+           range.size();
+  });
+  close(file);
+  return isWritten;
+}
+
+bool canWriteProtected() {
+  const int64_t page = addressOf(reserve(1));
+  return mprotect(toPointer(page), 1, PROT_NONE) == 0 &&
+         writeProtected({Range{page, page + 1}}, "");
+}
 
 bool isConstant(Range range) {
   return Range{executable().begin, addressOf(&__data_start)}.covers(range);

@@ -38,6 +38,11 @@ private:
   bool isReserved = true;
 };
 
+/// Writes to this process's own memory, whatever its protection. `data` has the bytes of each
+/// range in turn. Returns whether it could.
+bool writeProtected(const Ranges &ranges, const char *data);
+bool canWriteProtected();
+
 /// Code and constants, which every rank has already.
 bool isConstant(Range range);
 /// Whether it is part of the static data of the user's objects.

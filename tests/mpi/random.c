@@ -59,6 +59,13 @@ static void scatter(word *to, const word *from, int n) {
     to[order[i]] = churn(from[i]);
 }
 
+// It stays on the threads of rank 0, which fault at the same time.
+static void by_rows(word **rows, int count) {
+  for (int i = 0; i < count; i++)
+    for (int j = 0; j < N / 400; j++)
+      rows[i][j] = churn(rows[i][j]);
+}
+
 static word total(const word *from, int n) {
   word sum = 0;
   for (int i = 0; i < n; i++)
@@ -82,7 +89,7 @@ int main(void) {
     word *const whole = arrays[one], *const to = whole + below(N - n + 1);
     word *const from = arrays[(one + 1 + below(ARRAYS - 1)) % ARRAYS] + below(N - n + 1);
     const int width = 1 + below(below(2) ? 1500 : 20), place = below(N), other = below(N);
-    switch (below(12)) {
+    switch (below(13)) {
     case 0: fill(to, n, step); break;
     case 1: smooth(to, from, n, below(700)); break;
     case 2: reverse(to, from, n); break;
@@ -100,6 +107,13 @@ int main(void) {
       const int moved = order[place];
       order[place] = below(8) ? order[other] : moved;
       order[other] = moved;
+      break;
+    }
+    case 11: {
+      word *rows[400];
+      for (int i = 0; i < 400; i++)
+        rows[i] = whole + i * 7 % 400 * (N / 400);
+      by_rows(rows, 400);
       break;
     }
     default:
