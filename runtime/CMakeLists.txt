@@ -18,6 +18,7 @@ add_library(quern_runtime STATIC
   threads/machine.cpp
   threads/mailbox.cpp
   threads/nest.cpp
+  threads/pace.cpp
   threads/pages.cpp
   threads/pipeline.cpp
   threads/prefetch.cpp

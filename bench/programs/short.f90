@@ -1,12 +1,12 @@
-! Time steps of two loops that each take a few microseconds, with a sum between them.
+! Time steps of two loops that each take about 5 microseconds, with a sum between them.
 program short
   implicit none
-  integer, parameter :: n = 2000
+  integer, parameter :: n = 9000
   real(8) :: x(n), v(n), mean
   integer :: i, step
   x = [(mod(i, 11)/10d0, i = 1, n)]
   v = 0
-  do step = 1, 100000
+  do step = 1, 40000
     mean = 0
     !$omp parallel do reduction(+:mean)
     do i = 1, n

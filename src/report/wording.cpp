@@ -84,8 +84,11 @@ std::pair<std::string, std::string> explain(const analysis::Obstacle &obstacle,
     return {formatv("the loop at {0} has no fixed count of iterations when it starts", first),
             "write it as a counted loop, whose body changes neither its index nor its bounds"};
   case ObstacleKind::Unsupported:
-    return {formatv("{0} involves {1}; Quern cannot run that in parallel", first, obstacle.what),
-            "move the loop into a subroutine that uses only scalars and explicit-shape arrays"};
+    return {
+        formatv("{0} involves {1}; Quern cannot run that in parallel", first, obstacle.what),
+        obstacle.variable != nullptr
+            ? "pass parts of " + name + " that do not overlap, or a copy of one"
+            : "move the loop into a subroutine that uses only scalars and explicit-shape arrays"};
   case ObstacleKind::Hinted:
     return {"its hint says so", ""};
   case ObstacleKind::TooComplex:
@@ -233,6 +236,9 @@ Wording describe(const plan::LoopPlan &loop) {
     addDetails(version, words);
   if (loop.obstacle) {
     std::tie(words.reason, words.advice) = explain(*loop.obstacle, loop.loop->location);
+    // Its tiles come from a rewritten form, which the obstacle is not in the way of.
+    if (isChanged && loop.tiled.front().rewritten)
+      words.reason = "each step needs what the one before has left";
     if (loop.isPipeline)
       words.reason += isChanged ? "; tiles keep that order"
                                 : "; a pipeline could keep that order, but would not pay";
@@ -247,6 +253,10 @@ Wording describe(const plan::LoopPlan &loop) {
   for (const plan::LoopPlan &version : loop.fallbacks)
     for (const std::string &line : describeTiling(version))
       words.schedule.push_back("if the tests fail: " + line);
+  if (isChanged && loop.facts && llvm::any_of(loop.facts->sharings, [](const auto &sharing) {
+        return sharing.role == Role::Reduction && !sharing.isScalar;
+      }))
+    words.reason = "apart from what they accumulate, " + words.reason;
   if (isChanged && !words.tests.empty())
     words.reason += " if the run-time tests pass";
   return words;

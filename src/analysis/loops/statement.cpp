@@ -73,6 +73,7 @@ void separateNames(Root &part, const Use &write, const LoopContext &context) {
   if (!isAvoidable(happens, domains))
     throw Obstacle{.kind = ObstacleKind::Unsupported,
                    .what = "an array statement whose arguments may overlap",
+                   .variable = part.variable,
                    .first = locationOf(write)};
   context.require({TestKind::Bounds, negate(sets.cover(happens)), part.variable});
 }

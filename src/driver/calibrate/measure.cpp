@@ -88,7 +88,8 @@ void measureTeam(int threads, Calibration &found) {
 
   const int64_t trips = int64_t{16} * threads;
   const double work = 4000.0 * threads;
-  const int64_t flags = found.flagBarrier < found.counterBarrier ? runtime::JoinsByFlags : 0;
+  const int64_t flags =
+      runtime::Forced | (found.flagBarrier < found.counterBarrier ? runtime::JoinsByFlags : 0);
   const int64_t none = 0;
   const runtime::Body body = [] {};
   found.loop = timeEach(

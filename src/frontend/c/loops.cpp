@@ -160,11 +160,15 @@ ir::ExprPtr stepOf(const ir::ExprPtr &value, const Test &test, const ir::Block &
     const std::int64_t step = adds ? *known : -*known;
     return test.op == BinaryOp::NotEqual || rises == (step > 0) ? ir::integer(step, type) : nullptr;
   }
-  // With an amount below 1, such a loop either does not start or does not end.
-  if (!isPlain || test.index->type != type || test.op == BinaryOp::NotEqual || adds != rises ||
+  const bool goesEitherWay = test.op == BinaryOp::NotEqual;
+  if (!isPlain || test.index->type != type || (adds != rises && !goesEitherWay) ||
       !isInvariant(amount, body))
     return nullptr;
-  const ir::ExprPtr size = ir::intrinsic(IntrinsicOp::Max, {amount, ir::integer(1, type)});
+  // With any other amount, such a loop either does not start or does not end.
+  const ir::ExprPtr one = ir::integer(1, type);
+  const ir::ExprPtr isZero = ir::binary(BinaryOp::Equal, amount, ir::integer(0, type));
+  const ir::ExprPtr size = goesEitherWay ? ir::intrinsic(IntrinsicOp::Select, {one, amount, isZero})
+                                         : ir::intrinsic(IntrinsicOp::Max, {amount, one});
   return adds ? size : ir::unary(ir::UnaryOp::Negate, size);
 }
 
@@ -221,6 +225,12 @@ bool adaptToUnsigned(ir::Loop &loop, const Test &test, bool rises) {
 
 bool boundInteger(ir::Loop &loop, Test test, bool isPlain) {
   const bool isUnsigned = test.bound->type.kind == TypeKind::Unsigned;
+  // A signed index that missed its bound would overflow.
+  if (test.op == BinaryOp::NotEqual && !literalValue(loop.step)) {
+    loop.upper = ir::binary(BinaryOp::Subtract, convertScalar(test.bound, ir::Int64),
+                            convertScalar(loop.step, ir::Int64));
+    return !isUnsigned;
+  }
   if (test.op == BinaryOp::NotEqual) {
     const std::int64_t step = literalValue(loop.step).value_or(0);
     const bool cannotWrap =

@@ -1,0 +1,42 @@
+// Finds out, by trying both now and then, whether short loops are quicker on the team or on one
+// thread. That depends on how far apart the processors are, which can change while a program runs.
+// All short loops switch together, since they pass their data to each other through the caches.
+#pragma once
+
+#include <cstdint>
+
+namespace quern::runtime {
+
+class Pace {
+public:
+  /// A loop with more work always gains from threads.
+  static constexpr std::int64_t MostWork = 400'000;
+
+  /// For the next short loop.
+  [[nodiscard]] bool usesTeam() const { return prefersTeam != (stage >= Stage::Settling); }
+  [[nodiscard]] bool wantsTime() const { return stage != Stage::Resting; }
+  /// After each short loop. `nanoseconds` counts only if it was wanted.
+  void note(std::int64_t work, std::int64_t nanoseconds);
+
+private:
+  /// The way that it prefers is timed, and then the other, once the caches and threads have
+  /// adapted.
+  enum class Stage : std::uint8_t { Resting, Timing, Settling, Trying };
+
+  struct Sample {
+    std::int64_t work = 0;
+    std::int64_t nanoseconds = 0;
+  };
+
+  void decide(bool switches);
+
+  bool prefersTeam = true;
+  Stage stage = Stage::Resting;
+  /// The loops left in this stage, and those in the last rest.
+  int left = 256;
+  int rest = 0;
+  Sample preferred;
+  Sample other;
+};
+
+} // namespace quern::runtime
