@@ -39,13 +39,14 @@ void leaveToParent() {
 } // namespace
 
 Leader::Lock::Lock(Leader &leader, Cause cause)
-    : leader(leader), savedError(errno), floatState(readFloatState()) {
+    : leader(leader), savedError(errno), floatState(readFloatState()), start(seconds()) {
   ++depth;
   leader.mutex.lock();
   leader.ledger.cause = cause;
 }
 
 Leader::Lock::~Lock() {
+  leader.governor.pay(seconds() - start);
   leader.mutex.unlock();
   --depth;
   adoptFloatState(floatState);
@@ -182,6 +183,15 @@ void Leader::fetch(Moves &moves) {
     fail("cannot write to /proc/self/mem");
   bytesRecalled += static_cast<double>(bytes);
   moves.clear();
+}
+
+double Leader::returns() {
+  return bytesRecalled / static_cast<double>(1 + sizeOf(arrays.within(Everything)));
+}
+
+void Leader::gatherAll() {
+  recall(arrays.within(Everything), Access::Write);
+  directory.write(0, Everything);
 }
 
 void Leader::compare(Range range) {

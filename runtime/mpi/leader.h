@@ -6,6 +6,7 @@
 #pragma once
 
 #include "arrays.h"
+#include "governor.h"
 #include "guard.h"
 #include "order.h"
 
@@ -29,6 +30,7 @@ public:
     /// The program sees neither of these change.
     int savedError;
     FloatState floatState;
+    double start;
   };
 
   /// Null if there are no followers to use, or if this thread is in the runtime already.
@@ -51,18 +53,24 @@ public:
   // These need the lock.
   /// Makes the directory true of memory outside the arrays, which the leader may have written.
   void compare(Range range);
+  /// How many times over the leader has had to get the arrays back.
+  double returns();
   /// Adds `moves` to the orders, sends those, and does the leader's own part of the exchange.
   /// That opens pages that are not up to date, so no other thread may be running.
   void issue(std::vector<Order> &orders, Moves &moves);
   /// Makes the leader hold `pages` of arrays, and protects them as the directory then says.
   void recall(const Ranges &pages, Access access);
+  /// Makes the leader the only holder of everything.
+  void gatherAll();
 
   Cluster cluster;
   Arrays arrays;
   Directory directory;
   Guard guard;
   Ledger ledger;
-  /// The bytes of arrays that followers have written, and that sequential code has then needed.
+  Governor governor{seconds()};
+  /// The bytes of arrays that followers have written, and that the leader has then needed for
+  /// code that runs on it alone.
   double bytesLeft = 0;
   double bytesRecalled = 0;
   /// A loop is under way, so the followers cannot be told to finish.

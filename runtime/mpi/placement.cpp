@@ -7,7 +7,7 @@ namespace {
 
 /// Keeping track of one range, and changing the protection of some pages.
 constexpr double SecondsPerRange = 1e-7;
-constexpr double SecondsPerLoop = 4e-6;
+constexpr double SecondsPerLoop = 1e-5;
 /// A share may be this much above an equal one, to spare its data a move.
 constexpr double Tolerance = 1.06;
 
@@ -26,6 +26,8 @@ public:
   Placement choose() {
     if ((demand.shape.flags & Forced) != 0)
       return fill(equalShares());
+    Ranges alone(ranks);
+    alone[0] = {0, cuts.chunks};
     const Ranges owned = byOwners();
     const bool isEven = !owned.empty() && longest(owned) <= Tolerance * longest(equalShares());
     Placement spread = fill(isEven ? owned : equalShares());
@@ -33,8 +35,6 @@ public:
     if (spreadSeconds <= Tolerance * (demand.seconds / threads) + overhead())
       return spread;
 
-    Ranges alone(ranks);
-    alone[0] = {0, cuts.chunks};
     Placement best = fill(alone);
     double bestSeconds = estimate(best);
     if (!owned.empty() && !isEven && owned[0].size() != cuts.chunks) {
@@ -46,7 +46,7 @@ public:
       return spread;
     regret += std::max(bestSeconds - estimate(spread, true), 0.0);
     // Data that keeps coming back is ever less worth sending.
-    const double price = (spreadSeconds - bestSeconds) * (1 + (2 * returns()));
+    const double price = (spreadSeconds - bestSeconds) * (1 + (2 * leader.returns()));
     if (regret < price)
       return best;
     regret -= price;
@@ -59,11 +59,6 @@ private:
   }
 
   [[nodiscard]] double overhead() const { return SecondsPerLoop + cluster.latency; }
-
-  /// How many times over the leader has had to recall the arrays.
-  [[nodiscard]] double returns() const {
-    return leader.bytesRecalled / static_cast<double>(1 + sizeOf(leader.arrays.within(Everything)));
-  }
 
   [[nodiscard]] double secondsOf(int rank, Range chunks) const {
     return demand.seconds * static_cast<double>(iterations(chunks).size()) /

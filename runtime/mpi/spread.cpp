@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <optional>
+#include <utility>
 
 namespace quern::runtime::mpi {
 namespace {
@@ -14,7 +15,13 @@ namespace {
 /// Before a loop has been timed.
 constexpr double SecondsPerOperation = 2e-10;
 
+/// A shorter loop would not repay even its planning.
+constexpr double LeastSeconds = 3e-5;
+/// See Leader::returns.
+constexpr double LeastReturns = 0.25;
+
 std::map<Body, double> paces;
+bool wasResting = false;
 
 /// Whether followers can be given the region.
 bool isPortable(const Region &region, Leader &leader) {
@@ -84,7 +91,14 @@ bool Spread::plan(double leastWork) {
   };
   regions.erase(std::remove_if(regions.begin(), regions.end(), isNothing), regions.end());
   const auto work = static_cast<double>(launch.shape.work);
-  if ((work < leastWork && isAllHere(footprint, leader.directory)) ||
+  pace = &paces.try_emplace(launch.body, SecondsPerOperation).first->second;
+  const bool isForced = (launch.shape.flags & Forced) != 0;
+  const bool rests = !isForced && leader.bytesRecalled > 0 &&
+                     leader.governor.rests(seconds(), leader.returns() > LeastReturns);
+  if (!std::exchange(wasResting, rests) && rests)
+    leader.gatherAll();
+  const bool isShort = work < leastWork || *pace * work < LeastSeconds + leader.cluster.latency;
+  if (rests || (!isForced && isShort && isAllHere(footprint, leader.directory)) ||
       !std::all_of(regions.begin(), regions.end(),
                    [&](const Region &region) { return isPortable(region, leader); }))
     return false;
@@ -95,7 +109,6 @@ bool Spread::plan(double leastWork) {
     leader.arrays.divide(region.hull.outward(pageBytes()), pages, others);
   }
   normalize(pages);
-  pace = &paces.try_emplace(launch.body, SecondsPerOperation).first->second;
   placement = place({footprint, launch.shape, cuts, *pace * work}, leader);
   orders.resize(placement.parts.size());
   if (!placement.isLocal())
@@ -134,6 +147,9 @@ bool Spread::run() {
   {
     const Leader::Lock lock(leader, cause);
     leader.guard.close(pages, leader.directory);
+    const auto others = static_cast<double>(cuts.trips - iterations(0).size());
+    leader.governor.gain(*pace * static_cast<double>(launch.shape.work) * others /
+                         static_cast<double>(cuts.trips) / leader.cluster.threads[0]);
   }
   leader.isInLoop = false;
   if (stands) {
@@ -229,6 +245,8 @@ void Spread::moveData() {
   }
   for (const Range range : placement.merged)
     directory.write(0, range);
+  for (const auto &[pair, ranges] : moves)
+    leader.bytesRecalled += placement.isLocal() ? static_cast<double>(sizeOf(ranges)) : 0;
   leader.issue(orders, moves);
   leader.guard.open(placement.parts[0].writes, Access::Write);
   leader.guard.open(placement.merged, Access::Write);

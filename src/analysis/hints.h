@@ -15,6 +15,8 @@ struct LoopHint {
   bool isIndependent = false;
   /// The variables, by name, of which an OpenMP directive gives each thread a copy.
   std::set<std::string> copied;
+  /// Those among them whose copies start with their values.
+  std::set<std::string> initialized;
   std::set<std::string> reduced;
 };
 

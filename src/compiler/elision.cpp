@@ -28,8 +28,8 @@ void checkDirectives(const ir::Source &source, ir::Program &program, plan::Elisi
         elision = {clause, where};
     };
     // Each thread's own is used as work space, of which no clause tells.
-    if (is("threadprivate"))
-      elision.loops.clear();
+    for (auto &[place, hint] : elision.loops)
+      hint.isIndependent &= !is("threadprivate");
     // Other files were compiled against the module file.
     if (is("threadprivate") && definesModule(source))
       refuse("a module has THREADPRIVATE data");

@@ -153,9 +153,8 @@ private:
 
   /// Threads that know their numbers, or that wait for each other, may keep a dependence.
   void trustLoops() {
-    if (flushes_ || names("omp_get_thread_num") || names("omp_set_lock") ||
-        names("omp_set_nest_lock") || names("omp_test_"))
-      return;
+    const bool anyWaits = flushes_ || names("omp_get_thread_num") || names("omp_set_lock") ||
+                          names("omp_set_nest_lock") || names("omp_test_");
     bool isAnyOrphaned = false;
     for (const ir::Procedure &procedure : program_.procedures)
       ir::forEachStmt(procedure.body, [&](const ir::Stmt &stmt) {
@@ -165,27 +164,31 @@ private:
     for (const ir::Procedure &procedure : program_.procedures)
       forEachConstruct(procedure.body, [&](const ir::Stmt &, const ir::Construct &construct) {
         if (construct.directive.starts_with("parallel do"))
-          trust(construct, isAnyOrphaned);
+          trust(construct, anyWaits, isAnyOrphaned);
       });
   }
 
-  void trust(const ir::Construct &construct, bool calleesMayWait) {
-    bool waits = false;
+  void trust(const ir::Construct &construct, bool waits, bool calleesMayWait) {
     forEachConstruct(construct.body, [&](const ir::Stmt &, const ir::Construct &inner) {
       waits |= synchronizes(inner);
     });
     ir::forEachStmt(construct.body, [&](const ir::Stmt &stmt) {
       waits |= calleesMayWait && llvm::any_of(ir::operands(stmt), ir::hasCall);
     });
-    analysis::LoopHint hint{.isIndependent = true};
+    analysis::LoopHint hint;
+    bool isConditional = false;
     for (const ir::Clause &clause : construct.clauses) {
-      waits |= clause.name == "if";
-      if (clause.name != "shared")
-        for (const ir::Variable *variable : clause.variables)
-          (clause.name == "private" || clause.name == "firstprivate" ? hint.copied : hint.reduced)
+      isConditional |= clause.name == "if";
+      for (const ir::Variable *variable : clause.variables) {
+        if (clause.name != "shared")
+          (isCopied(variable, clause, construct) ? hint.copied : hint.reduced)
               .insert(variable->name);
+        if (clause.name == "firstprivate")
+          hint.initialized.insert(variable->name);
+      }
     }
-    if (const ir::Stmt *loop = loopOf(construct); loop != nullptr && !waits)
+    hint.isIndependent = !waits;
+    if (const ir::Stmt *loop = loopOf(construct); loop != nullptr && !isConditional)
       result.loops[{*loop->location.file, loop->location.line}] = hint;
   }
 

@@ -1,6 +1,6 @@
 quern_unit_test(runtime_test
-  SOURCES blas_test.cpp cuts_test.cpp inspect_test.cpp pace_test.cpp run_test.cpp tasks_test.cpp
-          team_test.cpp tiles_test.cpp
+  SOURCES blas_test.cpp cuts_test.cpp governor_test.cpp inspect_test.cpp pace_test.cpp
+          run_test.cpp tasks_test.cpp team_test.cpp tiles_test.cpp
   USES quern_runtime)
 
 # A process has one team, so each size takes a run of its own.

@@ -85,7 +85,7 @@ private:
     if (!isListed(context_.hint.copied) || root_.extent.storage->kind == ir::StorageKind::Pointee ||
         !canCopy())
       return false;
-    sharing_.readsInitial = true;
+    sharing_.readsInitial = isListed(context_.hint.initialized);
     sharing_.isLive = false;
     return accept(Role::Private);
   }

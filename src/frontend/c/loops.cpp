@@ -164,11 +164,9 @@ ir::ExprPtr stepOf(const ir::ExprPtr &value, const Test &test, const ir::Block &
   if (!isPlain || test.index->type != type || (adds != rises && !goesEitherWay) ||
       !isInvariant(amount, body))
     return nullptr;
-  // With any other amount, such a loop either does not start or does not end.
-  const ir::ExprPtr one = ir::integer(1, type);
-  const ir::ExprPtr isZero = ir::binary(BinaryOp::Equal, amount, ir::integer(0, type));
-  const ir::ExprPtr size = goesEitherWay ? ir::intrinsic(IntrinsicOp::Select, {one, amount, isZero})
-                                         : ir::intrinsic(IntrinsicOp::Max, {amount, one});
+  // With an amount below 1, a loop that goes one way either does not start or does not end.
+  const ir::ExprPtr size =
+      goesEitherWay ? amount : ir::intrinsic(IntrinsicOp::Max, {amount, ir::integer(1, type)});
   return adds ? size : ir::unary(ir::UnaryOp::Negate, size);
 }
 
@@ -227,8 +225,11 @@ bool boundInteger(ir::Loop &loop, Test test, bool isPlain) {
   const bool isUnsigned = test.bound->type.kind == TypeKind::Unsigned;
   // A signed index that missed its bound would overflow.
   if (test.op == BinaryOp::NotEqual && !literalValue(loop.step)) {
+    // With a step of 0 it starts at its bound, and counts as rising.
+    const ir::ExprPtr step = convertScalar(loop.step, ir::Int64);
+    const ir::ExprPtr isZero = ir::binary(BinaryOp::Equal, step, ir::integer(0));
     loop.upper = ir::binary(BinaryOp::Subtract, convertScalar(test.bound, ir::Int64),
-                            convertScalar(loop.step, ir::Int64));
+                            ir::intrinsic(IntrinsicOp::Select, {ir::integer(1), step, isZero}));
     return !isUnsigned;
   }
   if (test.op == BinaryOp::NotEqual) {

@@ -1,0 +1,37 @@
+// Keeps a program whose data goes back and forth from running much slower than on the leader alone.
+#pragma once
+
+namespace quern::runtime::mpi {
+
+/// All figures are in seconds.
+class Governor {
+public:
+  explicit Governor(double now) : start(now) {}
+
+  /// Followers have done work that would have taken the leader this long.
+  void gain(double saved) { balance += saved; }
+  /// The leader has planned, sent or waited for this long.
+  void pay(double spent) { balance -= spent; }
+
+  /// Whether loops should stay on the leader. Once they have lost too much, they do so for many
+  /// times that loss. `dataReturns` tells such a loss from the price of spreading the data once.
+  bool rests(double now, bool dataReturns) {
+    constexpr double LeastLoss = 0.02;
+    constexpr double Tolerance = 0.05;
+    constexpr double RestPerLoss = 20;
+    if (now < start)
+      balance = 0;
+    else if (dataReturns && -balance > LeastLoss + (Tolerance * (now - start))) {
+      start = now - (RestPerLoss * balance);
+      balance = 0;
+    }
+    return now < start;
+  }
+
+private:
+  /// Of the present attempt, which may lie ahead.
+  double start;
+  double balance = 0;
+};
+
+} // namespace quern::runtime::mpi
