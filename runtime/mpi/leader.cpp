@@ -151,7 +151,8 @@ void Leader::recall(const Ranges &pages, Access access) {
       directory.read(0, range, moves);
       if (access == Access::Write)
         directory.write(0, range);
-      if ((batch += range.size()) >= FarthestAhead) {
+      batch += range.size();
+      if (batch >= FarthestAhead) {
         fetch(moves);
         batch = 0;
       }

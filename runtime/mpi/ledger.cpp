@@ -27,6 +27,7 @@ void Ledger::gather(const Cluster &cluster) {
   if (!cause.isProfiled)
     return;
   std::vector<profile::Traffic> all;
+  all.reserve(entries.size());
   for (const auto &[key, entry] : entries)
     all.push_back({key.first, key.second, cluster.rank, entry.sent, entry.received, entry.waiting});
   const auto own = static_cast<int64_t>(all.size());

@@ -13,6 +13,8 @@
   }()
 
 /// Declares a stand-in, which the program and all its libraries then call.
+// NOLINTBEGIN(bugprone-macro-parentheses): it takes a declaration.
 #define QUERN_STAND_IN(name, declaration)                                                          \
   __attribute__((visibility("default"))) declaration asm(name);                                    \
   declaration
+// NOLINTEND(bugprone-macro-parentheses)

@@ -33,7 +33,8 @@ void quern_mpi_share(const void *own, int bytes, void *all) {
 
 static MPI_Request *next_request(void) {
   if (started == room) {
-    MPI_Request *larger = realloc(requests, sizeof(MPI_Request) * (size_t)(room = 2 * room + 16));
+    room = (2 * room) + 16;
+    MPI_Request *larger = (MPI_Request *)realloc((void *)requests, sizeof(MPI_Request) * room);
     if (larger == NULL)
       abort();
     requests = larger;

@@ -144,6 +144,7 @@ bool parallelize(const Command &link, const LinkInputs &inputs, const plan::Opti
     std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
     std::vector<Replacement> replacements;
     const auto compiled = recompile(translations, program.snapshots, cache);
+    replacements.reserve(compiled.size());
     for (const auto &[source, objects] : compiled)
       replacements.push_back({program.objects[source], objects});
     if (llvm::any_of(translations, [&](const compiler::Translation &translation) {
