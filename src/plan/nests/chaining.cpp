@@ -16,6 +16,16 @@ constexpr std::int64_t LeastRowsPerSeam = 12;
 /// Tiles that cut across the lines of their arrays are this wide, since they span all the lines.
 constexpr std::int64_t NarrowestStrip = 16;
 
+/// Sweeps with this many accesses in their text are bound by arithmetic. Unless their chain
+/// contracts an array, it gains too little to be worth compiling them once more.
+bool isHeavy(PhaseMaker &maker) {
+  constexpr std::size_t MostAccesses = 1000;
+  std::size_t accesses = 0;
+  analysis::forEachStep(maker.nest.domains().trace().loop,
+                        [&](const analysis::Step &step) { accesses += step.accesses.size(); });
+  return accesses > MostAccesses;
+}
+
 /// The axes are the outermost loop, the two directions and the stages.
 std::optional<Phase> makeChain(PhaseMaker &maker, const Units &units,
                                const analysis::Chain &chain) {
@@ -116,7 +126,9 @@ Restructuring tileAsChain(PhaseMaker &maker, bool isSequence) {
   std::erase_if(units, [&](UnitId id) { return asides && asides->contains(id); });
   for (std::size_t level = 1; level < maker.nest.unit(lead).loops.size(); ++level)
     if (auto tiling = chainAlong(level, maker, units, asides ? &*asides : nullptr, bytes))
-      return {std::move(tiling)};
+      return maker.isForced || !tiling->windows.empty() || !isHeavy(maker)
+                 ? Restructuring{std::move(tiling)}
+                 : Restructuring{.linesUp = true};
   return {};
 }
 
