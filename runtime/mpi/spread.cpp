@@ -18,7 +18,7 @@ constexpr double SecondsPerOperation = 2e-10;
 /// A shorter loop would not repay even its planning.
 constexpr double LeastSeconds = 3e-5;
 /// See Leader::returns.
-constexpr double LeastReturns = 0.25;
+constexpr double LeastReturns = 1;
 
 std::map<Body, double> paces;
 bool wasResting = false;
