@@ -16,14 +16,23 @@ constexpr std::int64_t LeastRowsPerSeam = 12;
 /// Tiles that cut across the lines of their arrays are this wide, since they span all the lines.
 constexpr std::int64_t NarrowestStrip = 16;
 
-/// Sweeps with this many accesses in their text are bound by arithmetic. Unless their chain
-/// contracts an array, it gains too little to be worth compiling them once more.
+/// Whether the sweeps are bound by arithmetic and not by memory: their text is long, or in C data
+/// chooses their elements, which makes a tile slower than the loops alone. Unless their chain
+/// contracts an array, it gains nothing.
 bool isHeavy(PhaseMaker &maker) {
   constexpr std::size_t MostAccesses = 1000;
+  const analysis::Values &values = maker.nest.values();
+  const auto isData = [&](analysis::AtomId id) {
+    return values[id].kind == analysis::AtomKind::Unknown && values[id].depth > 2;
+  };
   std::size_t accesses = 0;
-  analysis::forEachStep(maker.nest.domains().trace().loop,
-                        [&](const analysis::Step &step) { accesses += step.accesses.size(); });
-  return accesses > MostAccesses;
+  bool gathers = false;
+  analysis::forEachStep(maker.nest.domains().trace().loop, [&](const analysis::Step &step) {
+    accesses += step.accesses.size();
+    for (const analysis::Access &access : step.accesses)
+      gathers = gathers || values.anyAtom(access.place.offset(), isData);
+  });
+  return (gathers && maker.source.language == ir::Language::C) || accesses > MostAccesses;
 }
 
 /// The axes are the outermost loop, the two directions and the stages.
