@@ -31,6 +31,10 @@ void quern_mpi_share(const void *own, int bytes, void *all) {
   MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD);
 }
 
+void quern_mpi_gather_all(void *all, const int *counts, const int *starts) {
+  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, all, counts, starts, MPI_BYTE, MPI_COMM_WORLD);
+}
+
 static MPI_Request *next_request(void) {
   if (started == room) {
     room = (2 * room) + 16;
@@ -46,6 +50,11 @@ static int first_part(int64_t bytes) {
   return bytes < LONGEST_MESSAGE ? (int)bytes : LONGEST_MESSAGE;
 }
 
+void quern_mpi_broadcast(int root, void *data, int64_t bytes) {
+  for (int64_t done = 0; done < bytes; done += LONGEST_MESSAGE)
+    MPI_Bcast((char *)data + done, first_part(bytes - done), MPI_BYTE, root, MPI_COMM_WORLD);
+}
+
 void quern_mpi_send(int peer, int tag, const void *data, int64_t bytes) {
   for (int64_t done = 0; done < bytes; done += LONGEST_MESSAGE)
     MPI_Isend((const char *)data + done, first_part(bytes - done), MPI_BYTE, peer, tag,
@@ -58,13 +67,28 @@ void quern_mpi_receive(int peer, int tag, void *data, int64_t bytes) {
               next_request());
 }
 
-int quern_mpi_is_done(void) {
+int quern_mpi_is_done(void) { return quern_mpi_is_done_after(0); }
+
+int quern_mpi_under_way(void) { return started; }
+
+int quern_mpi_is_done_after(int kept) {
   int done = 1;
-  while (started > 0 && done) {
+  while (started > kept && done) {
+#ifdef SMPI_H /* SimGrid charges each test with a long sleep. */
+    MPI_Wait(&requests[started - 1], MPI_STATUS_IGNORE);
+#else
     MPI_Test(&requests[started - 1], &done, MPI_STATUS_IGNORE);
+#endif
     started -= done ? 1 : 0;
   }
   return done;
+}
+
+void quern_mpi_advance(void) {
+#ifndef SMPI_H
+  for (int i = 0, done = 1; i < started && done; ++i)
+    MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE);
+#endif
 }
 
 int64_t quern_mpi_peek(int peer, int tag) {

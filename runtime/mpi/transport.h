@@ -16,12 +16,20 @@ void quern_mpi_abort(void); /* NOLINT(modernize-redundant-void-arg) */
 
 /* Every rank gets the `bytes` bytes of each, in order. */
 void quern_mpi_share(const void *own, int bytes, void *all);
+/* Likewise, in place: each rank has its own `counts[rank]` bytes, from `starts[rank]` on. */
+void quern_mpi_gather_all(void *all, const int *counts, const int *starts);
+void quern_mpi_broadcast(int root, void *data, int64_t bytes);
 
 /* These only start. Messages between two ranks with one tag arrive in order. */
 void quern_mpi_send(int peer, int tag, const void *data, int64_t bytes);
 void quern_mpi_receive(int peer, int tag, void *data, int64_t bytes);
 /* Whether all that were started are complete. */
 int quern_mpi_is_done(void); /* NOLINT(modernize-redundant-void-arg) */
+/* How many are under way, and whether all but the first `kept` of those are complete. */
+int quern_mpi_under_way(void); /* NOLINT(modernize-redundant-void-arg) */
+int quern_mpi_is_done_after(int kept);
+/* Lets MPI move them on. */
+void quern_mpi_advance(void); /* NOLINT(modernize-redundant-void-arg) */
 /* The size of the next message, or -1 if it has not come. */
 int64_t quern_mpi_peek(int peer, int tag);
 
