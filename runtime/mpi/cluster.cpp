@@ -1,38 +1,18 @@
 #include "cluster.h"
 
-#include "../threads/machine.h"
-#include "../threads/team.h"
 #include "../threads/waiting.h"
 #include "transport.h"
 
 #include <chrono>
 #include <cstdio>
 #include <thread>
-#include <unistd.h>
 
 namespace quern::runtime::mpi {
-namespace {
-
-template <typename T> std::vector<T> share(const T &own, int ranks) {
-  std::vector<T> all(ranks);
-  quern_mpi_share(&own, sizeof own, all.data());
-  return all;
-}
-
-} // namespace
 
 Cluster Cluster::join() {
   Cluster cluster;
-  int ranks = 0;
-  int neighbours = 0;
-  cluster.rank = quern_mpi_start(&ranks, &neighbours);
-  const auto processors = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  const int threads = requestedThreads() > 0
-                          ? requestedThreads()
-                          : std::clamp(processors / neighbours, 1, usableProcessors());
-  cluster.isCrowded = threads * neighbours > processors;
-  sizeTeam(threads, cluster.isCrowded);
-  cluster.threads = share(threads, ranks);
+  static_cast<Job &>(cluster) = Job::join();
+  const auto ranks = static_cast<int>(cluster.threads.size());
   if (ranks == 1)
     return cluster;
   cluster.windows = share(findWindows(), ranks).front();
@@ -73,16 +53,6 @@ void Cluster::measure() {
   bandwidth = Large / time(Large);
 }
 
-double Cluster::await() const {
-  if (quern_mpi_is_done() != 0)
-    return 0;
-  const double start = seconds();
-  // MPI moves a long message only while it is being asked.
-  for (Patience patience(isCrowded); quern_mpi_is_done() == 0;)
-    patience.pass();
-  return seconds() - start;
-}
-
 int64_t Cluster::awaitOrder() const {
   // Sleeping delays an order by this part of the time that was spent waiting for it.
   constexpr double Delay = 1.0 / 128;
@@ -95,16 +65,6 @@ int64_t Cluster::awaitOrder() const {
       std::this_thread::sleep_for(
           std::chrono::duration<double>(std::min((seconds() - start) * Delay, LongestSleep)));
   }
-}
-
-double seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-void fail(const char *cause) {
-  (void)std::fprintf(stderr, "quern: error: %s\n", cause);
-  quern_mpi_abort();
-  _exit(EXIT_FAILURE);
 }
 
 } // namespace quern::runtime::mpi

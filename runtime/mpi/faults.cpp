@@ -1,6 +1,6 @@
 #include "faults.h"
 
-#include "leader.h"
+#include "../threads/pages.h"
 #include "original.h"
 
 #include <csignal>
@@ -11,7 +11,8 @@ namespace {
 
 using Disposition = struct sigaction;
 
-bool isCatching = false;
+/// Null until faults are caught.
+Resolver resolver = nullptr;
 /// What the program takes to be the action for SIGSEGV.
 Disposition second{};
 
@@ -29,9 +30,8 @@ const void *instructionOf(const void *context) {
 }
 
 void onFault(int signal, siginfo_t *info, void *context) {
-  Leader *const leader = Leader::get();
-  if (leader != nullptr && info->si_code == SEGV_ACCERR &&
-      leader->resolveFault(reinterpret_cast<int64_t>(info->si_addr), instructionOf(context)))
+  if (info->si_code == SEGV_ACCERR &&
+      resolver({reinterpret_cast<int64_t>(info->si_addr), instructionOf(context), context}))
     return;
   const Disposition action = second;
   if ((action.sa_flags & SA_RESETHAND) != 0)
@@ -50,17 +50,17 @@ void onFault(int signal, siginfo_t *info, void *context) {
 
 } // namespace
 
-void catchFaults() {
+void catchFaults(Resolver resolve) {
   Disposition action{};
   action.sa_sigaction = onFault;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
   setAction(SIGSEGV, &action, &second);
-  isCatching = true;
+  resolver = resolve;
 }
 
 QUERN_STAND_IN("sigaction",
                int replaceAction(int signal, const Disposition *action, Disposition *old)) {
-  if (signal != SIGSEGV || !isCatching)
+  if (signal != SIGSEGV || resolver == nullptr)
     return setAction(signal, action, old);
   const Disposition before = std::exchange(second, action != nullptr ? *action : second);
   if (old != nullptr)
@@ -69,7 +69,7 @@ QUERN_STAND_IN("sigaction",
 }
 
 QUERN_STAND_IN("signal", sighandler_t replaceHandler(int signal, sighandler_t handler)) {
-  if (signal != SIGSEGV || !isCatching)
+  if (signal != SIGSEGV || resolver == nullptr)
     return QUERN_ORIGINAL("signal", replaceHandler, signal, handler);
   Disposition action{};
   action.sa_handler = handler;
@@ -78,7 +78,7 @@ QUERN_STAND_IN("signal", sighandler_t replaceHandler(int signal, sighandler_t ha
 
 /// What `signal` is called in strict ISO C.
 QUERN_STAND_IN("__sysv_signal", sighandler_t replaceHandlerOnce(int signal, sighandler_t handler)) {
-  if (signal != SIGSEGV || !isCatching)
+  if (signal != SIGSEGV || resolver == nullptr)
     return QUERN_ORIGINAL("__sysv_signal", replaceHandlerOnce, signal, handler);
   const sighandler_t before = replaceHandler(signal, handler);
   second.sa_flags = SA_RESETHAND;

@@ -2,7 +2,8 @@
 
 #include "../profile/attach.h"
 #include "../profile/timers.h"
-#include "transport.h"
+
+#include <algorithm>
 
 namespace quern::runtime::mpi {
 
@@ -23,27 +24,27 @@ void Ledger::add(int64_t sent, int64_t received, double secondsWaited) {
   entry.waiting += static_cast<int64_t>(secondsWaited * 1e9);
 }
 
-void Ledger::gather(const Cluster &cluster) {
+void Ledger::gather(const Job &job) {
   if (!cause.isProfiled)
     return;
   std::vector<profile::Traffic> all;
   all.reserve(entries.size());
   for (const auto &[key, entry] : entries)
-    all.push_back({key.first, key.second, cluster.rank, entry.sent, entry.received, entry.waiting});
+    all.push_back({key.first, key.second, job.rank, entry.sent, entry.received, entry.waiting});
   const auto own = static_cast<int64_t>(all.size());
-  std::vector<int64_t> counts(cluster.threads.size());
+  std::vector<int64_t> counts(job.threads.size());
   quern_mpi_share(&own, sizeof own, counts.data());
   constexpr int64_t Bytes = sizeof(profile::Traffic);
-  if (cluster.rank != 0) {
+  if (job.rank != 0) {
     quern_mpi_send(0, ResultTag, all.data(), own * Bytes);
-    cluster.await();
+    job.await();
     return;
   }
   for (int rank = 1; rank < static_cast<int>(counts.size()); ++rank) {
     all.resize(all.size() + counts[rank]);
     quern_mpi_receive(rank, ResultTag, all.data() + all.size() - counts[rank],
                       counts[rank] * Bytes);
-    cluster.await();
+    job.await();
   }
   if (profile::Record *record = profile::attach()) {
     record->trafficCount = std::min(all.size(), record->traffic.size());

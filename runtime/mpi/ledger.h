@@ -2,7 +2,9 @@
 #pragma once
 
 #include "../profile/record.h"
-#include "cluster.h"
+#include "job.h"
+
+#include <map>
 
 namespace quern::runtime::mpi {
 
@@ -22,7 +24,7 @@ class Ledger {
 public:
   void add(int64_t sent, int64_t received, double secondsWaited);
   /// On every rank at the end. The leader adds all to the record.
-  void gather(const Cluster &cluster);
+  void gather(const Job &job);
 
   Cause cause;
 

@@ -21,7 +21,10 @@ constexpr int Outermost = 102;
   }
   Leader::start(std::move(cluster));
   if (Leader::get() != nullptr)
-    catchFaults();
+    catchFaults([](const Fault &fault) {
+      Leader *const leader = Leader::get();
+      return leader != nullptr && leader->resolveFault(fault.address, fault.instruction);
+    });
 }
 
 [[gnu::destructor(Outermost)]] void finish() { Leader::finish(); }

@@ -9,6 +9,7 @@ enum { LONGEST_MESSAGE = 1 << 30 };
 static MPI_Request *requests;
 static int started;
 static int room;
+static int first_neighbour;
 
 int quern_mpi_start(int *ranks, int *neighbours) {
   int provided = 0;
@@ -19,9 +20,13 @@ int quern_mpi_start(int *ranks, int *neighbours) {
   MPI_Comm_size(MPI_COMM_WORLD, ranks);
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   MPI_Comm_size(host, neighbours);
+  first_neighbour = rank;
+  MPI_Bcast(&first_neighbour, 1, MPI_INT, 0, host);
   MPI_Comm_free(&host);
   return rank;
 }
+
+int quern_mpi_first_neighbour(void) { return first_neighbour; }
 
 void quern_mpi_finish(void) { MPI_Finalize(); }
 
@@ -99,6 +104,52 @@ int64_t quern_mpi_peek(int peer, int tag) {
   if (has_come)
     MPI_Get_count(&status, MPI_BYTE, &bytes);
   return bytes;
+}
+
+int64_t quern_mpi_peek_any(int tag, int *peer) {
+  int has_come = 0;
+  int bytes = -1;
+  MPI_Status status;
+  MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &has_come, &status);
+  if (has_come) {
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    *peer = status.MPI_SOURCE;
+  }
+  return bytes;
+}
+
+struct Posted {
+  MPI_Request request;
+  void *block;
+  struct Posted *next;
+};
+
+static struct Posted *posted;
+
+void quern_mpi_post(int peer, int tag, void *block, int bytes) {
+  struct Posted *message = (struct Posted *)malloc(sizeof(struct Posted));
+  if (message == NULL)
+    abort();
+  message->block = block;
+  message->next = posted;
+  posted = message;
+  MPI_Isend(block, bytes, MPI_BYTE, peer, tag, MPI_COMM_WORLD, &message->request);
+}
+
+int quern_mpi_is_posted(void) {
+  for (struct Posted **link = &posted; *link != NULL;) {
+    struct Posted *message = *link;
+    int done = 0;
+    MPI_Test(&message->request, &done, MPI_STATUS_IGNORE);
+    if (done) {
+      *link = message->next;
+      free(message->block);
+      free(message);
+    } else {
+      link = &message->next;
+    }
+  }
+  return posted == NULL;
 }
 
 char quern_mpi_data_end = 1;

@@ -10,6 +10,8 @@ extern "C" {
 
 /* Returns this process's rank. `neighbours` counts the ranks on its host. */
 int quern_mpi_start(int *ranks, int *neighbours);
+/* The lowest rank on this host. */
+int quern_mpi_first_neighbour(void); /* NOLINT(modernize-redundant-void-arg) */
 void quern_mpi_finish(void); /* NOLINT(modernize-redundant-void-arg) */
 /* Ends every rank. */
 void quern_mpi_abort(void); /* NOLINT(modernize-redundant-void-arg) */
@@ -32,6 +34,13 @@ int quern_mpi_is_done_after(int kept);
 void quern_mpi_advance(void); /* NOLINT(modernize-redundant-void-arg) */
 /* The size of the next message, or -1 if it has not come. */
 int64_t quern_mpi_peek(int peer, int tag);
+/* Likewise, from any rank. */
+int64_t quern_mpi_peek_any(int tag, int *peer);
+
+/* Sends a block from malloc, which is freed once it has gone. It does not count as started. */
+void quern_mpi_post(int peer, int tag, void *block, int bytes);
+/* Whether all such blocks have gone. */
+int quern_mpi_is_posted(void); /* NOLINT(modernize-redundant-void-arg) */
 
 /* The last bytes of the runtime's own initialized and zeroed data. The runtime is linked before the
  * user's objects, so what follows these is the user's. */
