@@ -4,6 +4,7 @@
 #include "../threads/float_state.h"
 #include "../threads/loop.h"
 #include "../threads/machine.h"
+#include "cluster.h"
 #include "ledger.h"
 
 #include <functional>
