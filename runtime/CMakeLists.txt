@@ -50,6 +50,21 @@ set_target_properties(quern_mpi PROPERTIES
   POSITION_INDEPENDENT_CODE ON)
 target_compile_options(quern_mpi PRIVATE -O2 -fno-exceptions -fno-rtti -fvisibility=hidden)
 target_link_libraries(quern_mpi PUBLIC quern_runtime)
+
+# For --target=dsm, on x86-64. It has its own OpenMP, and shares some files with the above.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  file(GLOB_RECURSE dsm_sources CONFIGURE_DEPENDS dsm/*.cpp)
+  add_library(quern_dsm STATIC ${dsm_sources}
+    mpi/faults.cpp mpi/job.cpp mpi/ledger.cpp mpi/ranges.cpp)
+  set_target_properties(quern_dsm PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
+    CXX_STANDARD 17)
+  target_compile_options(quern_dsm PRIVATE
+    -O2 -fPIE -fno-exceptions -fno-rtti -fvisibility=hidden -ftls-model=local-exec)
+  target_link_libraries(quern_dsm PUBLIC quern_runtime)
+  add_dependencies(quern_mpi quern_dsm)
+endif()
+
 find_package(MPI COMPONENTS C)
 if(MPI_C_FOUND)
   add_library(quern_transport OBJECT mpi/transport.c)

@@ -20,6 +20,22 @@ struct Cause {
 /// On the leader, for an address in memory.
 Cause causeAt(const void *code, bool isLoop);
 
+/// On every rank. Rank 0 gets the items of the others after its own.
+template <typename T> void collect(std::vector<T> &items, const Job &job) {
+  constexpr std::int64_t Bytes = sizeof(T);
+  const auto ranks = static_cast<int>(job.threads.size());
+  const std::vector<std::int64_t> counts = share(static_cast<std::int64_t>(items.size()), ranks);
+  if (job.rank != 0)
+    quern_mpi_send(0, ResultTag, items.data(), counts[job.rank] * Bytes);
+  job.await();
+  for (int rank = 1; rank < ranks && job.rank == 0; ++rank) {
+    items.resize(items.size() + counts[rank]);
+    quern_mpi_receive(rank, ResultTag, items.data() + items.size() - counts[rank],
+                      counts[rank] * Bytes);
+    job.await();
+  }
+}
+
 class Ledger {
 public:
   void add(int64_t sent, int64_t received, double secondsWaited);

@@ -12,7 +12,7 @@ extern "C" {
 int quern_mpi_start(int *ranks, int *neighbours);
 /* The lowest rank on this host. */
 int quern_mpi_first_neighbour(void); /* NOLINT(modernize-redundant-void-arg) */
-void quern_mpi_finish(void); /* NOLINT(modernize-redundant-void-arg) */
+void quern_mpi_finish(void);         /* NOLINT(modernize-redundant-void-arg) */
 /* Ends every rank. */
 void quern_mpi_abort(void); /* NOLINT(modernize-redundant-void-arg) */
 

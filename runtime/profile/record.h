@@ -14,7 +14,7 @@ namespace quern::runtime::profile {
 /// Holds the path of the record.
 inline constexpr const char *RecordVariable = "QUERN_PROFILE_RECORD";
 /// Programs keep the runtime that they were linked with, so any change of layout needs a new one.
-inline constexpr std::int64_t RecordVersion = 1;
+inline constexpr std::int64_t RecordVersion = 2;
 
 /// The totals of all runs of one loop body.
 struct Site {
@@ -47,6 +47,21 @@ struct Traffic {
   std::int64_t sent;
   std::int64_t received;
   std::int64_t waiting;
+};
+
+enum class Storage : std::uint8_t { Static, Heap, Stack };
+
+/// What the faults of one instruction on one variable have cost one rank of a paged memory.
+struct PageCost {
+  /// 0 for code outside the program's file.
+  std::uint64_t instruction;
+  /// An address in it, the call that allocated it or 0, or the rank whose stack it is on.
+  std::uint64_t variable;
+  Storage storage;
+  std::int64_t faults = 0;
+  /// Received, also ahead of later faults.
+  std::int64_t bytes = 0;
+  std::int64_t falselyShared = 0;
 };
 
 enum class SpanKind : std::uint8_t { Unwritten, Run, Work, Wait, Sample };
@@ -87,6 +102,8 @@ struct Record {
   bool isFollower;
   std::size_t trafficCount;
   std::array<Traffic, 1U << 18U> traffic;
+  std::size_t pageCostCount;
+  std::array<PageCost, 1U << 17U> pageCosts;
 
   /// Drops it if the timeline is full.
   void add(const Span &span) {

@@ -269,17 +269,18 @@ bool runTogether(const Loop &loop, int threads, int64_t flags) {
   return chunkAreas && runRounds(loop, threads, flags, chunkAreas.data(), true);
 }
 
-bool runKeepingAreas(const Loop &loop, int64_t flags, char *areas) {
+bool runKeepingAreas(const Loop &loop, int64_t flags, char *areas, char *buffers) {
   const SerialBlas serial((flags & CallsBlas) != 0);
   const Share &share = loop.share;
   if (const int threads = availableThreads(); threads > 1 && share.end - share.first > 1)
     return runRounds(loop, threads, flags, areas, false);
-  const Lease memory(loop.scratchBytes + loop.privateBytes);
+  const Lease memory(buffers != nullptr ? 0 : loop.scratchBytes + loop.privateBytes);
   const profile::Timer<profile::Round> round(1);
   const profile::Timer<profile::Work> work(0);
   for (int64_t chunk = share.first; chunk < share.end && memory; ++chunk) {
     const Privates own = chunk == share.first ? Privates::FreshBuffers : Privates::Buffers;
-    runChunk(loop, chunk, share.holdsLast != 0 ? Privates::Originals : own, memory.data(),
+    runChunk(loop, chunk, share.holdsLast != 0 ? Privates::Originals : own,
+             buffers != nullptr ? buffers : memory.data(),
              areas + ((chunk - share.first) * loop.chunkBytes), nullptr);
   }
   return static_cast<bool>(memory);

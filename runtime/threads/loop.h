@@ -54,7 +54,13 @@ void runAlone(const Loop &loop, const Lease &memory);
 // These two return false if they ran nothing for lack of memory.
 bool runTogether(const Loop &loop, int threads, std::int64_t flags);
 /// Merges nothing, but leaves the area of each chunk in `areas`, which starts a cache line.
-bool runKeepingAreas(const Loop &loop, std::int64_t flags, char *areas);
+/// `buffers`, if given, has room for those of a caller that leads no threads.
+bool runKeepingAreas(const Loop &loop, std::int64_t flags, char *areas, char *buffers = nullptr);
+
+/// Runs a loop on the threads of all ranks if that pays, and returns whether it has. Only
+/// a shared memory's runtime defines this.
+[[gnu::weak]] bool runOnRanks(Body body, Body merge, const Argument *arguments, std::int64_t count,
+                              const LoopShape &shape, std::int64_t skipped, Trial *trial);
 
 void mergeAreas(const Loop &loop, char *areas);
 

@@ -55,6 +55,9 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
       return layOut(body, merge, arguments, *count, {chooseCuts(shape, threads), skipped}, trial);
     };
     const auto runOnThreads = [&] {
+      if (runOnRanks != nullptr &&
+          runOnRanks(body, merge, arguments, *count, shape, skipped, trial))
+        return true;
       const int threads = lap.threads();
       if (threads == 1)
         return false;

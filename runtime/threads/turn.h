@@ -39,4 +39,7 @@ private:
 /// anywhere else, at once. It is safe in a signal handler.
 void awaitEarlierChunks();
 
+/// Brings in what chunks on other ranks have written. Only a shared memory's runtime defines this.
+[[gnu::weak]] void hearFromRanks();
+
 } // namespace quern::runtime

@@ -21,12 +21,13 @@ std::int64_t nanoseconds() {
   return (now.tv_sec * 1'000'000'000) + now.tv_nsec;
 }
 
+/// The word may be in memory that processes share.
 void sleepWhile(std::atomic<std::uint32_t> &word, std::uint32_t value) {
-  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr, nullptr, 0);
+  syscall(SYS_futex, &word, FUTEX_WAIT, value, nullptr, nullptr, 0);
 }
 
 void wakeSleepers(std::atomic<std::uint32_t> &word) {
-  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
+  syscall(SYS_futex, &word, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0);
 }
 
 } // namespace
@@ -57,13 +58,16 @@ void Events::add() {
 }
 
 void Events::await(bool crowded, std::uint32_t seen) {
-  for (Patience patience(crowded); count() == seen;) {
-    if (patience.pass())
-      continue;
-    sleepers.fetch_add(1);
+  for (Patience patience(crowded); count() == seen;)
+    if (!patience.pass())
+      sleep(seen);
+}
+
+void Events::sleep(std::uint32_t seen) {
+  sleepers.fetch_add(1);
+  while (count() == seen)
     sleepWhile(events, seen);
-    sleepers.fetch_sub(1);
-  }
+  sleepers.fetch_sub(1);
 }
 
 } // namespace quern::runtime

@@ -68,6 +68,8 @@ public:
   void add();
   /// Returns once the count differs from `seen`.
   void await(bool crowded, std::uint32_t seen);
+  /// Likewise, without spinning first.
+  void sleep(std::uint32_t seen);
 
 private:
   std::atomic<std::uint32_t> events{0};

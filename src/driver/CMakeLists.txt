@@ -17,6 +17,8 @@ quern_library(quern_driver
     # The commands: wrapped builds, and those that take FILES.
     launch/build.cpp launch/launcher.cpp
     files/file_set.cpp files/makefile.cpp files/readable_c.cpp files/translate.cpp
+    # What a link on a shared memory adds.
+    link/library_calls.cpp link/shared_memory.cpp
     # Running a program, and finding where its time went.
     profile/costs.cpp profile/places.cpp profile/profile.cpp profile/recording.cpp
     # Measuring the machine for the cost model.
@@ -34,7 +36,8 @@ add_custom_command(TARGET quern POST_BUILD
 file(GLOB runtime_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/runtime/*.h ${PROJECT_SOURCE_DIR}/runtime/threads/*.h
      ${PROJECT_SOURCE_DIR}/runtime/threads/*.cpp ${PROJECT_SOURCE_DIR}/runtime/profile/*.h
-     ${PROJECT_SOURCE_DIR}/runtime/profile/*.cpp ${PROJECT_SOURCE_DIR}/runtime/mpi/*)
+     ${PROJECT_SOURCE_DIR}/runtime/profile/*.cpp ${PROJECT_SOURCE_DIR}/runtime/mpi/*
+     ${PROJECT_SOURCE_DIR}/runtime/dsm/*.s)
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/quern)
 foreach(file IN LISTS runtime_files)
   configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/share/quern/${file} COPYONLY)

@@ -13,12 +13,17 @@ constexpr std::array<std::pair<llvm::StringRef, plan::FpMode>, 3> fpModes{{
     {"fast", plan::FpMode::Fast},
 }};
 
-plan::Target parseTarget(const std::string &target) {
-  if (target == "dsm")
-    throw Failure("--target=dsm is not available yet; use openmp or mpi");
-  if (target != "openmp" && target != "mpi")
-    throw Failure("--target takes openmp, mpi or dsm, not '" + target + "'");
-  return target == "mpi" ? plan::Target::Mpi : plan::Target::Threads;
+constexpr std::array<std::pair<llvm::StringRef, plan::Target>, 3> targets{{
+    {"openmp", plan::Target::Threads},
+    {"mpi", plan::Target::Mpi},
+    {"dsm", plan::Target::Dsm},
+}};
+
+plan::Target parseTarget(const std::string &value) {
+  for (auto [name, target] : targets)
+    if (name == value)
+      return target;
+  throw Failure("--target takes openmp, mpi or dsm, not '" + value + "'");
 }
 
 plan::FpMode parseFpMode(llvm::StringRef value) {
@@ -89,8 +94,9 @@ plan::Options optionsFromEnvironment() {
 
 Words spell(const plan::Options &options) {
   Words words;
-  if (options.target)
-    words.emplace_back(options.target == plan::Target::Mpi ? "--target=mpi" : "--target=openmp");
+  for (auto [name, target] : targets)
+    if (options.target == target)
+      words.push_back("--target=" + name.str());
   for (auto [name, mode] : fpModes)
     if (options.fp == mode)
       words.push_back("--fp=" + name.str());

@@ -15,7 +15,7 @@ enum class FpMode : std::uint8_t {
   Fast,         ///< So are single-precision ones.
 };
 
-enum class Target : std::uint8_t { Threads, Mpi };
+enum class Target : std::uint8_t { Threads, Mpi, Dsm };
 
 struct Options {
   /// By default Threads.

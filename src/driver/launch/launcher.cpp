@@ -7,6 +7,7 @@
 #include "driver/link/object_file.h"
 #include "driver/link/recompile.h"
 #include "driver/link/relink.h"
+#include "driver/link/shared_memory.h"
 #include "driver/link/whole_program.h"
 #include "driver/sources/c_text.h"
 
@@ -134,16 +135,21 @@ bool parallelize(const Command &link, const LinkInputs &inputs, const plan::Opti
   if (program.snapshots.empty())
     return false;
   program.options = calibrated(options);
-  if (llvm::none_of(program.snapshots, std::mem_fn(&Snapshot::mayHaveLoop))) {
+  if (runtime.compileFlags.empty() &&
+      llvm::none_of(program.snapshots, std::mem_fn(&Snapshot::mayHaveLoop))) {
     rememberProgram(file, program, cache);
     return false;
   }
   bool isRelinked = false;
   orStaySequential(file, [&] {
     std::vector<compiler::Translation> translations = translateIsolated(program.input());
+    if (!runtime.compileFlags.empty())
+      addUntranslated(program, translations);
     std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
     std::vector<Replacement> replacements;
-    const auto compiled = recompile(translations, program.snapshots, cache);
+    const auto compiled = recompile(translations, program.snapshots, runtime.compileFlags, cache);
+    if (!runtime.compileFlags.empty())
+      runtime.last = runtime.last + pageLinkFlags(inputs, program, compiled);
     replacements.reserve(compiled.size());
     for (const auto &[source, objects] : compiled)
       replacements.push_back({program.objects[source], objects});
@@ -164,12 +170,13 @@ bool parallelize(const Command &link, const LinkInputs &inputs, const plan::Opti
 
 /// What the program needs in order to run on ranks, if it is to. Otherwise the target is threads.
 Additions runtimeFor(const Command &link, const fs::path &program, plan::Options &options) {
-  if (options.target != plan::Target::Mpi)
+  if (options.target.value_or(plan::Target::Threads) == plan::Target::Threads)
     return {};
   try {
     if (!hasFlag(link.flags, {"-shared"}) && isFile(program) &&
         settleTarget(symbolsOf({readFile(program), program.native()}).named, options))
-      return rankRuntime();
+      return options.target == plan::Target::Dsm ? sharedMemoryRuntime(program, options)
+                                                 : rankRuntime();
   } catch (const Failure &failure) {
     warn(program.string() + " gets threads only, and is not for mpirun: " + failure.what());
   }
@@ -180,7 +187,10 @@ Additions runtimeFor(const Command &link, const fs::path &program, plan::Options
 int linkStep(const Command &command, plan::Options options, const fs::path &program) {
   // Side files are named after the whole command, so only that command can write them. A program
   // without loops, such as a configure script's probe, needs no objects.
-  bool inSteps = seemsToHaveLoop(command) && selectFlags(command.flags, writesSideFiles).empty();
+  bool inSteps = (seemsToHaveLoop(command) ||
+                  (options.target == plan::Target::Dsm && hasFlag(command.flags, {"-fopenmp"}) &&
+                   readsAnySource(command))) &&
+                 selectFlags(command.flags, writesSideFiles).empty();
   PlainLink link = inSteps ? linkInSteps(command, program)
                            : PlainLink{command, capture(command.original + Words{traceFlag})};
   if (link.outcome.status != 0)

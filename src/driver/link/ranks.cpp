@@ -7,9 +7,24 @@
 #include <llvm/ADT/StringExtras.h>
 
 namespace quern::driver {
+namespace {
+
+constexpr const char *cxxLibrary = "-l:libstdc++.so.6";
+
+/// Returns what it prints.
+std::string runMpicc(const Words &arguments) {
+  const std::string named = environment("MPICC");
+  const std::string mpicc = findProgram(named.empty() ? "mpicc" : named);
+  Outcome outcome = capture(Words{mpicc} + arguments);
+  if (outcome.status != 0)
+    throw Failure(mpicc + " failed (" + outcome.firstError() + ")");
+  return outcome.out;
+}
+
+} // namespace
 
 bool settleTarget(const std::set<std::string> &symbols, plan::Options &options) {
-  if (options.target != plan::Target::Mpi)
+  if (options.target.value_or(plan::Target::Threads) == plan::Target::Threads)
     return false;
   const auto names = [&](std::initializer_list<llvm::StringRef> patterns) {
     return llvm::any_of(symbols, [&](const std::string &name) { return matches(name, patterns); });
@@ -25,14 +40,15 @@ bool settleTarget(const std::set<std::string> &symbols, plan::Options &options) 
   // Such a thread might read a page while the runtime has it open.
   if (names({"pthread_create", "thrd_create", "_ZNSt6thread15_M_start*"}))
     keepToThreads("starts threads of its own");
-  else if (names({"fetestexcept", "fegetexceptflag", "__ieee_exceptions_MOD_ieee_get_flag*"}))
+  else if (options.target == plan::Target::Mpi &&
+           names({"fetestexcept", "fegetexceptflag", "__ieee_exceptions_MOD_ieee_get_flag*"}))
     keepToThreads("tests floating-point exceptions");
   return true;
 }
 
 Words rankLinkFlags() {
   return {"-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc",
-          "-Wl,--wrap=posix_memalign", "-l:libstdc++.so.6", "-ldl"};
+          "-Wl,--wrap=posix_memalign", cxxLibrary, "-ldl"};
 }
 
 Words elisionLinkFlags(const std::vector<compiler::Translation> &translations) {
@@ -49,24 +65,26 @@ void addOutside(const std::set<std::string> &symbols, bool isShared, ir::Outside
     outside.symbols.insert(compiler::ForeignOpenMp);
 }
 
+fs::path compileForRanks(const fs::path &source) {
+  fs::path object = scratchFolder() / ("quern-" + source.stem().string() + ".o");
+  runMpicc({"-O2", "-fPIC", "-fno-common", "-c", source, "-o", object});
+  return object;
+}
+
 Additions rankRuntime() {
-  const std::string named = environment("MPICC");
-  const std::string mpicc = findProgram(named.empty() ? "mpicc" : named);
-  const auto succeed = [&](const Words &arguments) {
-    Outcome outcome = capture(Words{mpicc} + arguments);
-    if (outcome.status != 0)
-      throw Failure(mpicc + " failed (" + outcome.firstError() + ")");
-    return outcome.out;
-  };
-  const fs::path transport = scratchFolder() / "quern-transport.o";
-  succeed({"-O2", "-fPIC", "-fno-common", "-c",
-           installedFile("share/quern/runtime/mpi/transport.c"), "-o", transport});
-  const std::string shown = succeed({"-show", transport});
+  Additions additions = transportWith("lib/libquern_mpi.a");
+  additions.last = additions.last + rankLinkFlags();
+  return additions;
+}
+
+Additions transportWith(const fs::path &library) {
+  const fs::path transport = compileForRanks(installedFile("share/quern/runtime/mpi/transport.c"));
+  const std::string shown = runMpicc({"-show", transport});
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(shown, words);
   Additions additions{{"-Wl,--whole-archive", installedFile("lib/libquern_runtime.a"),
-                       installedFile("lib/libquern_mpi.a"), "-Wl,--no-whole-archive", transport},
-                      rankLinkFlags()};
+                       installedFile(library), "-Wl,--no-whole-archive", transport},
+                      {cxxLibrary, "-ldl"}};
   for (const llvm::StringRef word : words)
     if (matches(word, {"-L*", "-l*", "-Wl,*"}))
       additions.last.push_back(word.str());

@@ -25,9 +25,17 @@ void addOutside(const std::set<std::string> &symbols, bool isShared, ir::Outside
 struct Additions {
   Words first;
   Words last;
+  /// If there are any, every source is compiled again with them.
+  Words compileFlags;
 };
 
-/// Compiles the runtime's transport with the MPI that `mpicc`, or else $MPICC, stands for.
+/// Returns the object that `mpicc`, or else $MPICC, makes of it.
+fs::path compileForRanks(const fs::path &source);
+
+/// The runtime with one of its installed libraries for ranks, and the transport for that MPI.
+Additions transportWith(const fs::path &library);
+
+/// For --target=mpi, and for any program whose ranks but one are to be idle.
 Additions rankRuntime();
 
 } // namespace quern::driver

@@ -60,14 +60,14 @@ Snapshot withModulesFor(const Job &job, const std::vector<Snapshot> &snapshots) 
 }
 
 std::vector<Job> jobsFor(const std::vector<compiler::Translation> &translations,
-                         const std::vector<Snapshot> &snapshots) {
+                         const std::vector<Snapshot> &snapshots, const Words &flags) {
   std::vector<Job> jobs;
   for (const compiler::Translation &file : translations) {
     const Snapshot &snapshot = snapshots[file.source];
     fs::path folder = scratchFolder();
     std::string stem = fs::path(snapshot.input.path).stem();
     jobs.push_back({file.source, snapshot.input.path, file.rewritten,
-                    rewrittenFlags(snapshot.source(), snapshot.flags) +
+                    rewrittenFlags(snapshot.source(), snapshot.flags) + flags +
                         (file.added.empty() ? file.flags : Words{}),
                     folder / (stem + ".o")});
     if (!file.added.empty())
@@ -81,8 +81,8 @@ std::vector<Job> jobsFor(const std::vector<compiler::Translation> &translations,
 
 std::map<std::size_t, std::vector<fs::path>>
 recompile(const std::vector<compiler::Translation> &translations,
-          const std::vector<Snapshot> &snapshots, const Cache &cache) {
-  std::vector<Job> jobs = jobsFor(translations, snapshots);
+          const std::vector<Snapshot> &snapshots, const Words &flags, const Cache &cache) {
+  std::vector<Job> jobs = jobsFor(translations, snapshots, flags);
   std::vector<Job *> largestFirst;
   llvm::append_range(largestFirst, llvm::make_pointer_range(jobs));
   std::ranges::sort(largestFirst, std::greater(), [](Job *job) { return job->text.size(); });

@@ -11,6 +11,6 @@ namespace quern::driver {
 /// not compile gets a warning and no entry.
 std::map<std::size_t, std::vector<fs::path>>
 recompile(const std::vector<compiler::Translation> &translations,
-          const std::vector<Snapshot> &snapshots, const Cache &cache);
+          const std::vector<Snapshot> &snapshots, const Words &flags, const Cache &cache);
 
 } // namespace quern::driver

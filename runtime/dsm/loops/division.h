@@ -1,0 +1,52 @@
+// Runs a loop that Quern has found as a region of all ranks. Its tables, originals and partial
+// results all lie in shared memory, so each thread runs its part as it would in one process.
+#pragma once
+
+#include "../../threads/cuts.h"
+#include "../memory/memory.h"
+
+#include <memory>
+
+namespace quern::runtime::dsm {
+
+/// Whether the caller is to divide a loop among the ranks.
+bool mayDivide(const LoopShape &shape);
+
+/// Consecutive chunks of a loop, in pieces. These go to the threads in turn, or on real shared
+/// memory as the threads come free.
+struct Division {
+  Division(const void *site, Range chunks, int64_t flags);
+
+  [[nodiscard]] Range chunksOf(int64_t piece) const;
+  /// `runChunks` is called with those of each piece. What it captures must lie in shared memory.
+  template <typename Run> void run(const Run &runChunks, const Needs &needs) {
+    context = &runChunks;
+    runPiece = [](const void *given, Range own) { (*static_cast<const Run *>(given))(own); };
+    runAll(needs);
+  }
+
+  const void *site;
+  Range chunks;
+  int64_t flags;
+  int64_t pieces;
+
+private:
+  void runAll(const Needs &needs);
+  static void takePart(void *given);
+
+  void (*runPiece)(const void *context, Range chunks) = nullptr;
+  const void *context = nullptr;
+  /// For each piece, if one may stop the program.
+  std::atomic<bool> *done = nullptr;
+  std::atomic<std::uint64_t> raised{0};
+};
+
+/// What the ranks will use of a loop with these cuts, if its launcher has said so.
+Needs needsOf(const Division &division, const Cuts &cuts, int64_t skipped);
+
+using SharedBlock = std::unique_ptr<char, void (*)(void *)>;
+
+/// It starts a cache line.
+SharedBlock sharedBlock(int64_t bytes, bool clears = false);
+
+} // namespace quern::runtime::dsm

@@ -1,0 +1,154 @@
+#include "copies.h"
+
+#include "../roster.h"
+
+#include <map>
+
+namespace quern::runtime::dsm {
+namespace {
+
+/// Faults that follow on from each other look twice as far ahead each time, up to 2 to this power.
+constexpr int LongestStride = 9;
+/// A twin costs much less than a fault, and a page of zeros needs none.
+constexpr int FirstWritingStride = 3;
+constexpr int FirstBlankStride = 5;
+/// After so many faults here and there in a group of pages, all of it is taken.
+constexpr int MostStrays = 4;
+constexpr int64_t GroupBytes = 64 * PageBytes;
+
+Access allowedBy(State state) { return state == State::Clean ? Access::Read : Access::Write; }
+
+} // namespace
+
+Page &Copies::recent(int64_t page) {
+  Page &entry = table[page];
+  if (entry.phase != phase) {
+    entry.phase = phase;
+    entry.strays = 0;
+    entry.strides = {};
+  }
+  return entry;
+}
+
+Ranges Copies::lookAhead(const Touch &touch) {
+  const int64_t page = pageAt(touch.address).begin;
+  const Page own = table[page];
+  const auto isAlike = [&](int64_t other) {
+    return holds(touch.area, other) && table[other].state == own.state &&
+           table[other].isOnTrial == own.isOnTrial;
+  };
+  const auto grow = [&](int64_t before, int64_t after) {
+    Range run = pageAt(page);
+    while (run.end <= page + after && isAlike(run.end))
+      run.end += PageBytes;
+    while (run.begin > page - before && isAlike(run.begin - PageBytes))
+      run.begin -= PageBytes;
+    return run;
+  };
+  const bool isLacking = own.state == State::Invalid || own.isOnTrial;
+  if (!isLacking && (own.state != State::Clean || !touch.writes))
+    return {grow(PageBytes << LongestStride, PageBytes << LongestStride)};
+
+  const int kind = isLacking ? 0 : 1;
+  const auto strideAt = [&](int64_t other) {
+    return holds(touch.area, other) ? recent(other).strides[kind] : 0;
+  };
+  const int below = strideAt(page - PageBytes);
+  // Beneath another thread's variables lie its live frames.
+  const int above = holds(Stacks, page) ? 0 : strideAt(page + PageBytes);
+  const int least = isLacking ? 0 : own.isBlank ? FirstBlankStride : FirstWritingStride;
+  const int stride = std::clamp(std::max(below, above), least, LongestStride);
+  const int64_t reach = (PageBytes << stride) - PageBytes;
+  Ranges pages{below >= above ? grow(0, reach) : grow(reach, 0)};
+  if (const Range group = pageAt(page).outward(GroupBytes) & touch.area;
+      below == 0 && above == 0 && ++recent(group.begin).strays >= MostStrays) {
+    recent(group.begin).strays = 0;
+    pages.clear();
+    forEachPage({group}, [&](int64_t other) {
+      if (isAlike(other))
+        append(pages, other);
+    });
+  }
+  forEachPage(pages, [&](int64_t other) { recent(other).strides[kind] = stride + 1; });
+  return pages;
+}
+
+/// All of `pages` have one state.
+void Copies::allow(const Touch &touch, const Ranges &pages) {
+  const Page &first = table[pages.front().begin];
+  const bool isInvalid = first.state == State::Invalid;
+  const bool opens = touch.writes && (isInvalid || first.state == State::Clean);
+  if (isInvalid || opens)
+    tally.fault(touch.instruction, touch.address, pages);
+  if (isInvalid || first.isOnTrial)
+    for (const Range run : pages)
+      history.note(run);
+  if (isInvalid)
+    fetch(pages);
+  forEachPage(pages, [&](int64_t page) {
+    table[page].isOnTrial = false;
+    if (opens)
+      table.open(page);
+  });
+  for (const Range run : pages)
+    table.protection.set(run, allowedBy(first.state));
+}
+
+void Copies::resolve(const Touch &touch) {
+  if (table.protection.at(touch.address) < (touch.writes ? Access::Write : Access::Read))
+    allow(touch, lookAhead(touch));
+  // The stack has come back to pages that held shared variables. The C library will hand the kernel
+  // variables there without touching them first, and the kernel will put signals there.
+  constexpr int64_t Frames = 8 * PageBytes;
+  const Range near = Range{touch.stackPointer - Frames, touch.stackPointer}.inward(PageBytes);
+  if (holds(touch.area, touch.stackPointer) && touch.address < touch.stackPointer + PageBytes)
+    forEachPage({near & touch.area}, [&](int64_t page) {
+      if (table.protection.at(page) != Access::Write)
+        allow({page, true, touch.instruction, 0, touch.area}, {pageAt(page)});
+    });
+}
+
+void Copies::fetch(const Ranges &pages) {
+  std::map<int, Ranges> byHome;
+  forEachPage(pages, [&](int64_t page) { append(byHome[table[page].home], page); });
+  for (const auto &[home, runs] : byHome)
+    post.send(home, Message(Kind::Fetch).put(runs));
+  for (const auto &[home, runs] : byHome) {
+    Message reply = post.await(Kind::Copies, home);
+    forEachPage(runs, [&](int64_t page) {
+      const char *const copy = reply.take(PageBytes);
+      if (table[page].state == State::Open) {
+        Diff diff; // NOLINT(*-member-init)
+        diff.page = page;
+        diff.find(copy, table.released(page));
+        table.apply(diff);
+      } else {
+        std::memcpy(Table::bytesOf(page), copy, PageBytes);
+        table.settle(page);
+      }
+    });
+  }
+  tally.received(pages);
+}
+
+void Copies::serveFetch(Message &request) {
+  const Ranges pages = request.getList<Range>();
+  table.lend(pages);
+  Message reply(Kind::Copies);
+  reply.reserve(mpi::sizeOf(pages));
+  forEachPage(pages, [&](int64_t page) {
+    std::memcpy(reply.extend(PageBytes), table.released(page), PageBytes);
+  });
+  post.send(request.from, reply);
+}
+
+void Copies::takeDiffs(Message &diffs) {
+  while (!diffs.isRead()) {
+    const Diff &diff = *reinterpret_cast<const Diff *>(diffs.take(0));
+    diffs.take(diff.bytes());
+    table.apply(diff);
+    tally.received(diff.page, diff.bytes());
+  }
+}
+
+} // namespace quern::runtime::dsm

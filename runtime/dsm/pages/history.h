@@ -1,0 +1,41 @@
+// Which pages this rank lacked after each barrier of the program, so that next time it can ask for
+// them at the barrier. A phase is known by the barrier that starts it and the one before.
+//
+// Pages that come ahead cause no fault, so now and then they are put on trial: they stay closed,
+// and those that are not touched are forgotten.
+#pragma once
+
+#include "table.h"
+
+#include <unordered_map>
+
+namespace quern::runtime::dsm {
+
+class History {
+public:
+  explicit History(Table &table) : table(table) {}
+
+  /// Ends a phase, and returns what the next has used before.
+  const Ranges &enter(const void *site);
+  void note(Range pages) { faults.push_back(pages); }
+  /// For pages that have come ahead. Returns whether it has put them on trial.
+  bool tries(const Ranges &pages);
+
+private:
+  struct Phase {
+    Ranges used;
+    unsigned deliveries = 0;
+  };
+
+  void leave();
+
+  Table &table;
+  std::unordered_map<std::uint64_t, Phase> phases;
+  Phase first;
+  Phase *current = &first;
+  const void *lastSite = nullptr;
+  Ranges faults;
+  Ranges onTrial;
+};
+
+} // namespace quern::runtime::dsm

@@ -1,0 +1,79 @@
+#include "threads.h"
+
+#include "library/allocation.h"
+#include "memory/memory.h"
+#include "roster.h"
+
+#include <csignal>
+#include <pthread.h>
+#include <sys/mman.h>
+
+extern "C" void quern_dsm_switch(void *argument, void (*function)(void *), std::int64_t top);
+
+asm(R"(
+  .text
+  .type quern_dsm_switch, @function
+quern_dsm_switch:
+  .cfi_startproc
+  push %rbp
+  .cfi_def_cfa_offset 16
+  .cfi_offset %rbp, -16
+  mov %rsp, %rbp
+  .cfi_def_cfa_register %rbp
+  mov %rdx, %rsp
+  call *%rsi
+  leave
+  .cfi_def_cfa %rsp, 8
+  ret
+  .cfi_endproc
+)");
+
+namespace quern::runtime::dsm {
+namespace {
+
+constexpr int64_t SideStackBytes = int64_t{1} << 20;
+
+/// Empty on a thread whose own stack is not shared.
+thread_local Range sideStack;
+
+struct Entry {
+  void (*body)(void *);
+  void *argument;
+};
+
+void *enter(void *given) {
+  char *const side = mapOrFail({0, SideStackBytes}, PROT_READ | PROT_WRITE);
+  const stack_t stack{side, 0, SideStackBytes};
+  sigaltstack(&stack, nullptr);
+  sideStack = {addressOf(side), addressOf(side) + SideStackBytes};
+  const Entry entry = *static_cast<Entry *>(given);
+  delete static_cast<Entry *>(given);
+  entry.body(entry.argument);
+  return nullptr;
+}
+
+} // namespace
+
+void startThread(int seat, void (*body)(void *), void *argument) {
+  const Range stack = space.stackOf(roster->job.rank, seat);
+  memory->reach(stack);
+  const Allocating own(Pool::Own);
+  // The C library puts the thread-local data there too, which COPYIN hands to other threads.
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, toPointer(stack.begin), stack.size());
+  pthread_t thread{};
+  if (pthread_create(&thread, &attributes, enter, new Entry{body, argument}) != 0)
+    fail("cannot start a thread");
+  pthread_attr_destroy(&attributes);
+}
+
+void callOnSideStack(void (*function)(void *), void *argument) {
+  const OwnArithmetic own;
+  if (sideStack.empty() || holds(sideStack, addressOf(__builtin_frame_address(0))))
+    function(argument);
+  else // A diverted call reads beyond its arguments.
+    quern_dsm_switch(argument, function, sideStack.end - PageBytes);
+}
+
+} // namespace quern::runtime::dsm
