@@ -41,9 +41,11 @@ target_link_options(quern_runtime INTERFACE -pthread)
 
 # For --target=mpi. The link compiles mpi/transport.c for the user's MPI; here it is only checked.
 add_library(quern_mpi STATIC
-  mpi/arrays.cpp mpi/cluster.cpp mpi/faults.cpp mpi/files.cpp mpi/follower.cpp mpi/guard.cpp
-  mpi/heap.cpp mpi/job.cpp mpi/launch.cpp mpi/leader.cpp mpi/ledger.cpp mpi/openmp.cpp mpi/order.cpp mpi/placement.cpp mpi/ranges.cpp mpi/regions.cpp
-  mpi/scans.cpp mpi/space.cpp mpi/spread.cpp mpi/start.cpp mpi/worker.cpp)
+  mpi/arrays.cpp mpi/cluster.cpp mpi/directory.cpp mpi/exchange.cpp mpi/faults.cpp mpi/files.cpp
+  mpi/follower.cpp mpi/guard.cpp mpi/heap.cpp mpi/job.cpp mpi/launch.cpp mpi/leader.cpp
+  mpi/ledger.cpp mpi/openmp.cpp mpi/order.cpp mpi/pipeline.cpp mpi/placement.cpp mpi/plan.cpp
+  mpi/ranges.cpp mpi/regions.cpp mpi/repertoire.cpp mpi/scans.cpp mpi/space.cpp mpi/spread.cpp
+  mpi/start.cpp mpi/traffic.cpp mpi/watches.cpp mpi/worker.cpp)
 set_target_properties(quern_mpi PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
   CXX_STANDARD 17

@@ -75,6 +75,8 @@ enum LoopFlag : std::uint16_t {
   LongStrips = 512,
   /// See Region::joinsByFlags.
   JoinsByFlags = 1024,
+  /// The nest's tiles serve only to give ranks blocks, where slices would be thin.
+  OnlyForBlocks = 16384,
 };
 
 /// What quern_inspect_ finds out about an array of integers.
@@ -130,8 +132,9 @@ enum AxisFlag : std::uint8_t {
   Splits = 2,
   /// Memory lies along it, so each cut shortens what is fetched ahead, and threads meet at it.
   Contiguous = 4,
-  /// It is the index of the outermost loop, whose iterations ranks may divide.
+  /// Ranks may divide it. It is the first coordinate of the regions, or else the second.
   Divided = 8,
+  DividedToo = 16,
 };
 
 /// One coordinate of the points of a nest. No dependence runs against it.
@@ -215,6 +218,8 @@ enum class Use : std::int64_t {
   Fills = 3,
   /// Only the last iteration may write it.
   Leaves = 4,
+  /// It holds integers that choose parts of later regions.
+  Indexes = 5,
 };
 
 inline constexpr std::int64_t MaxArguments = 254;
@@ -242,6 +247,13 @@ void quern_uses_(const Use *use, const std::int64_t *address, const std::int64_t
 void quern_within_(const std::int64_t *stride, const std::int64_t *low,
                    const std::int64_t *lowSlope, const std::int64_t *high,
                    const std::int64_t *highSlope);
+/// Lets that dimension move with the second coordinate of a nest too, from `least` to `most`.
+void quern_across_(const std::int64_t *lowSlope, const std::int64_t *highSlope,
+                   const std::int64_t *least, const std::int64_t *most);
+/// Adds to both its ends `factor` times one of the integers that the iteration has in the region
+/// with number `source`, from 0. If `isGather`, it is the same one.
+void quern_through_(const std::int64_t *source, const std::int64_t *factor,
+                    const std::int64_t *isGather);
 /// As quern_run_, but on all ranks if that pays. It must have been told all that the loop uses. A
 /// loop with less than `leastWork` runs only for the sake of data that lies on other ranks.
 std::int64_t quern_spread_(Body body, Body merge, const std::int64_t *trips, const double *work,
@@ -255,13 +267,12 @@ std::int64_t quern_tile_(Body body, Body merge, const std::int64_t *phaseCount, 
                          const std::int64_t *flags, const std::int64_t *count,
                          const Argument *arguments);
 
-/// Likewise, and as quern_spread_ for the outermost loop, whose index starts at `lower`. Nothing
-/// may need merging.
+/// Likewise, on all ranks if that pays. `domain` has the first point and the number of points of
+/// the Divided axes, and then of those that are DividedToo. Nothing may need merging.
 std::int64_t quern_spread_tiles_(Body body, Body merge, const std::int64_t *phaseCount,
                                  const Phase *phases, const std::int64_t *flags,
                                  const std::int64_t *count, const Argument *arguments,
-                                 const std::int64_t *lower, const std::int64_t *trips,
-                                 const double *work);
+                                 const std::int64_t *domain, const double *work);
 
 /// Runs a graph of macrotasks. The body is called as for a tile whose `phase` is the task's number,
 /// from 1, and declines to say that a branch fails. Returns 1, or 0 if it ran nothing because the

@@ -21,7 +21,9 @@ bool Arrays::isBlock(int64_t address) {
 Range Arrays::release(int64_t address) {
   const std::scoped_lock lock(mutex);
   const Range block{address, blocks.extract(address).mapped()};
-  pages.assign(block, false);
+  pages.edit(block, [&](Range part, bool &isIn) {
+    total -= std::exchange(isIn, false) ? part.size() : 0;
+  });
   return block;
 }
 
@@ -52,6 +54,7 @@ Ranges Arrays::add(Range hull) {
     if (!std::exchange(isIn, true))
       added.push_back(part);
   });
+  total += sizeOf(added);
   return added;
 }
 
@@ -65,6 +68,16 @@ Ranges Arrays::within(Range range) {
   Ranges outside;
   divide(range, inside, outside);
   return inside;
+}
+
+int64_t Arrays::bytes() {
+  const std::scoped_lock lock(mutex);
+  return total;
+}
+
+std::uint64_t Arrays::fingerprint() {
+  const std::scoped_lock lock(mutex);
+  return pages.fingerprint();
 }
 
 } // namespace quern::runtime::mpi

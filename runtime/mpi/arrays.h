@@ -26,6 +26,9 @@ public:
   /// Adds to `inside` the parts of `range` that lie in the pages, and the rest to `outside`.
   void divide(Range range, Ranges &inside, Ranges &outside);
   Ranges within(Range range);
+  /// Of all the pages.
+  int64_t bytes();
+  std::uint64_t fingerprint();
 
 private:
   [[nodiscard]] Range blockAround(Range range) const;
@@ -36,6 +39,7 @@ private:
   /// The static data that loops have used.
   RangeMap<bool> used;
   RangeMap<bool> pages;
+  int64_t total = 0;
 };
 
 } // namespace quern::runtime::mpi

@@ -53,14 +53,12 @@ void Cluster::measure() {
   bandwidth = Large / time(Large);
 }
 
-int64_t Cluster::awaitOrder() const {
+void Cluster::awaitOrder() const {
   // Sleeping delays an order by this part of the time that was spent waiting for it.
   constexpr double Delay = 1.0 / 128;
   constexpr double LongestSleep = 0.01;
   const double start = seconds();
-  for (Patience patience(isCrowded);;) {
-    if (const int64_t bytes = quern_mpi_peek(0, OrderTag); bytes >= 0)
-      return bytes;
+  for (Patience patience(isCrowded); quern_mpi_is_done() == 0;) {
     if (!patience.pass())
       std::this_thread::sleep_for(
           std::chrono::duration<double>(std::min((seconds() - start) * Delay, LongestSleep)));

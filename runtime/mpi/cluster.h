@@ -18,8 +18,8 @@ struct Cluster : Job {
 
   /// Starts MPI.
   static Cluster join();
-  /// The size of the next order.
-  [[nodiscard]] int64_t awaitOrder() const;
+  /// As `await`, for what may be long in coming.
+  void awaitOrder() const;
 
 private:
   void measure();

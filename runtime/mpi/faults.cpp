@@ -50,10 +50,10 @@ void onFault(int signal, siginfo_t *info, void *context) {
 
 } // namespace
 
-void catchFaults(Resolver resolve) {
+void catchFaults(Resolver resolve, bool mayChangeStack) {
   Disposition action{};
   action.sa_sigaction = onFault;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | (mayChangeStack ? SA_ONSTACK : 0);
   setAction(SIGSEGV, &action, &second);
   resolver = resolve;
 }

@@ -16,7 +16,8 @@ struct Fault {
 /// Returns whether the access is to be tried again. Otherwise the fault is the program's own.
 using Resolver = bool (*)(const Fault &fault);
 
-/// From now on a handler that anyone installs for SIGSEGV comes second.
-void catchFaults(Resolver resolve);
+/// From now on a handler that anyone installs for SIGSEGV comes second. `resolve` runs on the
+/// thread's alternate stack, if there is one and it `mayChangeStack`.
+void catchFaults(Resolver resolve, bool mayChangeStack = true);
 
 } // namespace quern::runtime::mpi

@@ -5,7 +5,7 @@
 
 namespace quern::runtime::mpi {
 
-/// Carries out orders, and ends the process when it is told to.
-[[noreturn]] void follow(const Cluster &cluster);
+/// Carries out orders until it is told to finish, and ends MPI.
+void follow(const Cluster &cluster);
 
 } // namespace quern::runtime::mpi

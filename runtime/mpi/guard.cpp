@@ -5,7 +5,6 @@
 #include "space.h"
 
 #include <sys/mman.h>
-#include <utility>
 
 namespace quern::runtime::mpi {
 namespace {
@@ -18,6 +17,34 @@ Access allowedBy(const Copies &copies) {
 }
 
 } // namespace
+
+Ranges pagesAround(Ranges ranges) {
+  for (Range &range : ranges)
+    range = range.outward(pageBytes());
+  normalize(ranges);
+  coarsen(ranges, MostAtOnce, pageBytes());
+  return ranges;
+}
+
+Protections allowedIn(const Ranges &pages, Directory &directory, Access least) {
+  Protections protections;
+  for (const Range range : pages) {
+    RangeMap<Access> wanted;
+    directory.visit(range, [&](Range part, const Copies &copies) {
+      if (wanted.pieces() <= MostAtOnce)
+        wanted.edit(part.outward(pageBytes()), [&](Range /*pages*/, Access &access) {
+          access = std::max(access, allowedBy(copies));
+        });
+    });
+    // Allowing too little costs only a fault.
+    if (wanted.pieces() > MostAtOnce)
+      protections.emplace_back(range, least);
+    else
+      wanted.visit(range,
+                   [&](Range part, Access access) { protections.emplace_back(part, access); });
+  }
+  return protections;
+}
 
 void Guard::set(Range pages, Access access) {
   Range changed{pages.end, pages.begin};
@@ -35,45 +62,27 @@ void Guard::set(Range pages, Access access) {
   granted.assign(changed, access);
 }
 
-void Guard::open(Ranges ranges, Access access) {
-  for (Range &range : ranges)
-    range = range.outward(pageBytes());
-  normalize(ranges);
-  for (int64_t gap = pageBytes(); ranges.size() > MostAtOnce; gap *= 2)
-    normalize(ranges, gap);
+void Guard::set(const Protections &protections) {
+  for (const auto &[pages, access] : protections)
+    set(pages, access);
+}
+
+bool Guard::allows(Range range, Access access) const {
+  bool all = true;
+  granted.visit(range, [&](Range /*part*/, Access current) { all = all && current <= access; });
+  return all;
+}
+
+void Guard::open(const Ranges &pages, Access access) {
   Ranges closed;
-  for (const Range range : ranges)
+  for (const Range range : pages)
     granted.visit(range, [&](Range part, Access current) {
       if (current > access)
         closed.push_back(part);
     });
   normalize(closed);
-  for (const Range pages : closed)
-    set(pages, access);
-  opened.insert(opened.end(), closed.begin(), closed.end());
-}
-
-void Guard::follow(Range pages, const Directory &directory, Access least) {
-  RangeMap<Access> wanted;
-  directory.visit(pages, [&](Range part, const Copies &copies) {
-    if (wanted.pieces() <= MostAtOnce)
-      wanted.edit(part.outward(pageBytes()), [&](Range /*pages*/, Access &access) {
-        access = std::max(access, allowedBy(copies));
-      });
-  });
-  // Allowing too little costs only a fault.
-  if (wanted.pieces() > MostAtOnce)
-    set(pages, least);
-  else
-    wanted.visit(pages, [&](Range part, Access access) { set(part, access); });
-}
-
-void Guard::close(const Ranges &pages, const Directory &directory, Access least) {
-  for (const Range range : pages)
-    follow(range, directory, least);
-  for (const Range range : std::exchange(opened, {}))
-    if (std::none_of(pages.begin(), pages.end(), [&](Range done) { return done.covers(range); }))
-      follow(range, directory, Access::None);
+  for (const Range range : closed)
+    set(range, access);
 }
 
 } // namespace quern::runtime::mpi

@@ -9,24 +9,28 @@ namespace quern::runtime::mpi {
 /// Each allows less than the one before.
 enum class Access : std::uint8_t { Write, Read, None };
 
+using Protections = std::vector<std::pair<Range, Access>>;
+
+/// A few runs of pages that hold `ranges`.
+Ranges pagesAround(Ranges ranges);
+
+/// For `pages` of arrays: no more than `directory` allows, and at least `least`, which it must.
+Protections allowedIn(const Ranges &pages, Directory &directory, Access least = Access::None);
+
 class Guard {
 public:
   [[nodiscard]] Access at(int64_t address) const { return granted.at(address); }
-  /// Allows at least `access` to `ranges`, and maybe to more, until the next `close`.
-  void open(Ranges ranges, Access access);
-  /// Allows no more than `directory` does, in `pages` and in what is open. It allows at least
-  /// `least` in `pages`, which the directory must.
-  void close(const Ranges &pages, const Directory &directory, Access least = Access::None);
-  /// `pages` are whole pages of arrays.
+  [[nodiscard]] bool allows(Range range, Access access) const;
+  /// Allows at least `access` to `pages`.
+  void open(const Ranges &pages, Access access);
+  /// These take only pages of arrays.
   void set(Range pages, Access access);
+  void set(const Protections &protections);
   /// Each piece is a mapping, of which Linux gives a process 65,530.
   [[nodiscard]] bool isFragmented() const { return granted.pieces() > 16384; }
 
 private:
-  void follow(Range pages, const Directory &directory, Access least);
-
   RangeMap<Access> granted;
-  Ranges opened;
 };
 
 } // namespace quern::runtime::mpi

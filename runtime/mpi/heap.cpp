@@ -12,11 +12,17 @@ namespace {
 
 using std::size_t;
 
+/// The page in which an array ends can stay on another rank only if the block holds all of it.
+size_t padded(size_t bytes) {
+  const auto size = static_cast<int64_t>(bytes);
+  return size >= Arrays::leastBytes() && Leader::get() != nullptr ? bytes + pageBytes() : bytes;
+}
+
 void *noted(void *block, size_t bytes) {
   const auto start = reinterpret_cast<int64_t>(block);
   if (block != nullptr && static_cast<int64_t>(bytes) >= Arrays::leastBytes())
     if (Leader *leader = Leader::get())
-      leader->allocate({start, start + static_cast<int64_t>(bytes)});
+      leader->allocate({start, start + static_cast<int64_t>(malloc_usable_size(block))});
   return block;
 }
 
@@ -48,20 +54,25 @@ void *__real_calloc(size_t count, size_t bytes);
 void *__real_aligned_alloc(size_t alignment, size_t bytes);
 int __real_posix_memalign(void **block, size_t alignment, size_t bytes);
 
-void *__wrap_malloc(size_t bytes) { return noted(__real_malloc(bytes), bytes); }
+void *__wrap_malloc(size_t bytes) { return noted(__real_malloc(padded(bytes)), bytes); }
 
 void *__wrap_calloc(size_t count, size_t bytes) {
-  return noted(__real_calloc(count, bytes), count * bytes);
+  size_t total = 0;
+  return __builtin_mul_overflow(count, bytes, &total)
+             ? __real_calloc(count, bytes)
+             : noted(__real_calloc(1, padded(total)), total);
 }
 
-void *__wrap_realloc(void *block, size_t bytes) { return noted(moveBlock(block, bytes), bytes); }
+void *__wrap_realloc(void *block, size_t bytes) {
+  return noted(moveBlock(block, padded(bytes)), bytes);
+}
 
 void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
-  return noted(__real_aligned_alloc(alignment, bytes), bytes);
+  return noted(__real_aligned_alloc(alignment, padded(bytes)), bytes);
 }
 
 int __wrap_posix_memalign(void **block, size_t alignment, size_t bytes) {
-  const int error = __real_posix_memalign(block, alignment, bytes);
+  const int error = __real_posix_memalign(block, alignment, padded(bytes));
   noted(error == 0 ? *block : nullptr, bytes);
   return error;
 }

@@ -5,9 +5,9 @@
 #include "../threads/waiting.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <unistd.h>
 
 namespace quern::runtime::mpi {
@@ -22,23 +22,27 @@ Job Job::join() {
                           ? requestedThreads()
                           : std::clamp(processors / neighbours, 1, usableProcessors());
   job.isCrowded = threads * neighbours > processors;
+  job.isWide = neighbours < ranks;
   sizeTeam(threads, job.isCrowded);
   job.threads = share(threads, ranks);
   return job;
 }
 
-double Job::await() const {
-  if (quern_mpi_is_done() != 0)
+double Job::await(int kept) const {
+  if (quern_mpi_under_way() <= kept)
     return 0;
   const double start = seconds();
   // MPI moves a long message only while it is being asked.
-  for (Patience patience(isCrowded); quern_mpi_is_done() == 0;)
+  for (Patience patience(isCrowded); quern_mpi_is_done_after(kept) == 0;)
     patience.pass();
   return seconds() - start;
 }
 
 double seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  // Under a simulator, this call gives the simulated time.
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<double>(now.tv_sec) + (1e-9 * static_cast<double>(now.tv_nsec));
 }
 
 void fail(const char *cause) {

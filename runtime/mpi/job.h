@@ -8,7 +8,7 @@
 
 namespace quern::runtime::mpi {
 
-enum Tag : std::uint8_t { OrderTag, DataTag, ResultTag };
+enum Tag : std::uint8_t { OrderTag, DataTag, ResultTag, LateTag, PipeTag };
 
 struct Job {
   int rank = 0;
@@ -16,11 +16,15 @@ struct Job {
   std::vector<int> threads;
   /// This host has more threads than processors.
   bool isCrowded = false;
+  /// Some ranks are on other hosts.
+  bool isWide = false;
 
   /// Starts MPI.
   static Job join();
-  /// Returns once the messages that were started are complete, with the seconds that took.
-  double await() const;
+  [[nodiscard]] int ranks() const { return static_cast<int>(threads.size()); }
+  /// Returns once the messages under way but the first `kept` are complete, with the seconds that
+  /// took.
+  double await(int kept = 0) const;
 };
 
 /// What each rank has passed.

@@ -19,6 +19,13 @@ Leader *ownLeader() {
   return leader != nullptr && leadsTeam() && !leader->isInLoop ? leader : nullptr;
 }
 
+void forget() {
+  if (ownLeader() == nullptr)
+    return;
+  said.regions.clear();
+  said.pointers.clear();
+}
+
 /// Runs the loop on the ranks if it `mayMove` and that pays, and otherwise by `runHere`.
 template <typename RunHere>
 int64_t launch(const mpi::Launch &loop, bool mayMove, double leastWork, const RunHere &runHere) {
@@ -29,17 +36,15 @@ int64_t launch(const mpi::Launch &loop, bool mayMove, double leastWork, const Ru
   std::optional<bool> hasRun;
   if (mayMove && loop.count <= MaxArguments) {
     const profile::Timer<profile::Run> timer(loop.body);
-    if (spread.plan(leastWork))
-      hasRun = spread.run();
+    hasRun = spread.run(leastWork);
   }
-  said.regions.clear();
-  said.pointers.clear();
+  forget();
   if (hasRun)
     return *hasRun ? 1 : 0;
   const double start = mpi::seconds();
   const int64_t done = runHere();
   if (done != 0)
-    spread.time(start, loop.shape.trips);
+    spread.time(mpi::seconds() - start, 1);
   return done;
 }
 
@@ -57,7 +62,26 @@ void quern_uses_(const Use *use, const int64_t *address, const int64_t *first,
 void quern_within_(const int64_t *stride, const int64_t *low, const int64_t *lowSlope,
                    const int64_t *high, const int64_t *highSlope) {
   if (ownLeader() != nullptr)
-    said.regions.back().spans.push_back({*stride, *low, *lowSlope, *high, *highSlope});
+    said.regions.back().spans.push_back({*stride, *low, *high, {*lowSlope, 0}, {*highSlope, 0}});
+}
+
+void quern_across_(const int64_t *lowSlope, const int64_t *highSlope, const int64_t *least,
+                   const int64_t *most) {
+  if (ownLeader() == nullptr)
+    return;
+  mpi::Span &span = said.regions.back().spans.back();
+  span.lowSlope[1] = *lowSlope;
+  span.highSlope[1] = *highSlope;
+  span.limits = {*least, *most + 1};
+}
+
+void quern_through_(const int64_t *source, const int64_t *factor, const int64_t *isGather) {
+  if (ownLeader() == nullptr)
+    return;
+  mpi::Span &span = said.regions.back().spans.back();
+  span.source = *source;
+  span.factor = *factor;
+  span.isGather = *isGather;
 }
 
 int64_t quern_spread_(Body body, Body merge, const int64_t *trips, const double *work,
@@ -74,13 +98,31 @@ int64_t quern_spread_(Body body, Body merge, const int64_t *trips, const double 
 
 int64_t quern_spread_tiles_(Body body, Body merge, const int64_t *phaseCount, const Phase *phases,
                             const int64_t *flags, const int64_t *count, const Argument *arguments,
-                            const int64_t *lower, const int64_t *trips, const double *work) {
-  const LoopShape shape = measure(*trips, *work, *flags, arguments, *count);
+                            const int64_t *domain, const double *work) {
+  const LoopShape shape = measure(domain[1], *work, *flags, arguments, *count);
   // The edges of the tiles would move with the number of ranks.
-  const bool mayMove = (*flags & FixedCuts) == 0;
-  return launch(
-      {body, merge, arguments, *count, shape, {phases, phases + *phaseCount}, *lower}, mayMove, 0,
-      [&] { return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments); });
+  const bool mayMove = (*flags & FixedCuts) == 0 && domain[1] > 0 && domain[3] > 0;
+  // Each of a slice's faces is as large as one of its planes.
+  constexpr int64_t ThinSlice = 8;
+  constexpr int LeastForBlocks = 4;
+  if ((*flags & OnlyForBlocks) != 0) {
+    const int ranks = ownLeader() != nullptr ? ownLeader()->cluster.ranks() : 1;
+    if (!mayMove || ranks < LeastForBlocks || domain[1] >= ThinSlice * ranks) {
+      forget();
+      return 0;
+    }
+  }
+  return launch({body,
+                 merge,
+                 arguments,
+                 *count,
+                 shape,
+                 {phases, phases + *phaseCount},
+                 {domain[0], domain[2]},
+                 domain[3]},
+                mayMove, 0, [&] {
+                  return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments);
+                });
 }
 
 } // namespace quern::runtime

@@ -1,10 +1,12 @@
 #include "leader.h"
 
 #include "../threads/pages.h"
+#include "traffic.h"
 #include "transport.h"
 
 #include <cerrno>
 #include <cstring>
+#include <numeric>
 #include <pthread.h>
 #include <utility>
 
@@ -16,6 +18,7 @@ constexpr int64_t FarthestAhead = int64_t{1} << 20;
 /// It is never destroyed, since the program's destructors may still fault.
 Leader *instance = nullptr;
 bool isActive = false;
+bool isOver = false;
 thread_local int depth = 0;
 
 /// Keeps the runtime's own calls of the C library from coming back to it.
@@ -71,12 +74,12 @@ void Leader::start(Cluster cluster) {
 
 void Leader::finish() {
   // Leaving without MPI's consent ends the other ranks too.
-  if (instance == nullptr || instance->isInLoop || depth > 0)
+  if (instance == nullptr || instance->isInLoop || depth > 0 || std::exchange(isOver, true))
     return;
   const Lock lock(*instance);
-  std::vector<Order> orders(instance->cluster.threads.size(), Order{{Action::Finish}});
-  Moves none;
-  instance->issue(orders, none);
+  std::vector<int> all(instance->cluster.ranks());
+  std::iota(all.begin(), all.end(), 0);
+  instance->command(Action::Finish, all);
   instance->guard.open({Everything}, Access::Write);
   instance->ledger.gather(instance->cluster);
   isActive = false;
@@ -135,6 +138,12 @@ bool Leader::resolveFault(int64_t address, const void *instruction) {
   if (guard.at(address) == Access::Write)
     return toPointer(address) != instruction;
   const Access access = guard.at(address) == Access::None ? Access::Read : Access::Write;
+  // All that a loop uses is open, so this is a load whose value it will not use. The followers may
+  // be waiting for the leader, and could not answer.
+  if (isInLoop) {
+    guard.set(strays.emplace_back(Range{address, address + 1}.outward(pageBytes())), access);
+    return true;
+  }
   if (guard.isFragmented())
     for (const Range pages : arrays.within(Everything))
       guard.set(pages, Access::None);
@@ -158,7 +167,7 @@ void Leader::recall(const Ranges &pages, Access access) {
       }
     }
   fetch(moves);
-  guard.close(pages, directory, access);
+  guard.set(allowedIn(pages, directory, access));
 }
 
 /// Other threads may be running, so the pages stay closed until they are up to date.
@@ -166,7 +175,8 @@ void Leader::fetch(Moves &moves) {
   if (moves.empty())
     return;
   std::vector<Order> orders(cluster.threads.size());
-  const auto messages = post(orders, moves);
+  addParcels(moves, orders, &Order::parcels);
+  const Post post({{nullptr, 0, {}, {}, ledger.cause}}, encodeFollowers(orders, false), cluster);
   std::map<int64_t, int64_t> offsets;
   Ranges all;
   int64_t bytes = 0;
@@ -179,67 +189,44 @@ void Leader::fetch(Moves &moves) {
   if (!buffer)
     fail("there is no memory for a message");
   const auto locate = [&](int64_t address) { return buffer.data() + offsets[address]; };
-  exchange(orders[0].parcels, locate, cluster, ledger);
+  const Port port{cluster, ledger, locate};
+  Exchange(orders[0].parcels, DataTag, port).finish();
+  cluster.await();
   if (!writeProtected(all, buffer.data()))
     fail("cannot write to /proc/self/mem");
   bytesRecalled += static_cast<double>(bytes);
   moves.clear();
 }
 
-double Leader::returns() {
-  return bytesRecalled / static_cast<double>(1 + sizeOf(arrays.within(Everything)));
-}
+double Leader::returns() { return bytesRecalled / static_cast<double>(1 + arrays.bytes()); }
 
 void Leader::gatherAll() {
   recall(arrays.within(Everything), Access::Write);
   directory.write(0, Everything);
 }
 
-void Leader::compare(Range range) {
+bool Leader::hasChanged(Range range) const {
+  return std::memcmp(toPointer(range.begin), cluster.mirror.at(range.begin), range.size()) != 0;
+}
+
+void Leader::compare(Range range, Comparisons &found) {
   directory.edit(range, [&](Range part, Copies &copies) {
-    if (!copies.isLeadersAlone() &&
-        std::memcmp(toPointer(part.begin), cluster.mirror.at(part.begin), part.size()) != 0)
+    if (!copies.isLeadersAlone() && found.emplace_back(part, hasChanged(part)).second)
       copies = {};
   });
 }
 
-std::vector<std::vector<char>> Leader::post(std::vector<Order> &orders, Moves &moves) {
-  for (auto &[ranks, ranges] : moves) {
-    const auto [from, to] = ranks;
-    normalize(ranges);
-    orders[from].parcels.push_back({to, true, ranges});
-    orders[to].parcels.push_back({from, false, ranges});
-  }
-  std::vector<std::vector<char>> messages(orders.size());
-  for (std::size_t rank = 1; rank < orders.size(); ++rank) {
-    if (orders[rank].isEmpty())
-      continue;
-    orders[rank].head.cause = ledger.cause;
-    messages[rank] = orders[rank].encode();
-    quern_mpi_send(static_cast<int>(rank), OrderTag, messages[rank].data(),
-                   static_cast<int64_t>(messages[rank].size()));
-  }
-  return messages;
+void Leader::command(Action action, const std::vector<int> &ranks) {
+  std::vector<Bytes> orders(cluster.ranks());
+  for (const int rank : ranks)
+    orders[rank] = encode(Order{{action}});
+  const Post post({{nullptr, 0, {}, {}, ledger.cause}}, orders, cluster);
+  cluster.await();
 }
 
-void Leader::issue(std::vector<Order> &orders, Moves &moves) {
-  const auto messages = post(orders, moves);
-  Ranges sent;
-  Ranges received;
-  for (const Parcel &parcel : orders[0].parcels) {
-    Ranges &own = parcel.isSent ? sent : received;
-    own.insert(own.end(), parcel.ranges.begin(), parcel.ranges.end());
-  }
-  normalize(sent);
-  Ranges inArrays;
-  Ranges others;
-  for (const Range range : sent)
-    arrays.divide(range, inArrays, others);
-  for (const Range range : others)
-    std::memcpy(cluster.mirror.at(range.begin), toPointer(range.begin), range.size());
-  guard.open(received, Access::Write);
-  guard.open(inArrays, Access::Read);
-  exchange(orders[0].parcels, toPointer, cluster, ledger);
+void Leader::closeStrays() {
+  for (const Range page : std::exchange(strays, {}))
+    guard.set(page, Access::None);
 }
 
 } // namespace quern::runtime::mpi

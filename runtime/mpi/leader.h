@@ -11,8 +11,12 @@
 #include "order.h"
 
 #include <atomic>
+#include <mutex>
 
 namespace quern::runtime::mpi {
+
+/// Ranges outside the arrays, and whether each had changed.
+using Comparisons = std::vector<std::pair<Range, bool>>;
 
 class Leader {
 public:
@@ -51,13 +55,17 @@ public:
   bool resolveFault(int64_t address, const void *instruction);
 
   // These need the lock.
-  /// Makes the directory true of memory outside the arrays, which the leader may have written.
-  void compare(Range range);
+  /// Whether memory outside the arrays, which the leader may have written, differs from what it
+  /// last sent.
+  [[nodiscard]] bool hasChanged(Range range) const;
+  /// Makes the directory true of such memory. Adds what it found to `found`.
+  void compare(Range range, Comparisons &found);
   /// How many times over the leader has had to get the arrays back.
   double returns();
-  /// Adds `moves` to the orders, sends those, and does the leader's own part of the exchange.
-  /// That opens pages that are not up to date, so no other thread may be running.
-  void issue(std::vector<Order> &orders, Moves &moves);
+  /// Gives some followers an order that has nothing but its action.
+  void command(Action action, const std::vector<int> &ranks);
+  /// Closes the pages that faults have opened during a loop.
+  void closeStrays();
   /// Makes the leader hold `pages` of arrays, and protects them as the directory then says.
   void recall(const Ranges &pages, Access access);
   /// Makes the leader the only holder of everything.
@@ -83,15 +91,13 @@ private:
     Access access = Access::None;
   };
 
-  /// Adds `moves` to the orders, and starts to send those. Returns what must live until they are
-  /// gone.
-  std::vector<std::vector<char>> post(std::vector<Order> &orders, Moves &moves);
   void fetch(Moves &moves);
   Range readAhead(int64_t address, Access access);
 
   std::mutex mutex;
   std::array<Stream, 16> streams;
   std::size_t nextStream = 0;
+  Ranges strays;
 };
 
 } // namespace quern::runtime::mpi

@@ -1,5 +1,7 @@
 #include "ranges.h"
 
+#include <utility>
+
 namespace quern::runtime::mpi {
 
 void normalize(Ranges &ranges, int64_t gap) {
@@ -14,6 +16,20 @@ void normalize(Ranges &ranges, int64_t gap) {
       ranges[kept++] = range;
   }
   ranges.resize(kept);
+}
+
+void coarsen(Ranges &ranges, std::size_t most, int64_t leastGap) {
+  for (int64_t gap = leastGap; ranges.size() > most; gap *= 2)
+    normalize(ranges, gap);
+}
+
+Ranges subtract(const Ranges &a, const Ranges &b) {
+  Ranges gaps;
+  int64_t reached = std::numeric_limits<int64_t>::min();
+  for (const Range range : b)
+    gaps.push_back({std::exchange(reached, range.end), range.begin});
+  gaps.push_back({reached, std::numeric_limits<int64_t>::max()});
+  return intersect(a, gaps);
 }
 
 Ranges intersect(const Ranges &a, const Ranges &b) {

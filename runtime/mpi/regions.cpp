@@ -8,85 +8,181 @@ namespace {
 /// A gap this short costs less to send than to skip.
 constexpr int64_t ShortGap = 64;
 
-Range subscripts(const Span &span, Range iterations) {
-  const int64_t last = iterations.end - 1;
-  return {span.low + std::min(span.lowSlope * iterations.begin, span.lowSlope * last),
-          span.high + std::max(span.highSlope * iterations.begin, span.highSlope * last) + 1};
+/// What one block uses of one dimension.
+struct Side {
+  int64_t stride;
+  Range subscripts;
+  /// A bit for each coordinate that it moves along, and of which the block has only a part.
+  unsigned cutBy;
+};
+
+Range subscripts(const Span &span, const Block &block) {
+  Range range{span.low, span.high + 1};
+  for (const int i : {0, 1}) {
+    const int64_t last = block[i].end - 1;
+    range.begin += std::min(span.lowSlope[i] * block[i].begin, span.lowSlope[i] * last);
+    range.end += std::max(span.highSlope[i] * block[i].begin, span.highSlope[i] * last);
+  }
+  return range;
 }
 
-/// Whether each iteration starts no later than just past its neighbour.
-bool leavesNoGaps(const Span &span) {
-  return span.lowSlope == span.highSlope && std::abs(span.lowSlope) <= span.high - span.low + 1;
+/// Whether the points of any block leave no gaps between their own boxes.
+bool isSolid(const Region &region) {
+  std::array<int, 2> moved{};
+  for (const Span &span : region.spans) {
+    if (span.stride == 0)
+      continue;
+    if (span.lowSlope != span.highSlope || span.factor != 0 ||
+        (span.movesAlong(0) && span.movesAlong(1)))
+      return false;
+    for (const int i : {0, 1})
+      if (span.movesAlong(i) &&
+          (++moved[i] > 1 || std::abs(span.lowSlope[i]) > span.high - span.low + 1))
+        return false;
+  }
+  return true;
 }
 
-/// Repeats `run` for each subscript of the spans from `first` to before `last`.
-void repeat(Range run, const Span *first, const Span *last, Range iterations, Range hull,
-            Ranges &ranges) {
+/// Repeats `run` for each subscript of the sides from `first` to before `last`.
+void repeat(Range run, const Side *first, const Side *last, Range hull, Ranges &ranges) {
   if (first == last) {
     if (!(run & hull).empty())
       ranges.push_back(run & hull);
     return;
   }
-  const Span &span = *--last;
-  const Range range = subscripts(span, iterations);
-  for (int64_t i = range.begin; i < range.end; ++i)
-    repeat({run.begin + (i * span.stride), run.end + (i * span.stride)}, first, last, iterations,
-           hull, ranges);
+  const Side &side = *--last;
+  for (int64_t i = side.subscripts.begin; i < side.subscripts.end; ++i)
+    repeat({run.begin + (i * side.stride), run.end + (i * side.stride)}, first, last, hull, ranges);
+}
+
+/// Adds a box, and maybe some gaps in it. Returns whether it has added none.
+bool addBox(const Region &region, const std::vector<Side> &sides, Ranges &ranges) {
+  // Bounds that ignore the loop's branches may be far too wide.
+  double elements = 1;
+  for (const Side &side : sides) {
+    if (side.subscripts.empty())
+      return true;
+    elements *= static_cast<double>(side.subscripts.size());
+  }
+  if (elements > static_cast<double>(region.hull.size())) {
+    ranges.push_back(region.hull);
+    return false;
+  }
+
+  // One run covers the dimensions up to the last that is cut, unless its gaps are other blocks'.
+  Range run{region.address, region.address + sides.front().stride};
+  const Side *side = sides.data();
+  const Side *const end = side + sides.size();
+  bool isExact = true;
+  for (unsigned inner = 0; side != end; inner |= side++->cutBy) {
+    unsigned outer = 0;
+    std::for_each(side, end, [&](const Side &later) { outer |= later.cutBy; });
+    const Range range = side->subscripts;
+    const int64_t gap = range.size() > 1 ? side->stride - run.size() : 0;
+    if ((inner & ~outer) != 0 ? gap > 0 : outer == 0 && gap > ShortGap)
+      break;
+    isExact = isExact && gap <= 0;
+    run = {run.begin + (range.begin * side->stride), run.end + ((range.end - 1) * side->stride)};
+  }
+  repeat(run, side, end, region.hull, ranges);
+  return isExact;
+}
+
+/// Adds what `block` may use. Returns whether it is sure to write all of that.
+bool add(const Region &region, const Footprint &footprint, const Block &block, Ranges &ranges) {
+  const auto addHull = [&] {
+    ranges.push_back(region.hull);
+    return false;
+  };
+  if (region.spans.empty())
+    return addHull();
+  unsigned cut = 0;
+  for (const int i : {0, 1})
+    cut |= block[i] == footprint.domain[i] ? 0 : 1U << i;
+  // The whole of a loop takes its arrays in runs as long as its parts do.
+  const bool isWhole = cut == 0;
+  cut |= isWhole ? 1 : 0;
+  std::vector<Side> sides;
+  const Span *indirect = nullptr;
+  for (const Span &span : region.spans) {
+    if (span.stride == 0) {
+      if ((subscripts(span, block) & span.limits).empty())
+        return true;
+      continue;
+    }
+    const unsigned moves = (span.movesAlong(0) ? 1U : 0) | (span.movesAlong(1) ? 2U : 0);
+    indirect = span.factor != 0 ? &span : indirect;
+    sides.push_back(
+        {span.stride, subscripts(span, block) & span.limits, span.factor != 0 ? cut : moves & cut});
+  }
+  if (indirect == nullptr)
+    return addBox(region, sides, ranges) && region.use == Use::Fills && isSolid(region);
+
+  const Region &source = footprint.regions[indirect->source];
+  if (isWhole)
+    return addHull();
+  Ranges bytes;
+  add(source, footprint, block, bytes);
+  normalize(bytes, Everything.end / 2);
+  if (bytes.empty())
+    return false;
+  const Ranges *values = footprint.valuesIn(source, bytes.front());
+  if (values == nullptr)
+    return addHull();
+  Range &chosen = sides[indirect - region.spans.data()].subscripts;
+  const Range own = chosen;
+  const Ranges all{{values->front().begin, values->back().end}};
+  for (const Range some : indirect->isGather != 0 ? *values : all) {
+    const int64_t first = indirect->factor * some.begin;
+    const int64_t last = indirect->factor * (some.end - 1);
+    chosen = {own.begin + std::min(first, last), own.end + std::max(first, last)};
+    addBox(region, sides, ranges);
+  }
+  return false;
 }
 
 } // namespace
 
-bool Region::moves() const {
-  return std::any_of(spans.begin(), spans.end(), [](const Span &span) { return span.moves(); });
-}
-
-bool Region::add(Range iterations, Ranges &ranges) const {
-  if (spans.empty()) {
-    ranges.push_back(hull);
-    return false;
-  }
-  int moving = 0;
-  bool isFilled = use == Use::Fills;
-  // Bounds that ignore the loop's branches may be far too wide.
-  double elements = 1;
+int64_t Region::drift(int coordinate) const {
+  int64_t bytes = 0;
   for (const Span &span : spans) {
-    const Range range = subscripts(span, iterations);
-    if (range.empty())
-      return true;
-    elements *= static_cast<double>(range.size());
-    moving += span.moves() ? 1 : 0;
-    isFilled = isFilled && leavesNoGaps(span) && moving <= 1;
+    if (span.factor != 0)
+      return 0;
+    bytes += span.stride * (span.lowSlope[coordinate] + span.highSlope[coordinate]);
   }
-  if (elements > static_cast<double>(hull.size())) {
-    ranges.push_back(hull);
-    return false;
-  }
-
-  // One run covers the dimensions up to the last that the iterations divide.
-  Range run{address, address + spans.front().stride};
-  const Span *span = spans.data();
-  const Span *const end = span + spans.size();
-  for (; span != end; moving -= span->moves() ? 1 : 0, ++span) {
-    const Range range = subscripts(*span, iterations);
-    const int64_t gap = range.size() > 1 ? span->stride - run.size() : 0;
-    const bool isDivided =
-        std::any_of(spans.data(), span, [](const Span &inner) { return inner.moves(); });
-    if (moving == 0 && gap > (isDivided ? 0 : ShortGap))
-      break;
-    isFilled = isFilled && gap <= 0;
-    run = {run.begin + (range.begin * span->stride), run.end + ((range.end - 1) * span->stride)};
-  }
-  repeat(run, span, end, iterations, hull, ranges);
-  return isFilled;
+  return bytes / 2;
 }
 
-int64_t Region::middle(int64_t iteration) const {
+int64_t Region::middle(std::array<int64_t, 2> point) const {
   int64_t place = address;
   for (const Span &span : spans) {
-    const Range range = subscripts(span, {iteration, iteration + 1});
+    const Range range = subscripts(span, {{{point[0], point[0] + 1}, {point[1], point[1] + 1}}});
     place += (range.begin + ((range.size() - 1) / 2)) * span.stride;
   }
   return std::clamp(place, hull.begin, hull.end - 1);
+}
+
+Usage Footprint::usage(const Block &block) const {
+  Usage usage;
+  if (isEmpty(block))
+    return usage;
+  Ranges ranges;
+  for (const Region &region : regions) {
+    if (region.use == Use::Indexes || region.hull.empty() ||
+        (region.use == Use::Leaves && block[0].end != domain[0].end))
+      continue;
+    ranges.clear();
+    if (!add(region, *this, block, ranges) || mayStop)
+      append(usage.reads, ranges);
+    if (region.writes())
+      append(usage.writes, ranges);
+    else if (mayStop)
+      append(usage.updates, ranges);
+  }
+  for (Ranges *list : {&usage.reads, &usage.writes, &usage.updates})
+    normalize(*list);
+  usage.updates = intersect(usage.updates, usage.writes);
+  return usage;
 }
 
 } // namespace quern::runtime::mpi

@@ -2,55 +2,23 @@
 #include "../threads/inspect.h"
 #include "../threads/pages.h"
 #include "../threads/team.h"
-#include "leader.h"
+#include "watches.h"
 
 namespace quern::runtime {
 namespace {
 
-using mpi::Copies;
 using mpi::Leader;
 using mpi::Range;
 using mpi::Ranges;
 
 struct Finding {
   Question question;
-  Range bytes;
+  /// See watchOf.
+  std::uint64_t watch;
   Inspection answer;
 };
 
-/// Each holds while all its bytes are watched.
 std::vector<Finding> findings;
-
-bool isWatched(Range bytes, Leader &leader) {
-  Ranges inArrays;
-  Ranges others;
-  leader.arrays.divide(bytes, inArrays, others);
-  for (const Range range : others)
-    leader.compare(range);
-  bool all = true;
-  leader.directory.visit(
-      bytes, [&](Range /*part*/, const Copies &copies) { all = all && copies.isWatched; });
-  return all;
-}
-
-void watch(Range bytes, Leader &leader) {
-  // What has changed since an earlier finding was made must not seem watched to it.
-  const auto isStale = [&](const Finding &finding) {
-    return !(finding.bytes & bytes).empty() && !isWatched(finding.bytes, leader);
-  };
-  findings.erase(std::remove_if(findings.begin(), findings.end(), isStale), findings.end());
-  for (const Range added : leader.arrays.add(bytes))
-    leader.directory.write(0, added);
-  Ranges inArrays;
-  Ranges others;
-  leader.arrays.divide(bytes, inArrays, others);
-  for (const Range range : others) {
-    leader.compare(range);
-    std::copy_n(toPointer(range.begin), range.size(), leader.cluster.mirror.at(range.begin));
-  }
-  leader.directory.edit(bytes, [](Range /*part*/, Copies &copies) { copies.isWatched = true; });
-  leader.recall(leader.arrays.within(bytes.outward(mpi::pageBytes())), mpi::Access::Read);
-}
 
 } // namespace
 
@@ -73,17 +41,17 @@ Inspection inspectOnRanks(const Question &question) {
     return inspect(question);
   {
     const Leader::Lock lock(*leader);
+    const std::uint64_t watch = watchOf(bytes, *leader);
     for (const Finding &finding : findings)
-      if (finding.question == question && isWatched(bytes, *leader))
+      if (finding.watch == watch && finding.question == question)
         return finding.answer;
   }
   const Inspection answer = inspect(question);
   const Leader::Lock lock(*leader);
-  if (answer.valid != 0 && (mpi::isUsersStatic(bytes) || leader->arrays.isInBlock(bytes))) {
-    watch(bytes, *leader);
+  if (const std::uint64_t watch = answer.valid != 0 ? startWatching(bytes, *leader) : 0) {
     if (findings.size() == MostFindings)
       findings.erase(findings.begin());
-    findings.push_back({question, bytes, answer});
+    findings.push_back({question, watch, answer});
   }
   return answer;
 }

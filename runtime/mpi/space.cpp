@@ -11,18 +11,31 @@
 #include <utility>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.
-extern "C" char __executable_start, __data_start, _edata, _end;
+extern "C" [[gnu::visibility("hidden")]] char __ehdr_start, _DYNAMIC, _edata, _end;
 
 namespace quern::runtime::mpi {
 namespace {
 
 int64_t addressOf(const void *pointer) { return reinterpret_cast<int64_t>(pointer); }
 
-Range executable() { return {addressOf(&__executable_start), addressOf(&_end) + 1}; }
+Range executable() { return {addressOf(&__ehdr_start), addressOf(&_end) + 1}; }
 
 void *reserve(int64_t bytes, int64_t near = 0) {
   return mmap(toPointer(near), bytes, PROT_READ | PROT_WRITE,
               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+/// In the usual place a mirror would push the leader's later blocks out of their window. Under a
+/// simulator, all ranks share one address space.
+void *reserveApart(int64_t bytes) {
+  constexpr int64_t Step = int64_t{1} << 38;
+  for (int64_t place = 8 * Step; place < int64_t{1} << 47; place += Step) {
+    void *const mirror = reserve(bytes, place);
+    if (mirror == toPointer(place) || mirror == MAP_FAILED)
+      return mirror;
+    munmap(mirror, bytes);
+  }
+  return MAP_FAILED;
 }
 
 } // namespace
@@ -39,7 +52,10 @@ Windows findWindows() {
   getrlimit(RLIMIT_STACK, &limit);
   const auto stackTop = static_cast<int64_t>(getauxval(AT_EXECFN));
   const int64_t mapped = addressOf(reserve(1));
-  const int64_t heap = executable().outward(pageBytes()).end;
+  // A simulator loads the program as a library, far above the heap.
+  const int64_t programEnd = executable().outward(pageBytes()).end;
+  const int64_t heap =
+      programEnd <= addressOf(sbrk(0)) ? programEnd : addressOf(sbrk(0)) - (Reach / 64);
   Ranges others{
       {heap, heap + Reach},
       {std::max(mapped - Reach, heap), mapped + Reach},
@@ -58,10 +74,7 @@ Space::Space(const Windows &windows, bool sharesExecutable) : windows(windows) {
       shifts[0] = executable().begin - windows[0].begin;
       continue;
     }
-    // In the usual place it would push the leader's later blocks out of their window.
-    constexpr int64_t Apart = int64_t{1} << 41;
-    void *const mirror =
-        reserve(windows[i].size(), windows[1].end + (static_cast<int64_t>(i + 1) * Apart));
+    void *const mirror = reserveApart(windows[i].size());
     isReserved = isReserved && mirror != MAP_FAILED;
     madvise(mirror, windows[i].size(), MADV_DONTDUMP);
     shifts[i] = addressOf(mirror) - windows[i].begin;
@@ -76,6 +89,12 @@ int64_t Space::relocate(int64_t address) const {
 }
 
 char *Space::at(int64_t address) const { return toPointer(relocate(address)); }
+
+void Space::preferHugePages(Range range) const {
+  const Range pages = Range{relocate(range.begin), relocate(range.begin) + range.size()};
+  if (const Range whole = pages.inward(HugePageBytes); !whole.empty())
+    madvise(toPointer(whole.begin), whole.size(), MADV_HUGEPAGE);
+}
 
 bool writeProtected(const Ranges &ranges, const char *data) {
   // The program may close any descriptor, and a forked child must not inherit this one.
@@ -95,7 +114,7 @@ bool canWriteProtected() {
 }
 
 bool isConstant(Range range) {
-  return Range{executable().begin, addressOf(&__data_start)}.covers(range);
+  return Range{executable().begin, addressOf(&_DYNAMIC)}.covers(range);
 }
 
 bool isUsersStatic(Range range) {

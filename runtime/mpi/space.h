@@ -12,6 +12,7 @@
 namespace quern::runtime::mpi {
 
 int64_t pageBytes();
+inline constexpr int64_t HugePageBytes = int64_t{1} << 21;
 
 /// The first is the executable. Some may be empty.
 using Windows = std::array<Range, 4>;
@@ -31,6 +32,8 @@ public:
   /// An address outside the windows stays as it is, and so does a null pointer.
   [[nodiscard]] int64_t relocate(int64_t address) const;
   [[nodiscard]] char *at(int64_t address) const;
+  /// For memory of which this rank uses all. Such pages are quicker to touch, protect and send.
+  void preferHugePages(Range range) const;
 
 private:
   Windows windows{};

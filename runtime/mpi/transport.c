@@ -152,5 +152,30 @@ int quern_mpi_is_posted(void) {
   return posted == NULL;
 }
 
+#ifdef SMPI_H
+const int quern_mpi_is_simulated = 1;
+
+int main(int count, char **arguments);
+
+/* SimGrid prefers this to `main`. */
+void user_main_(void) {
+  char name[] = "program";
+  char *arguments[] = {name, NULL};
+  if (quern_mpi_enter())
+    (exit)(main(1, arguments));
+}
+
+/* The brackets keep SimGrid's macros, which only reach code that it compiles, off these names. */
+void(exit)(int status) {
+  quern_mpi_leave();
+  smpi_exit(status);
+  abort();
+}
+
+int(clock_gettime)(clockid_t clock, struct timespec *now) { return smpi_clock_gettime(clock, now); }
+#else
+const int quern_mpi_is_simulated = 0;
+#endif
+
 char quern_mpi_data_end = 1;
 char quern_mpi_bss_end = 0;

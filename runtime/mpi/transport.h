@@ -42,6 +42,12 @@ void quern_mpi_post(int peer, int tag, void *block, int bytes);
 /* Whether all such blocks have gone. */
 int quern_mpi_is_posted(void); /* NOLINT(modernize-redundant-void-arg) */
 
+/* SimGrid loads the program as a library, once for each rank, and then calls it. So the ranks are
+ * not joined by a constructor, but by these two around `main`. Only the leader gets 1. */
+extern const int quern_mpi_is_simulated;
+int quern_mpi_enter(void);  /* NOLINT(modernize-redundant-void-arg) */
+void quern_mpi_leave(void); /* NOLINT(modernize-redundant-void-arg) */
+
 /* The last bytes of the runtime's own initialized and zeroed data. The runtime is linked before the
  * user's objects, so what follows these is the user's. */
 extern char quern_mpi_data_end;

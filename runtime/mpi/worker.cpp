@@ -2,8 +2,12 @@
 
 #include "../threads/faults.h"
 #include "../threads/trial.h"
+#include "transport.h"
 
 #include <cstring>
+#include <new>
+#include <optional>
+#include <utility>
 
 namespace quern::runtime::mpi {
 namespace {
@@ -11,11 +15,12 @@ namespace {
 /// While it lives, the pointers that a loop reads lead into this rank's mirror.
 class Relocation {
 public:
-  Relocation(Order &order, const Space &mirror) {
+  Relocation(const Brief &brief, std::vector<Argument> &arguments, const Space &mirror) {
     const auto isPointer = [&](int64_t address) {
-      return std::binary_search(order.pointers.begin(), order.pointers.end(), address);
+      return std::binary_search(brief.pointers.begin(), brief.pointers.end(), address);
     };
-    for (Argument &argument : order.arguments) {
+    arguments = brief.arguments;
+    for (Argument &argument : arguments) {
       if (argument.sharing != Sharing::Value) {
         argument.address = mirror.relocate(argument.address);
         continue;
@@ -24,7 +29,7 @@ public:
         argument.offset = mirror.relocate(argument.offset);
       argument.address = reinterpret_cast<int64_t>(&argument.offset);
     }
-    for (const int64_t address : order.pointers) {
+    for (const int64_t address : brief.pointers) {
       char *const place = mirror.at(address);
       int64_t value = 0;
       std::memcpy(&value, place, sizeof value);
@@ -47,33 +52,121 @@ private:
   std::vector<std::pair<char *, int64_t>> originals;
 };
 
+/// Keeps the phase to the points of `block`.
+void restrict(Phase &phase, const Block &block, std::array<int64_t, 2> origin) {
+  auto work = static_cast<double>(phase.work);
+  for (Axis *axis = phase.axes; axis != phase.axes + phase.rank; ++axis) {
+    if ((axis->flags & (Divided | DividedToo)) == 0)
+      continue;
+    const int i = (axis->flags & Divided) != 0 ? 0 : 1;
+    const int64_t before = std::max<int64_t>(axis->last - axis->first + 1, 1);
+    const int64_t skew = std::exchange(axis->skew, 0);
+    axis->first = std::max(axis->first + (skew * phase.axes[0].first), origin[i] + block[i].begin);
+    axis->last = std::min(axis->last + (skew * phase.axes[0].last), origin[i] + block[i].end - 1);
+    work *= static_cast<double>(std::clamp<int64_t>(axis->last - axis->first + 1, 0, before)) /
+            static_cast<double>(before);
+  }
+  phase.work = static_cast<int64_t>(work);
+}
+
+/// Gives each byte of `changes` its exclusive or with the byte of the twins that it stands for.
+void foldTwins(const Ranges &twins, const Space &mirror, char *changes) {
+  for (const Range range : twins) {
+    const char *const memory = mirror.at(range.begin);
+    changes = std::transform(memory, memory + range.size(), changes, changes, std::bit_xor<char>());
+  }
+}
+
 } // namespace
 
-Reply Worker::run(Order &order, char *areas) {
-  const Order::Head &head = order.head;
-  saved = order.saves;
-  copies.clear();
-  for (const Range range : saved)
-    copies.insert(copies.end(), memory.at(range.begin), memory.at(range.begin) + range.size());
-  const bool mayStop = (head.flags & MayStop) != 0;
+Worker::Worker(const Space &memory, const Cluster &cluster, Ledger &ledger, Leader *leader)
+    : memory(memory),
+      port{cluster, ledger, [&memory](int64_t address) { return memory.at(address); }},
+      leader(leader) {}
+
+template <typename Talk> void Worker::talk(const Brief &brief, const Talk &action) const {
+  std::optional<Leader::Lock> lock;
+  if (leader != nullptr)
+    lock.emplace(*leader, brief.head.cause);
+  action();
+}
+
+double Worker::work(const Brief &brief, const Order &order, char *results) {
+  for (const Range range : order.dense)
+    memory.preferHugePages(range);
+  std::vector<Exchange> underWay;
+  const auto finishAll = [&] {
+    for (; !underWay.empty(); underWay.pop_back())
+      underWay.back().finish();
+  };
+  talk(brief, [&] {
+    for (const Collective &collective : brief.collectives)
+      port.share(collective);
+    if (!order.late.empty())
+      underWay.emplace_back(order.late, LateTag, port);
+    Exchange(order.parcels, DataTag, port).finish();
+  });
+  save(order.saves);
+  char *const areas = results + sizeof(Reply);
+  char *const changes = areas + order.head.areaBytes;
+  std::fill(changes, results + order.resultBytes(), 0);
+  foldTwins(order.twins, memory, changes);
+
+  const bool mayStop = (brief.head.flags & MayStop) != 0;
   if (mayStop)
     deferFaults();
   Trial trial(nullptr, 0, 0);
   trial.abandonsAtReports = true;
-  const auto body = reinterpret_cast<Body>(memory.at(reinterpret_cast<int64_t>(head.body)));
-  const auto count = static_cast<int64_t>(order.arguments.size());
-  const auto phaseCount = static_cast<int64_t>(order.phases.size());
-  const Relocation relocation(order, memory);
-  const Argument *const arguments = order.arguments.data();
-  const bool hasRun = phaseCount > 0
-                          ? quern_tile_(body, body, &phaseCount, order.phases.data(), &head.flags,
-                                        &count, arguments) != 0
-                          : runKeepingAreas(layOut(body, nullptr, arguments, count, head.share,
-                                                   mayStop ? &trial : nullptr),
-                                            head.flags, areas);
+  FloatState floatState = brief.head.floatState;
+  double spent = 0;
+  for (const Stage &stage : order.stages) {
+    if (!underWay.empty() || !stage.before.empty())
+      talk(brief, [&] {
+        if (!order.late.empty() && !stage.head.isEarly)
+          finishAll();
+        quern_mpi_advance();
+        Exchange(stage.before, PipeTag, port).finish();
+      });
+    const double start = seconds();
+    adoptFloatState(floatState);
+    run(brief, stage, mayStop ? &trial : nullptr, areas + stage.head.areasAt);
+    floatState = readFloatState();
+    spent += seconds() - start;
+    if (!stage.after.empty())
+      talk(brief, [&] { underWay.emplace_back(stage.after, PipeTag, port); });
+  }
+  if (!underWay.empty())
+    talk(brief, finishAll);
+  foldTwins(order.twins, memory, changes);
+  new (results) Reply{!trial.finish(), floatState.raised};
+  return spent;
+}
+
+void Worker::run(const Brief &brief, const Stage &stage, Trial *trial, char *areas) {
+  if (isEmpty(stage.head.block))
+    return;
+  const auto body = reinterpret_cast<Body>(memory.at(reinterpret_cast<int64_t>(brief.head.body)));
+  const Relocation relocation(brief, arguments, memory);
+  const auto count = static_cast<int64_t>(arguments.size());
+  std::vector<Phase> phases = brief.phases;
+  for (Phase &phase : phases)
+    restrict(phase, stage.head.block, brief.head.origin);
+  const auto phaseCount = static_cast<int64_t>(phases.size());
+  const bool hasRun =
+      phaseCount > 0
+          ? quern_tile_(body, body, &phaseCount, phases.data(), &brief.head.flags, &count,
+                        arguments.data()) != 0
+          : runKeepingAreas(layOut(body, nullptr, arguments.data(), count, stage.head.share, trial),
+                            brief.head.flags, areas);
   if (!hasRun)
     fail("there is no memory for the private arrays of a loop");
-  return {!trial.finish(), readFloatState().raised};
+}
+
+void Worker::save(const Ranges &ranges) {
+  saved = ranges;
+  copies.clear();
+  for (const Range range : saved)
+    copies.insert(copies.end(), memory.at(range.begin), memory.at(range.begin) + range.size());
 }
 
 void Worker::undo() {

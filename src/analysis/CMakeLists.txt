@@ -16,7 +16,8 @@ quern_library(quern_analysis
     procedures/call_regions.cpp procedures/program_regions.cpp
     regions/dependence.cpp regions/distrust.cpp regions/domains.cpp regions/regions.cpp regions/roots.cpp
     loops/context.cpp loops/cost.cpp loops/overlap.cpp loops/sharing.cpp loops/undo.cpp
-    loops/footprint.cpp loops/statement.cpp loops/tables.cpp
+    loops/boxes.cpp loops/footprint.cpp loops/frame.cpp loops/spans.cpp
+    loops/statement.cpp loops/tables.cpp
     nests/accesses.cpp nests/asides.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
     nests/memory.cpp nests/nest.cpp nests/partition.cpp nests/remains.cpp
     nests/scheduler.cpp nests/skeleton.cpp nests/webs.cpp

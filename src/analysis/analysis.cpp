@@ -2,6 +2,7 @@
 
 #include "analysis/execution/constants.h"
 #include "analysis/guarded.h"
+#include "analysis/loops/frame.h"
 #include "analysis/loops/overlap.h"
 #include "analysis/loops/sharing.h"
 #include "analysis/loops/statement.h"
@@ -76,6 +77,22 @@ bool isSetByFirstCall(const Root &root, const LoopContext &context) {
   return reached.has_value();
 }
 
+bool reportsOnData(const Trace &trace, const Values &values) {
+  const auto isData = [&](const Poly &condition) {
+    return values.anyAtom(condition, [&](AtomId id) {
+      return values[id].depth > 0 &&
+             (values[id].kind == AtomKind::Unknown || values[id].kind == AtomKind::Load);
+    });
+  };
+  bool found = !trace.distantReports.empty();
+  forEachStep(trace.loop, [&](const Step &step) {
+    for (const ir::Block *report : trace.reports)
+      found |=
+          llvm::is_contained(step.statements, &report->front()) && llvm::any_of(step.guard, isData);
+  });
+  return found;
+}
+
 bool reducesArray(const LoopFacts &facts) {
   return llvm::any_of(facts.sharings, [](const Sharing &sharing) {
     return sharing.role == Role::Reduction && !sharing.isScalar;
@@ -145,7 +162,9 @@ Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const T
       return checked;
   }
   // What a report reads or does may be in the way, where a test can tell that it does not run.
-  if (attempt.metReport && std::holds_alternative<Obstacle>(finding)) {
+  // Without such a test, ranks must save all that they overwrite.
+  if (attempt.metReport && (std::holds_alternative<Obstacle>(finding) ||
+                            (terms.wantsFootprint && !attempt.reportsOnData))) {
     Attempt avoiding{host, loop, terms, {.followsReports = false}};
     if (Finding avoided = study(avoiding); std::holds_alternative<LoopFacts>(avoided))
       return avoided;
@@ -173,7 +192,7 @@ Finding Analysis::study(Attempt &attempt) {
   const auto decide = [&](std::vector<Root> &roots, const LoopContext &context) {
     decideIterations(roots, context);
     if (attempt.terms.wantsFootprint)
-      context.facts.footprint = findFootprint(roots, attempt.loop, context);
+      context.facts.footprint = findFootprint(roots, attempt.loop, Frame(context.domains), context);
   };
   for (const Sets::Detail detail : {Sets::Detail::Fine, Sets::Detail::Coarse}) {
     auto finding = guarded<Finding>([&] { return studyOrThrow(attempt, detail, decide); },
@@ -188,7 +207,7 @@ Finding Analysis::study(Attempt &attempt) {
 }
 
 Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
-                            const NestTerms &nestTerms, llvm::function_ref<void(Nest &)> look) {
+                            const NestTerms &nestTerms, Look look) {
   // Tiles could not tell which report is the earliest.
   Attempt attempt{host,
                   loop,
@@ -210,7 +229,7 @@ Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, con
     if (!skeleton)
       throw Obstacle{};
     Nest nest(std::move(*skeleton), std::move(memory), context);
-    look(nest);
+    look(nest, roots);
   };
   return guarded<Finding>([&] { return studyOrThrow(attempt, Sets::Detail::Fine, decide); },
                           [](const Obstacle &obstacle) { return obstacle; });
@@ -251,6 +270,7 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
   const Trace trace = traceWith(attempt.approach.hasSites);
   attempt.targets = trace.targets;
   attempt.metReport = !trace.reports.empty() || !trace.distantReports.empty();
+  attempt.reportsOnData = reportsOnData(trace, values);
   if (attempt.approach.checksSubscripts && trace.checks.empty())
     return Obstacle{.kind = ObstacleKind::NoCopy};
   Sets sets(values, detail);

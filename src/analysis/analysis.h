@@ -38,6 +38,7 @@ using Finding = std::variant<LoopFacts, Obstacle, TooSmall>;
 class Analysis {
 public:
   using Decide = llvm::function_ref<void(std::vector<Root> &, const LoopContext &)>;
+  using Look = llvm::function_ref<void(Nest &, std::vector<Root> &)>;
 
   /// Findings may name variables that it adds to `pool`.
   Analysis(const ir::Program &program, Hints hints, ir::Pool &pool);
@@ -47,7 +48,7 @@ public:
   Finding study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms);
   /// Shows `look` the nest that a Loop heads, and gives what it takes to run its tiles.
   Finding studyNest(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms,
-                    const NestTerms &nestTerms, llvm::function_ref<void(Nest &)> look);
+                    const NestTerms &nestTerms, Look look);
   /// `once` is a loop of one iteration of copies of `statements`. `decide` sees its trace, which
   /// has sites, and adds the sharings and their tests.
   Finding studyTasks(const ir::Procedure &host, const ir::Stmt &once,
@@ -65,6 +66,8 @@ private:
     NestTerms nest;
     /// Set by the study.
     bool metReport = false;
+    /// Whether a report runs depends on what iterations read or compute.
+    bool reportsOnData = false;
     /// What its calls through pointers may reach.
     std::set<const ir::Procedure *> targets;
   };

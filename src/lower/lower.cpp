@@ -38,6 +38,8 @@ void addExports(std::map<const ir::Source *, ir::Edits> &files) {
 /// In the order in which they are tried.
 std::vector<const plan::LoopPlan *> versionsOf(const plan::LoopPlan &loop) {
   std::vector<const plan::LoopPlan *> versions;
+  if (loop.isLaunched())
+    llvm::append_range(versions, llvm::make_pointer_range(loop.blocks));
   llvm::append_range(versions, llvm::make_pointer_range(loop.tiled));
   if (loop.isLaunched()) {
     versions.push_back(&loop);

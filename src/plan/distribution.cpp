@@ -1,5 +1,7 @@
 #include "plan/distribution.h"
 
+#include "analysis/loops/frame.h"
+#include "plan/nests/blocks.h"
 #include "plan/outlining.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -31,8 +33,33 @@ bool findDividedAxes(Tiling &tiling) {
     });
     if (axis == phase.axes.end() || phase.seams)
       return false;
-    axis->isDivided = true;
+    axis->division = runtime::Divided;
+    // The loop's iterations are, whatever its units could be shown to be.
+    axis->isIndependent = true;
   }
+  return true;
+}
+
+bool isWorkSpace(const analysis::Sharing &sharing) {
+  return sharing.role == analysis::Role::Private && !sharing.isLive && !sharing.readsInitial;
+}
+
+/// Gives a version that has no footprint that of its loop. Returns false if it then has none.
+bool borrowFootprint(LoopPlan &version, const LoopPlan &plan) {
+  analysis::LoopFacts &own = *version.facts;
+  if (own.footprint || !plan.spreadWork || own.values != plan.facts->values)
+    return own.footprint.has_value();
+  const analysis::LoopFacts &facts = *plan.facts;
+  if (facts.step != 1 || !facts.checks.empty() || !facts.reports.empty() ||
+      !facts.distantReports.empty() || !llvm::all_of(facts.sharings, isWorkSpace) ||
+      !llvm::all_of(own.sharings, isWorkSpace) || !findDividedAxes(*version.tiling))
+    return false;
+  own.footprint = facts.footprint;
+  own.pointees.insert(facts.pointees.begin(), facts.pointees.end());
+  // The regions rest on the tests of the untiled version.
+  for (const analysis::Test &test : facts.tests)
+    if (llvm::none_of(own.tests, [&](const auto &known) { return known.holds == test.holds; }))
+      own.tests.push_back(test);
   return true;
 }
 
@@ -54,35 +81,65 @@ bool planDistribution(LoopPlan &plan, const analysis::CallGraph &graph) {
   return true;
 }
 
-void distributeTiles(LoopPlan &plan, const analysis::CallGraph &graph) {
-  const analysis::LoopFacts &facts = *plan.facts;
-  const auto isWorkSpace = [](const analysis::Sharing &sharing) {
-    return sharing.role == analysis::Role::Private && !sharing.isLive && !sharing.readsInitial;
-  };
-  for (LoopPlan &version : plan.tiled) {
-    version.minWork *= plan.minWork < *plan.spreadWork ? StridingDiscount : 1;
-    const analysis::LoopFacts &own = *version.facts;
-    if (facts.step != 1 || !facts.checks.empty() || !facts.reports.empty() ||
-        !facts.distantReports.empty() || !llvm::all_of(facts.sharings, isWorkSpace) ||
-        !llvm::all_of(own.sharings, isWorkSpace) || !findDividedAxes(*version.tiling))
-      continue;
-    LoopPlan distributed = version;
-    distributed.facts->footprint = facts.footprint;
-    distributed.facts->pointees.insert(facts.pointees.begin(), facts.pointees.end());
-    // The regions rest on the tests of the untiled version.
-    for (const analysis::Test &test : facts.tests)
-      if (llvm::none_of(own.tests, [&](const auto &known) { return known.holds == test.holds; }))
-        distributed.facts->tests.push_back(test);
-    if (planDistribution(distributed, graph)) {
-      distributed.minWork = version.minWork;
-      version = std::move(distributed);
-    }
+void divideNest(analysis::Nest &nest, std::vector<analysis::Root> &roots, LoopPlan &version,
+                std::optional<Tiling> &tiling) {
+  const analysis::LoopContext &context = nest.context();
+  std::optional<Tiling> blocks;
+  if (!tiling && version.isForBlocks && !nest.structure().units.empty())
+    blocks = tileInBlocks(nest);
+  version.isForBlocks = blocks.has_value();
+  std::optional<Tiling> &divided = blocks ? blocks : tiling;
+  if (!divided || divided->phases.size() != 1 || !divided->expansions.empty())
+    return;
+  Phase &phase = divided->phases.front();
+  if (phase.axes.size() < 2 || phase.seams || !phase.registerTiles.empty())
+    return;
+  if (!llvm::all_of(context.facts.sharings, isWorkSpace)) {
+    context.facts.footprint = {{}, "its tiles have results to merge"};
+    return;
   }
-  std::erase_if(plan.tiled, [](const LoopPlan &version) {
-    return !version.spreadWork && llvm::all_of(version.tiling->phases, [](const Phase &phase) {
-      return phase.registerTiles.empty();
-    });
+
+  const TileAxis &first = phase.axes[0];
+  const TileAxis &second = phase.axes[1];
+  const Poly start = second.first + first.first * second.skew;
+  const analysis::Frame frame(nest, {first.positions, second.positions},
+                              {first.first, first.last - first.first + 1, start,
+                               second.last + first.last * second.skew - start + 1});
+  context.facts.footprint = findFootprint(roots, *version.loop, frame, context);
+  phase.axes[0].division = runtime::Divided;
+  phase.axes[1].division = runtime::DividedToo;
+  if (blocks)
+    tiling = std::move(blocks);
+}
+
+void distributeTiles(LoopPlan &plan, const analysis::CallGraph &graph) {
+  for (LoopPlan &version : llvm::concat<LoopPlan>(plan.tiled, plan.fallbacks)) {
+    const double minWork = version.minWork;
+    if (LoopPlan distributed = version;
+        borrowFootprint(distributed, plan) && planDistribution(distributed, graph))
+      version = std::move(distributed);
+    else if (!version.facts->footprint || version.facts->footprint->obstacle.empty())
+      version.facts->footprint = {{}, "ranks cannot divide its tiles"};
+    version.minWork = minWork;
+    if (plan.spreadWork && plan.minWork < *plan.spreadWork)
+      version.minWork *= StridingDiscount;
+  }
+  llvm::copy_if(plan.tiled, std::back_inserter(plan.blocks), [&](const LoopPlan &version) {
+    return version.isForBlocks && version.spreadWork && plan.spreadWork;
   });
+  std::erase_if(plan.tiled, [&](const LoopPlan &version) {
+    return version.isForBlocks || (plan.spreadWork && !version.spreadWork &&
+                                   llvm::all_of(version.tiling->phases, [](const Phase &phase) {
+                                     return phase.registerTiles.empty();
+                                   }));
+  });
+}
+
+bool isBetterThanInnerLoops(const LoopPlan &version) {
+  // With a skew it runs time steps together, and each rank would get to its part late.
+  return version.spreadWork &&
+         llvm::all_of(version.tiling->phases.front().axes,
+                      [](const TileAxis &axis) { return axis.division == 0 || axis.skew == 0; });
 }
 
 bool defiesHint(const LoopPlan &plan, const analysis::Analysis &analysis) {

@@ -13,9 +13,17 @@ inline constexpr double StridingDiscount = 40;
 /// false, and the footprint says why.
 bool planDistribution(LoopPlan &plan, const analysis::CallGraph &graph);
 
-/// For a distributed loop. A tiled version stays if ranks can divide it too, or if its register
-/// tiles gain more than ranks would.
+/// Lets ranks divide two axes of a pipeline, and adds its footprint to the nest's facts. A parallel
+/// nest that has no `tiling` gets one, if ranks can divide it into blocks.
+void divideNest(analysis::Nest &nest, std::vector<analysis::Root> &roots, LoopPlan &version,
+                std::optional<Tiling> &tiling);
+
+/// Outlines a loop's tiled versions for other ranks. If the loop itself is distributed, one stays
+/// only if it is too, or if its register tiles gain more than ranks would.
 void distributeTiles(LoopPlan &plan, const analysis::CallGraph &graph);
+
+/// For a tiled version of a sequential loop that may have distributed loops inside it.
+bool isBetterThanInnerLoops(const LoopPlan &version);
 
 /// Whether a distributed loop divides an array along another dimension than the user asks for.
 bool defiesHint(const LoopPlan &plan, const analysis::Analysis &analysis);

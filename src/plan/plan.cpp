@@ -210,19 +210,21 @@ private:
         plan_.emplace_back(LoopPlan{.host = host_, .loop = &stmt, .minWork = minWork_});
     plan.joinsByFlags = options_.joinsByFlags.value_or(false);
     plan.action = judge(plan, covered);
+    analysis::Terms ofNest = terms();
+    ofNest.wantsFootprint = usesRanks_ && !covered;
     if (!inRegisterTiles_ || everyLoop_)
-      addVersions(plan, covered || inRegisterTiles_, analysis_, terms());
-    if (plan.spreadWork)
+      addVersions(plan, covered || inRegisterTiles_, analysis_, ofNest);
+    if (usesRanks_)
       distributeTiles(plan, analysis_.graph());
     const llvm::SaveAndRestore outer(inRegisterTiles_, inRegisterTiles_ || hasRegisterTiles(plan));
     const llvm::SaveAndRestore tiled(inTiles_, inTiles_ || !plan.tiled.empty());
-    for (LoopPlan &version : llvm::concat<LoopPlan>(plan.tiled, plan.fallbacks))
+    for (LoopPlan &version : llvm::concat<LoopPlan>(plan.tiled, plan.fallbacks, plan.blocks))
       version.scansHoldIn = findScanScope(*version.facts);
     const auto firstInner = std::ssize(plan_);
     if (plan.action != Action::Parallelized) {
       const bool hasInner = visitInside(stmt, covered);
       if (usesRanks_ && !hasRegisterTiles(plan) && (hasInner || hasCalls(stmt)))
-        plan.tiled.clear();
+        std::erase_if(plan.tiled, std::not_fn(isBetterThanInnerLoops));
       return hasInner;
     }
 

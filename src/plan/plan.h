@@ -63,6 +63,10 @@ struct LoopPlan {
   std::vector<LoopPlan> tiled;
   /// Likewise, for when the tests of its own parallel version fail.
   std::vector<LoopPlan> fallbacks;
+  /// Likewise, before all others, for so many ranks that they should divide two of its loops.
+  std::vector<LoopPlan> blocks;
+  /// It is such a version.
+  bool isForBlocks = false;
   /// If not null, this runs in the loop's place.
   std::shared_ptr<const Rewritten> rewritten;
   /// Its iterations depend on each other, but its tiles could run as a pipeline.

@@ -10,18 +10,25 @@ using analysis::Box;
 using runtime::Use;
 
 std::string describe(const Box &region) {
-  const auto divided = llvm::find_if(region.spans, std::mem_fn(&analysis::Span::moves));
+  const auto divided = llvm::find_if(
+      region.spans, [](const analysis::Span &span) { return span.moves() && span.stride != 0; });
   if (region.use == Use::Leaves)
     return "the last rank leaves its final value";
   if (divided == region.spans.end())
     return region.use == Use::Reads
                ? "every rank receives what has changed of the part that the loop reads"
                : "every rank sends its changes to rank 0, which merges them";
+  if (region.use != Use::Reads && divided->through)
+    return "each rank updates the part that its own subscripts lead to, and rank 0 merges the "
+           "changes where those meet";
   if (region.use != Use::Reads)
     return region.use == Use::Fills ? "each rank overwrites its own part, and keeps it"
                                     : "each rank updates its own part, and keeps it";
+  if (divided->through)
+    return "each rank receives what it lacks of the part that its own subscripts lead to";
   const auto width = (divided->high.start - divided->low.start).constant();
-  const auto slope = divided->low.slope.constant();
+  const auto slope =
+      (divided->low.slope == 0 ? divided->low.across : divided->low.slope).constant();
   const std::int64_t halo = width && slope ? *width + 1 - std::abs(*slope) : 0;
   const std::string own = "each rank receives what it lacks of its own part";
   return halo <= 0 || divided->low.slope != divided->high.slope
@@ -29,22 +36,33 @@ std::string describe(const Box &region) {
              : own + ", with a halo of " + std::to_string(halo) + " in all";
 }
 
+/// Pages need no regions, but they do not help with what ties a loop to one process.
+std::string adviseOnPages(const plan::LoopPlan &loop) {
+  return loop.tiling || !loop.facts->keptOutput.empty()
+             ? "--target=dsm would not divide it any better"
+             : "--target=dsm would run it on all ranks";
+}
+
 } // namespace
 
-std::vector<std::string> describeMessages(const plan::LoopPlan &loop) {
-  if (!loop.facts || !loop.facts->footprint || !loop.isChanged())
+std::vector<std::string> describeMessages(const plan::LoopPlan &plan) {
+  const plan::LoopPlan &loop = plan.tiled.empty() ? plan : plan.tiled.front();
+  if (!loop.facts || !loop.facts->footprint || !plan.isChanged())
     return {};
   if (!loop.spreadWork)
-    return {"it runs on the threads of rank 0, since " + loop.facts->footprint->obstacle};
-  if (!loop.isDistributed())
-    return {"its tiles run on the threads of rank 0"};
+    return {"it runs on the threads of rank 0, since " + loop.facts->footprint->obstacle,
+            adviseOnPages(loop)};
   llvm::MapVector<const ir::Variable *,
                   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>>
       arrays;
   for (const Box &region : loop.facts->footprint->regions)
-    if (region.variable->isArray() && region.use != Use::Follows)
+    if (region.variable->isArray() && region.use != Use::Follows && region.use != Use::Indexes)
       arrays[region.variable].insert(describe(region));
   std::vector<std::string> lines;
+  if (plan.obstacle)
+    lines.emplace_back("each rank takes a slice, and sends its edge on after each stage");
+  if (!plan.blocks.empty())
+    lines.emplace_back("where slices would be thin, the next loop in is divided too");
   for (const auto &[variable, uses] : arrays)
     lines.push_back("'" + variable->name + "': " + llvm::join(uses, "; "));
   for (const analysis::Sharing &sharing : loop.facts->sharings)

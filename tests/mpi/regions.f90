@@ -110,7 +110,7 @@ subroutine scatter(bytes, values, index, count)
   integer(1) :: bytes(count)
   real(8) :: values(count)
   ! CHECK: regions.f90:[[@LINE+2]]: distributed
-  ! CHECK: ranks: 'bytes': every rank sends its changes to rank 0
+  ! CHECK: ranks: 'bytes': {{.*}} rank 0 merges the changes
   do i = 1, count
     bytes(index(i)) = int(modulo(values(index(count + 1 - i)), 100.0d0), 1)
   end do

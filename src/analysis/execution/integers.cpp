@@ -27,6 +27,22 @@ bool isPlainArithmetic(const ir::ExprPtr &expr) {
          llvm::all_of(ir::operands(*expr), isPlainArithmetic);
 }
 
+/// Whether it converts a fixed part of COMMON, which any procedure can do at any time. Old code
+/// keeps its sizes in real work arrays.
+bool convertsCommon(const ir::ExprPtr &expr) {
+  const auto *unary = expr->as<ir::Unary>();
+  const auto *ref = unary != nullptr ? unary->operand->as<ir::Ref>() : nullptr;
+  if (ref == nullptr || unary->op != ir::UnaryOp::Convert || ref->base ||
+      ref->variable->storage->kind != ir::StorageKind::Common)
+    return false;
+  return llvm::all_of_zip(ir::operands(*unary->operand), ref->variable->shape,
+                          [](const ir::ExprPtr &subscript, const ir::Dimension &dimension) {
+                            return ir::constantValue(subscript) &&
+                                   ir::constantValue(subscript) ==
+                                       ir::constantValue(dimension.lower);
+                          });
+}
+
 /// Whether it is the number of bytes between two pointers, give or take a constant.
 bool isDistance(const ir::ExprPtr &expr) {
   const auto isAddress = [](const ir::ExprPtr &operand) {
@@ -63,8 +79,11 @@ Poly Machine::unknown(ir::Type type, const Interval &range) {
 }
 
 bool Machine::isInvariant(const ir::ExprPtr &expr) const {
-  if (names_ == nullptr || labels_ == nullptr || frames_.size() > 1 || !path_->guard.empty() ||
-      !isPlainArithmetic(expr))
+  if (names_ == nullptr || labels_ == nullptr)
+    return false;
+  const bool isInHost = frames_.size() == 1 && path_->guard.empty() && isPlainArithmetic(expr);
+  if (!isInHost && (frames_.front().procedure->source->language != ir::Language::Fortran ||
+                    !convertsCommon(expr)))
     return false;
   bool invariant = true;
   ir::forEachExpr(expr, [&](const ir::ExprPtr &part) {

@@ -1,6 +1,8 @@
 #include "analysis/loops/footprint.h"
 
+#include "analysis/loops/boxes.h"
 #include "analysis/loops/context.h"
+#include "analysis/loops/spans.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -9,8 +11,8 @@
 namespace quern::analysis {
 namespace {
 
-/// More boxes than this cost the runtime more than their precision saves.
-constexpr std::size_t MostBoxes = 12;
+/// Each read is compared with this many earlier writes.
+constexpr std::size_t MostFills = 64;
 
 struct Refusal {
   std::string clause;
@@ -18,40 +20,12 @@ struct Refusal {
 
 std::string quoted(const Root &root) { return "'" + root.variable->name + "'"; }
 
-/// Whether `box` can grow to hold `other`, by constants. If so, it does.
-bool absorb(Box &box, const Box &other) {
-  const auto isNear = [](const Edge &a, const Edge &b) {
-    return a.slope == b.slope && (a.start - b.start).constant();
-  };
-  if ((box.use == runtime::Use::Reads) != (other.use == runtime::Use::Reads) ||
-      !llvm::all_of_zip(box.spans, other.spans, [&](const Span &a, const Span &b) {
-        return isNear(a.low, b.low) && isNear(a.high, b.high);
-      }))
-    return false;
-  int differing = 0;
-  bool touches = true;
-  for (auto [own, added] : llvm::zip(box.spans, other.spans)) {
-    const std::int64_t below = (added.low.start - own.low.start).constantTerm();
-    const std::int64_t above = (added.high.start - own.high.start).constantTerm();
-    if (below == 0 && above == 0)
-      continue;
-    ++differing;
-    touches = (added.low.start - own.high.start).constant().value_or(2) <= 1 &&
-              (own.low.start - added.high.start).constant().value_or(2) <= 1;
-    own.low.start += std::min<std::int64_t>(below, 0);
-    own.high.start += std::max<std::int64_t>(above, 0);
-  }
-  const bool isFilled = box.use == runtime::Use::Fills;
-  if (isFilled && (differing > 1 || !touches || (differing > 0 && other.use != box.use)))
-    box.use = runtime::Use::Writes;
-  return true;
-}
-
 class Finder {
 public:
-  explicit Finder(const LoopContext &context)
-      : context_(context), facts_(context.facts), domains_(context.domains),
-        values_(domains_.values()) {}
+  Finder(std::vector<Root> &roots, const Frame &frame, const LoopContext &context)
+      : roots_(roots), context_(context), facts_(context.facts), domains_(context.domains),
+        values_(domains_.values()),
+        spans_(frame, domains_, [this](const Atom &load) { return locate(load); }) {}
 
   void checkLoop() const {
     const Trace &trace = domains_.trace();
@@ -102,7 +76,10 @@ public:
     });
   }
 
-  std::vector<Box> regions;
+  std::vector<Box> takeRegions() {
+    regions_.insert(regions_.begin(), spans_.sources().begin(), spans_.sources().end());
+    return std::move(regions_);
+  }
 
 private:
   void addBounds(const ir::Variable &array) {
@@ -124,10 +101,10 @@ private:
     const auto bytes = ir::constantBytes(variable);
     if (!bytes || storage.kind == ir::StorageKind::Pointee)
       throw Refusal{"the bounds of an array depend on '" + variable.name + "'"};
-    if (llvm::none_of(regions, [&](const Box &region) {
+    if (llvm::none_of(regions_, [&](const Box &region) {
           return region.variable == &variable && !variable.isArray();
         }))
-      regions.push_back({&variable, runtime::Use::Reads, 0, *bytes - 1});
+      regions_.push_back({&variable, runtime::Use::Reads, 0, *bytes - 1});
   }
 
   static bool usesPointers(const Root &root) {
@@ -146,16 +123,16 @@ private:
       throw Refusal{"it sets the pointer " + quoted(root)};
     if (sharing.isScalar) {
       if (isLeft && sharing.isLive)
-        regions.push_back(
+        regions_.push_back(
             {sharing.variable, runtime::Use::Leaves, 0, sharing.variable->type.bytes - 1});
       return;
     }
     Box whole{sharing.variable, runtime::Use::Reads, sharing.firstByte, sharing.lastByte};
     if (sharing.readsInitial)
-      regions.push_back(whole);
+      regions_.push_back(whole);
     whole.use = runtime::Use::Leaves;
     if (isLeft && (sharing.isLive || sharing.readsInitial))
-      regions.push_back(whole);
+      regions_.push_back(whole);
   }
 
   /// Another rank must redirect each pointer that the loop reads, to its own copy of the target.
@@ -170,136 +147,91 @@ private:
       if (use.access->writes || copiesWhole || values_.depth(offset) > 0)
         throw Refusal{"it stores, copies or chooses among the pointers in " + quoted(root)};
       if (offsets.insert(offset).second)
-        regions.push_back({&name, runtime::Use::Follows, offset, offset + 7});
+        regions_.push_back({&name, runtime::Use::Follows, offset, offset + 7});
     }
   }
 
-  /// A bound on `index` in one iteration, if it is linear in the counters of the loops around it.
-  std::optional<Edge> edgeOf(Poly index, const Step &step, bool isUpper) const {
-    for (const AtomId counter : llvm::reverse(llvm::drop_begin(step.counters))) {
-      const auto [factor, rest] = divide(index, Poly::of(counter));
-      if (factor == 0)
-        continue;
-      if (!factor.constant() || !values_[counter].upper)
-        return std::nullopt;
-      index =
-          (factor.constantTerm() > 0) == isUpper ? rest + factor * *values_[counter].upper : rest;
-    }
-    const auto [slope, start] = divide(index, Poly::of(domains_.counter()));
-    if (values_.depth(slope) > 0 || values_.depth(start) > 0)
-      return std::nullopt;
-    return Edge{start, slope};
-  }
-
-  std::optional<Span> spanOf(const Use &use, std::size_t dimension) const {
-    const Poly &index = use.index[dimension];
-    std::optional<Edge> low = edgeOf(index, *use.step, false);
-    std::optional<Edge> high = edgeOf(index, *use.step, true);
-    for (const bool scan : {false, true}) {
-      const Interval range = low && high ? Interval{} : domains_.range(*use.step, index, scan);
-      low = low || !range.lower ? low : Edge{*range.lower, 0};
-      high = high || !range.upper ? high : Edge{*range.upper, 0};
-      if (!hullIsScanned_)
-        break;
-    }
-    if (!low || !high)
-      return std::nullopt;
-    high->start += dimension == 0 ? use.length - 1 : 0;
-    return Span{0, *low, *high};
-  }
-
-  /// Whether each iteration is sure to touch every element of its box.
-  bool fills(const Use &use) const {
-    std::set<AtomId> unseen(use.step->counters.begin() + 1, use.step->counters.end());
-    for (const auto [dimension, index] : llvm::enumerate(use.index)) {
-      int inner = 0;
-      for (const Poly::Term &term : index.terms()) {
-        if (values_.depth(term.monomial) == 0 || term.monomial == Monomial{domains_.counter()})
+  /// The index array that `load` reads, as a region without spans, and where the load's variable
+  /// starts in it.
+  std::optional<std::pair<Box, std::int64_t>> locate(const Atom &load) {
+    for (Root &root : roots_)
+      for (const Use &use : root.uses) {
+        if (use.access->place.variable != load.variable)
           continue;
-        const AtomId counter = term.monomial.front();
-        if (term.monomial.size() > 1 || ++inner > 1 || unseen.erase(counter) == 0 ||
-            std::abs(term.coefficient) != (dimension == 0 ? use.length : 1) ||
-            !values_[counter].upper || values_.depth(*values_[counter].upper) > 0)
-          return false;
+        const ir::Variable *name = context_.nameOf(root);
+        if (name == nullptr || root.isWritten() || context_.names.isRows(*root.variable))
+          return std::nullopt;
+        const std::int64_t shift = use.shift;
+        const auto [first, last] = context_.hull(root);
+        if (!first || !last)
+          return std::nullopt;
+        return std::pair(Box{name, runtime::Use::Indexes, *first, *last}, shift);
       }
-    }
-    return use.step->guard.empty() && unseen.empty();
+    return std::nullopt;
+  }
+
+  /// Whether an earlier part of each point has written all that `use` reads.
+  bool isFilledBefore(const Use &use, const Box &box,
+                      llvm::ArrayRef<std::pair<const Use *, Box>> filled) const {
+    std::vector<Box> earlier;
+    for (const auto &[writer, written] : filled)
+      if (spans_.endsBefore(*writer, use))
+        addExactly(earlier, written, values_);
+    return llvm::any_of(earlier, [&](const Box &written) { return covers(written, box, values_); });
   }
 
   void addBoxes(const Root &root, const Box &whole) {
-    const auto isScan = [&](AtomId id) { return values_[id].isScan(); };
-    hullIsScanned_ = values_.anyAtom(whole.lastByte - whole.firstByte, isScan);
-    std::vector<Box> boxes;
+    const bool isScanned = values_.anyAtom(whole.lastByte - whole.firstByte,
+                                           [&](AtomId id) { return values_[id].isScan(); });
+    std::vector<Box> exact;
+    std::vector<std::pair<const Use *, Box>> filled;
     bool isBoxed = !root.isScalar();
     for (const Use &use : root.uses) {
+      Box box = whole;
+      isBoxed = isBoxed && spans_.addSpans(use, root, isScanned, box);
       if (!isBoxed)
         break;
-      Box box = whole;
       if (use.access->writes)
-        box.use = fills(use) ? runtime::Use::Fills : runtime::Use::Writes;
-      for (const auto [dimension, stride] : llvm::enumerate(root.strides))
-        if (const auto span = spanOf(use, dimension))
-          box.spans.push_back({stride, span->low, span->high});
-      isBoxed = box.spans.size() == root.strides.size();
-      if (isBoxed && llvm::none_of(boxes, [&](Box &known) { return absorb(known, box); }))
-        boxes.push_back(std::move(box));
+        box.use = spans_.fills(use, box) ? runtime::Use::Fills : runtime::Use::Writes;
+      else if (isFilledBefore(use, box, filled))
+        continue;
+      if (box.use == runtime::Use::Fills && filled.size() < MostFills)
+        filled.emplace_back(&use, box);
+      addExactly(exact, std::move(box), values_);
     }
-    if (!isBoxed) {
-      for (const bool writes : {false, true})
-        if (root.firstUse(writes) != nullptr)
-          regions.push_back({whole.variable, writes ? runtime::Use::Writes : runtime::Use::Reads,
-                             whole.firstByte, whole.lastByte});
+    if (isBoxed) {
+      llvm::append_range(regions_, condense(exact, values_));
       return;
     }
-    while (boxes.size() > MostBoxes && widen(boxes)) {
-    }
-    llvm::append_range(regions, boxes);
+    for (const bool writes : {false, true})
+      if (root.firstUse(writes) != nullptr)
+        regions_.push_back({whole.variable, writes ? runtime::Use::Writes : runtime::Use::Reads,
+                            whole.firstByte, whole.lastByte});
   }
 
-  /// Makes two boxes that move alike into one. Returns false if there are no such two.
-  bool widen(std::vector<Box> &boxes) {
-    for (auto last = boxes.rbegin(); last != boxes.rend(); ++last) {
-      const auto like = std::find_if(std::next(last), boxes.rend(), [&](const Box &box) {
-        return (box.use == runtime::Use::Reads) == (last->use == runtime::Use::Reads) &&
-               llvm::all_of_zip(box.spans, last->spans, [](const Span &a, const Span &b) {
-                 return a.low.slope == b.low.slope && a.high.slope == b.high.slope;
-               });
-      });
-      if (like == boxes.rend())
-        continue;
-      like->use = std::min(like->use, runtime::Use::Writes);
-      for (auto [own, added] : llvm::zip(like->spans, last->spans)) {
-        own.low.start = values_.min(own.low.start, added.low.start);
-        own.high.start = values_.max(own.high.start, added.high.start);
-      }
-      boxes.erase(std::next(last).base());
-      return true;
-    }
-    return false;
-  }
-
+  std::vector<Box> regions_;
+  std::vector<Root> &roots_;
   const LoopContext &context_;
   const LoopFacts &facts_;
   Domains &domains_;
   Values &values_;
+  SpanFinder spans_;
   std::set<const ir::Variable *> bounds_;
-  /// Scans were needed to bound the root at hand, and the runtime is sure to make them.
-  bool hullIsScanned_ = false;
 };
 
 } // namespace
 
-Footprint findFootprint(std::vector<Root> &roots, const ir::Stmt &loop,
+Footprint findFootprint(std::vector<Root> &roots, const ir::Stmt &loop, const Frame &frame,
                         const LoopContext &context) {
   const llvm::SaveAndRestore kept(context.facts.coversBlock);
   const std::size_t tests = context.facts.tests.size();
-  Finder finder(context);
+  Finder finder(roots, frame, context);
   try {
     finder.checkLoop();
     for (Root &root : roots)
       finder.add(root);
     finder.addBounds(loop);
-    return {std::move(finder.regions)};
+    return {finder.takeRegions(), {}, frame.domain};
   } catch (const Refusal &refusal) {
     context.facts.tests.resize(tests);
     return {{}, refusal.clause};

@@ -48,7 +48,8 @@ std::string Makefile::text() const {
   const std::string transport = runtime + "/mpi/transport";
   if (usesMpi)
     out << "MPICC = mpicc\n"
-        << "LDLIBS += $(filter -L% -l% -Wl%,$(shell $(MPICC) -show " << transport << ".o))\n";
+        << "LDLIBS += $(filter -L% -l% -Wl% -shared,$(shell $(MPICC) -show " << transport
+        << ".o))\n";
   out << "\n";
   if (!runtime.empty())
     out << "OBJECTS = $(patsubst %.cpp,%.o,$(wildcard " << runtime << "/*/*.cpp))\n";

@@ -86,7 +86,7 @@ Additions transportWith(const fs::path &library) {
                        installedFile(library), "-Wl,--no-whole-archive", transport},
                       {cxxLibrary, "-ldl"}};
   for (const llvm::StringRef word : words)
-    if (matches(word, {"-L*", "-l*", "-Wl,*"}))
+    if (matches(word, {"-L*", "-l*", "-Wl,*", "-shared"}))
       additions.last.push_back(word.str());
   return additions;
 }

@@ -16,8 +16,28 @@ std::string explain(const analysis::Box &region) {
     return "It overwrites " + name + ".";
   case runtime::Use::Leaves:
     return "Its last iteration leaves " + name + ".";
+  case runtime::Use::Indexes:
+    return "It finds subscripts in " + name + ".";
   }
   return {};
+}
+
+void describeSpan(const analysis::Span &span, Launcher &launcher, ir::Block &code) {
+  constexpr std::int64_t NoLimit = std::int64_t{1} << 47;
+  const auto call = [&](const char *name, std::initializer_list<analysis::Poly> values) {
+    std::vector<ir::ExprPtr> arguments;
+    for (const analysis::Poly &value : values)
+      arguments.push_back(launcher.value(value));
+    code.push_back(callStatement(name, arguments));
+  };
+  const auto &[stride, low, high, limits, through] = span;
+  call("quern_within", {stride, low.start, low.slope, high.start, high.slope});
+  if (low.across != 0 || high.across != 0 || (limits && (span.moves() || stride == 0)))
+    call("quern_across", {low.across, high.across, limits ? limits->first : -NoLimit,
+                          limits ? limits->second : NoLimit});
+  if (through)
+    call("quern_through",
+         {static_cast<std::int64_t>(through->source), through->factor, through->isGather ? 1 : 0});
 }
 
 } // namespace
@@ -31,13 +51,17 @@ ir::Block describeRegions(llvm::ArrayRef<analysis::Box> regions, Launcher &launc
                                                 launcher.addressOf(*region.variable),
                                                 launcher.value(region.firstByte),
                                                 launcher.value(region.lastByte)}));
-    for (const auto &[stride, low, high] : region.spans)
-      code.push_back(
-          callStatement("quern_within", {launcher.value(stride), launcher.value(low.start),
-                                         launcher.value(low.slope), launcher.value(high.start),
-                                         launcher.value(high.slope)}));
+    for (const analysis::Span &span : region.spans)
+      describeSpan(span, launcher, code);
   }
   return code;
+}
+
+ir::ExprPtr describeDomain(const analysis::Footprint &footprint, Launcher &launcher) {
+  std::vector<ir::ExprPtr> entries;
+  for (const analysis::Poly &entry : footprint.domain)
+    entries.push_back(launcher.value(entry));
+  return ir::ref(launcher.table("domain", 2, entries));
 }
 
 } // namespace quern::lower

@@ -338,6 +338,7 @@ void Launcher::finish(const Chunked &chunked) {
       (facts.checks.empty() ? 0 : runtime::MayStop | runtime::MayAbandon) |
       (job_.plan.joinsByFlags ? runtime::JoinsByFlags : 0) |
       (facts.startsAlone ? runtime::StartsAlone : 0) |
+      (job_.plan.isForBlocks ? runtime::OnlyForBlocks : 0) |
       (job_.plan.tiling ? flagsOfTiling(job_) : 0) | (job_.plan.minWork > 0 ? 0 : runtime::Forced);
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
@@ -369,7 +370,7 @@ void Launcher::finish(const Chunked &chunked) {
     if (job_.isCut())
       run.arguments.push_back(ir::real(*job_.plan.spreadWork));
     else
-      llvm::append_values(run.arguments, value(facts.lower), ir::ref(trips_), ir::ref(work_));
+      llvm::append_values(run.arguments, describeDomain(*facts.footprint, *this), ir::ref(work_));
     const ir::Block described = describeRegions(regions_, *this);
     llvm::append_range(procedure_.body, described);
   }

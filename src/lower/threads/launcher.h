@@ -53,6 +53,9 @@ public:
   [[nodiscard]] bool locates(const ir::Variable &original) const {
     return located_.contains(&original);
   }
+  /// A local that holds 8-byte integers, `width` to a column.
+  const ir::Variable *table(const std::string &name, std::size_t width,
+                            const std::vector<ir::ExprPtr> &entries);
 
 private:
   void declineUnless(const ir::ExprPtr &condition);
@@ -61,9 +64,6 @@ private:
   ir::ExprPtr disjoint(const analysis::Atom &test);
   ir::ExprPtr separate(const analysis::Atom &test);
   ir::ExprPtr always(const analysis::Atom &test);
-  /// A local that holds 8-byte integers, `width` to a column.
-  const ir::Variable *table(const std::string &name, std::size_t width,
-                            const std::vector<ir::ExprPtr> &entries);
 
   const Job &job_;
   ir::Procedure &procedure_;

@@ -139,12 +139,12 @@ std::vector<ir::ExprPtr> describePhases(const plan::Tiling &tiling, Launcher &la
         launcher.value(phase.bytes), integer(tiling.room), integer(phase.seams ? 1 : 0),
         integer(seams.seam), integer(seams.ends), integer(seams.halo), integer(std::ssize(axes)));
     for (const plan::TileAxis &axis : axes)
-      llvm::append_values(
-          entries, launcher.value(axis.first), launcher.value(axis.last), integer(axis.skew),
-          integer(axis.grain), integer(axis.least), integer(axis.most),
-          integer((axis.isIndependent ? runtime::Independent : 0) |
-                  (axis.splits ? runtime::Splits : 0) | (axis.isDivided ? runtime::Divided : 0) |
-                  (axis.isContiguous ? runtime::Contiguous : 0)));
+      llvm::append_values(entries, launcher.value(axis.first), launcher.value(axis.last),
+                          integer(axis.skew), integer(axis.grain), integer(axis.least),
+                          integer(axis.most),
+                          integer((axis.isIndependent ? runtime::Independent : 0) |
+                                  (axis.splits ? runtime::Splits : 0) | axis.division |
+                                  (axis.isContiguous ? runtime::Contiguous : 0)));
     entries.resize(start + sizeof(runtime::Phase) / 8);
   }
   return entries;

@@ -17,7 +17,8 @@ struct TileAxis {
   bool isIndependent = false;
   bool splits = false;
   bool isContiguous = false;
-  bool isDivided = false;
+  /// For ranks, runtime::Divided or DividedToo.
+  std::int64_t division = 0;
   Poly first;
   Poly last;
   std::int64_t skew = 0;

@@ -1,6 +1,7 @@
 #include "plan/nests/versions.h"
 
 #include "ir/walk.h"
+#include "plan/distribution.h"
 #include "plan/nests/restructure.h"
 #include "plan/nests/swaps.h"
 #include "plan/outlining.h"
@@ -96,9 +97,12 @@ Versions planVersion(LoopPlan version, const analysis::NestTerms &nestTerms,
                                                   : Head::Sequential;
   Restructuring chosen;
   analysis::Finding finding =
-      analysis.studyNest(*version.host, *version.loop, terms, nestTerms, [&](analysis::Nest &nest) {
-        chosen = restructure(nest, head, version.minWork == 0, terms.localizes);
-      });
+      analysis.studyNest(*version.host, *version.loop, terms, nestTerms,
+                         [&](analysis::Nest &nest, std::vector<analysis::Root> &roots) {
+                           chosen = restructure(nest, head, version.minWork == 0, terms.localizes);
+                           if (terms.wantsFootprint && !version.rewritten)
+                             divideNest(nest, roots, version, chosen.tiling);
+                         });
   auto *facts = std::get_if<LoopFacts>(&finding);
   if (facts == nullptr)
     return {.linesUp = std::holds_alternative<analysis::TooSmall>(finding)};
@@ -139,6 +143,7 @@ void addVersions(LoopPlan &plan, bool isCovered, analysis::Analysis &analysis,
                                   .loop = plan.loop,
                                   .action = Action::Tiled,
                                   .minWork = plan.minWork,
+                                  .isForBlocks = nestTerms.parallel != nullptr && plan.spreadWork,
                                   .rewritten = unswapped},
                                  nestTerms, analysis, terms);
     plan.isPipeline |= found.isPipeline && plan.obstacle;
@@ -153,7 +158,7 @@ void addVersions(LoopPlan &plan, bool isCovered, analysis::Analysis &analysis,
       add({nullptr, guesses, unswapped ? &unswapped->loop : nullptr}, plan.tiled);
   } else {
     add({&*plan.facts}, plan.tiled);
-    if (plan.tiled.empty() && mayConflict(*plan.facts))
+    if (llvm::all_of(plan.tiled, std::mem_fn(&LoopPlan::isForBlocks)) && mayConflict(*plan.facts))
       add({}, plan.fallbacks);
   }
   if (isCovered)
