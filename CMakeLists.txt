@@ -30,6 +30,7 @@ endfunction()
 
 # In dependency order: a layer uses only those above it.
 add_subdirectory(runtime)
+add_subdirectory(runtime/check)
 add_subdirectory(src/ir)
 add_subdirectory(src/frontend)
 add_subdirectory(src/frontend/c)

@@ -18,6 +18,7 @@ cache = tempfile.mkdtemp(prefix="quern-test-cache-")
 atexit.register(shutil.rmtree, cache, ignore_errors=True)
 config.environment["QUERN_CACHE_DIR"] = cache
 config.environment["QUERN_CALIBRATION"] = os.path.join(cache, "none.json")
+config.environment["QUERN_QUIET"] = "1"
 config.environment["PATH"] = os.pathsep.join(
     [config.quern_bin, config.llvm_bin, os.environ["PATH"]]
 )

@@ -1,12 +1,15 @@
 #include "compiler/compiler.h"
 
 #include "compiler/elision.h"
+#include "compiler/excerpts.h"
 #include "compiler/hints.h"
 #include "compiler/library_models.h"
+#include "compiler/variant.h"
 #include "emit/c/emit.h"
 #include "emit/fortran/emit.h"
 #include "frontend/c/frontend.h"
 #include "frontend/fortran/frontend.h"
+#include "ir/part.h"
 #include "ir/walk.h"
 #include "lower/lower.h"
 #include "normalize/dispatch.h"
@@ -95,6 +98,7 @@ struct Planned {
           input, [](const Input &whole, ir::Program &into) { return read(whole, into).empty(); },
           warnings);
     llvm::append_range(warnings, read(input, program));
+    std::erase_if(warnings, [](const std::string &line) { return line.ends_with(ir::LeftOut); });
     analysis::Hints hints = readHints(input.sources, program, warnings);
     elided.addHints(program, hints);
     analysis.emplace(program, std::move(hints), generated);
@@ -131,23 +135,20 @@ int lastLineOf(const ir::Stmt &loop) {
   return last;
 }
 
-} // namespace
-
-Translations translate(const Input &input) {
-  const auto planned = planFor(input, plan::Coverage::Candidates);
-  const std::vector<ir::Source> &sources = planned->input.sources;
-  Translations result{.warnings = planned->warnings};
-  auto files = lower::lowerPlan(planned->plan, planned->generated);
-  for (const std::size_t position : planned->elided.sources)
+std::vector<Translation> emitPlan(Planned &planned, const Variant &variant) {
+  const Restriction restriction(planned.plan, variant);
+  const std::vector<ir::Source> &sources = planned.input.sources;
+  std::vector<Translation> result;
+  auto files = lower::lowerPlan(planned.plan, planned.generated);
+  for (const std::size_t position : planned.elided.sources)
     files.try_emplace(&sources[position]);
   for (const auto &[source, edits] : files) {
     const auto position = static_cast<std::size_t>(source - sources.data());
-    Translation &file =
-        result.files.emplace_back(Translation{position,
-                                              source->text,
-                                              {},
-                                              flagsFor(*source, edits),
-                                              planned->elided.sources.contains(position)});
+    Translation &file = result.emplace_back(Translation{position,
+                                                        source->text,
+                                                        {},
+                                                        flagsFor(*source, edits),
+                                                        planned.elided.sources.contains(position)});
     if (edits.preludes.empty() && edits.exported.empty())
       continue;
     if (source->language == ir::Language::C) {
@@ -160,12 +161,40 @@ Translations translate(const Input &input) {
   return result;
 }
 
-Explanation explain(const Input &input, ReportFormat format) {
-  const auto planned = planFor(input, plan::Coverage::EveryLoop);
+std::unique_ptr<Planned> planForReport(const Input &input) {
+  auto planned = planFor(input, plan::Coverage::EveryLoop);
   for (const plan::Race &race : plan::findRaces(planned->program, *planned->analysis))
     planned->warnings.push_back(report::describe(race));
+  return planned;
+}
+
+} // namespace
+
+Translations translate(const Input &input) {
+  const auto planned = planFor(input, plan::Coverage::Candidates);
+  return {emitPlan(*planned, input.variant), planned->warnings,
+          changesOf(planned->plan, planned->input), !planned->plan.empty()};
+}
+
+Explanation explain(const Input &input, ReportFormat format) {
+  const auto planned = planForReport(input);
   return {format == ReportFormat::Json ? report::asJson(planned->plan, *planned->analysis)
                                        : report::asText(planned->plan),
+          planned->warnings};
+}
+
+Explanation explain(const Input &input, report::Page page) {
+  const auto planned = planForReport(input);
+  for (const plan::LoopPlan &loop : planned->plan) {
+    const report::Line line(*loop.loop->location.file, loop.loop->location.line);
+    if (!loop.isChanged() || page.generated.contains(line))
+      continue;
+    for (const Translation &file : emitPlan(*planned, {.only = Places{placeOf(loop)}}))
+      if (&planned->input.sources[file.source] == loop.host->source)
+        page.generated[line] = addedLines(file, *loop.host->source);
+  }
+  page.warnings = planned->warnings;
+  return {report::asHtml(report::asJson(planned->plan, *planned->analysis), page),
           planned->warnings};
 }
 

@@ -3,14 +3,27 @@
 
 #include "ir/program.h"
 #include "plan/options.h"
+#include "report/page.h"
 #include "report/profile.h"
 
 namespace quern::compiler {
+
+using Places = std::set<std::string>;
+
+/// Asks for a build that tests a part of the plan.
+struct Variant {
+  /// If given, only the changes at these places are made.
+  std::optional<Places> only;
+  /// Only loops that rest on a hint are changed: each to its plain parallel form, whatever its
+  /// work.
+  bool watchesHints = false;
+};
 
 struct Input {
   std::vector<ir::Source> sources;
   ir::Outside outside;
   plan::Options options;
+  Variant variant;
 };
 
 /// Among the symbols outside, it says that an object which Quern cannot read has OpenMP constructs.
@@ -31,11 +44,23 @@ struct Translation {
   bool isElided = false;
 };
 
+/// A loop, or consecutive statements, with a parallel form.
+struct Change {
+  std::size_t source = 0;
+  /// "FILE:LINE".
+  std::string place;
+  bool isLoop = true;
+  bool restsOnHint = false;
+};
+
 struct Translations {
   /// Only the sources that changed.
   std::vector<Translation> files;
   /// One line for each source that could not be read.
   std::vector<std::string> warnings;
+  /// By file and line, whatever the variant.
+  std::vector<Change> changes;
+  bool hasLoops = false;
 };
 
 Translations translate(const Input &input);
@@ -48,6 +73,9 @@ struct Explanation {
 };
 
 Explanation explain(const Input &input, ReportFormat format);
+
+/// In HTML. It adds the generated code and the warnings to the page.
+Explanation explain(const Input &input, report::Page page);
 
 /// By procedure, and within one in the order of the text.
 std::vector<report::LoopSummary> summarizeLoops(const Input &input);

@@ -1,9 +1,10 @@
 quern_library(quern_driver
   SOURCES
     # Files, processes and the cache.
-    support/cache.cpp support/process.cpp support/record.cpp support/system.cpp
+    support/cache.cpp support/process.cpp support/progress.cpp support/record.cpp
+    support/supervision.cpp support/system.cpp
     # The user's compilers and their command lines.
-    host/command.cpp host/flags.cpp host/host.cpp
+    host/command.cpp host/flags.cpp host/flang.cpp host/host.cpp
     # A source as its compiler saw it.
     sources/c_text.cpp sources/modules.cpp sources/snapshot.cpp
     sources/source_text.cpp
@@ -12,11 +13,16 @@ quern_library(quern_driver
     # From the objects of a link to a program with some of them replaced.
     link/link_inputs.cpp link/object_file.cpp link/ranks.cpp link/recompile.cpp
     link/relink.cpp link/whole_program.cpp
+    link/link_record.cpp
     # Calling the compiler proper.
     isolation.cpp options.cpp
     # The commands: wrapped builds, and those that take FILES.
     launch/build.cpp launch/launcher.cpp
     files/file_set.cpp files/makefile.cpp files/readable_c.cpp files/translate.cpp
+    files/database.cpp explain/explain.cpp
+    # Comparing a program's sequential and parallel runs.
+    check/assertions.cpp check/builds.cpp check/check.cpp check/comparison.cpp check/layer.cpp
+    check/runs.cpp check/tracer.cpp
     # What a link on a shared memory adds.
     link/library_calls.cpp link/shared_memory.cpp
     # Running a program, and finding where its time went.
@@ -42,4 +48,5 @@ file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/share/quern)
 foreach(file IN LISTS runtime_files)
   configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/share/quern/${file} COPYONLY)
 endforeach()
+add_dependencies(quern quern_check)
 add_dependencies(quern quern_mpi quern_runtime quern_sampler)

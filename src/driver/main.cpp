@@ -1,13 +1,12 @@
 // The `quern` command. Through a link it is also `quern-gfortran`, or a compiler on a build's PATH.
 
 #include "driver/calibrate/calibrate.h"
+#include "driver/check/check.h"
+#include "driver/explain/explain.h"
 #include "driver/files/file_set.h"
 #include "driver/files/translate.h"
-#include "driver/isolation.h"
 #include "driver/launch/build.h"
 #include "driver/launch/launcher.h"
-#include "driver/link/object_file.h"
-#include "driver/link/whole_program.h"
 #include "driver/options.h"
 #include "driver/profile/profile.h"
 
@@ -20,16 +19,20 @@ constexpr const char *usage = R"(Quern makes a whole Fortran or C program run in
 
 usage:
   quern [OPTIONS] make|cmake|ANY-BUILD ARGS...  run a build with the compilers on PATH wrapped
-  quern [OPTIONS] gfortran|gcc|clang ARGS...    run one compiler: make FC="quern gfortran"
+  quern [OPTIONS] gfortran|gcc|flang|clang ARGS...
+                                                run one compiler: make FC="quern gfortran"
   quern-gfortran ARGS...   quern-gcc ARGS...    the same as one word
   quern translate [OPTIONS] FILES... -o DIR     write parallel source and a Makefile
-  quern explain [--format=text|json] [OPTIONS] FILES...|PROGRAM
+  quern explain [--format=text|json|html] [--timeline=FILE] [OPTIONS] FILES...|PROGRAM
                                                 say what becomes of each loop, and why
+  quern check [OPTIONS] FILES...|PROGRAM [-- ARGS]
+                                                run it sequentially and in parallel, and compare
   quern profile [--timeline=FILE] PROGRAM [-- ARGS]
                                                 run it, and say where the time went
   quern calibrate                               measure this machine for the cost model
 
 FILES take gfortran's and gcc's own -I, -D, -std, -fopenmp, form and kind flags.
+A compile_commands.json among them gives the sources and their flags.
 
 options, which QUERN_FLAGS may also hold:
   --target=openmp    run on the threads of one machine; OMP_NUM_THREADS sets how many
@@ -43,51 +46,17 @@ options, which QUERN_FLAGS may also hold:
                      how the threads of a loop tell that they are done
   --localize=off     make no chains and no time tiles, to show what they gain
 
+options of check:
+  --tolerance=X      the relative difference that real numbers may have (1e-9)
+  --absolute-tolerance=X
+                     a difference that they may have besides (0)
+  --ignore=REGEX     leave out the lines that match
+  --ignore-file=FILE leave out that file
+  --ranks=N          how many ranks mpirun starts (2)
+
   --help             print this text
   --version          print Quern's version
 )";
-
-compiler::ReportFormat parseFormat(llvm::StringRef name) {
-  if (name == "text")
-    return compiler::ReportFormat::Text;
-  if (name == "json")
-    return compiler::ReportFormat::Json;
-  throw Failure(name == "html" ? "--format=html is not available yet; use text or json"
-                               : "--format takes text or json, not '" + name.str() + "'");
-}
-
-/// Takes Quern's options out of the words. The others are a command for gcc or gfortran.
-Command parseFiles(const Words &words, plan::Options &options) {
-  Words rest;
-  for (const std::string &word : words)
-    if (!parseOption(word, options))
-      rest.push_back(word);
-  Command command = parseCommand(findHost("gcc"), rest);
-  if (std::ranges::any_of(command.inputs, &InputFile::isFortran))
-    command = parseCommand(findHost("gfortran"), rest);
-  if (command.inputs.empty())
-    throw Failure("no input files; see quern --help");
-  return command;
-}
-
-void explain(const Words &words, plan::Options options) {
-  auto format = compiler::ReportFormat::Text;
-  Words rest;
-  for (llvm::StringRef word : words)
-    if (word.consume_front("--format="))
-      format = parseFormat(word);
-    else
-      rest.push_back(word.str());
-  Command command = parseFiles(rest, options);
-  compiler::Input input;
-  if (command.inputs.size() == 1 && isLinkedProgram(command.inputs[0].path)) {
-    input = recallProgram(command.inputs[0].path, Cache()).input();
-    input.options = parseOptions(spell(options), input.options);
-  } else {
-    input = loadFiles(command, options).input;
-  }
-  llvm::outs() << explainIsolated(input, format);
-}
 
 int dispatch(llvm::StringRef name, Words words) {
   plan::Options options = optionsFromEnvironment();
@@ -103,7 +72,7 @@ int dispatch(llvm::StringRef name, Words words) {
   }
   const std::string &verb = words.front();
   Words rest(words.begin() + 1, words.end());
-  bool asksForHelp = matches(verb, {"explain", "translate", "profile", "calibrate"}) &&
+  bool asksForHelp = matches(verb, {"explain", "translate", "check", "profile", "calibrate"}) &&
                      hasFlag(Words(rest.begin(), std::ranges::find(rest, "--")), {"--help", "-h"});
   if (matches(verb, {"--help", "-h", "help"}) || asksForHelp)
     llvm::outs() << usage;
@@ -112,7 +81,7 @@ int dispatch(llvm::StringRef name, Words words) {
   else if (verb.starts_with('-'))
     throw Failure("unknown option '" + verb + "'; see quern --help");
   else if (verb == "check")
-    throw Failure("quern check is not available yet");
+    return checkProgram(rest, options);
   else if (verb == "calibrate")
     calibrateMachine(rest);
   else if (verb == "profile")

@@ -1,14 +1,33 @@
 #include "ir/line_marker.h"
 
+#include <utility>
+
 namespace quern::ir {
 
 using llvm::StringRef;
 
+namespace {
+
+/// Clang writes a byte that is not printable ASCII in octal.
+char consumeCharacter(StringRef &text) {
+  if (text.size() > 1 && text.consume_front("\\")) {
+    if (unsigned code = 0; text.size() >= 3 && !text.take_front(3).getAsInteger(8, code)) {
+      text = text.drop_front(3);
+      return static_cast<char>(code);
+    }
+    if (text.consume_front("n"))
+      return '\n';
+  }
+  return std::exchange(text, text.drop_front()).front();
+}
+
+} // namespace
+
 std::string LineMarker::text() const {
   std::string result = "# " + std::to_string(line) + " \"";
   for (char c : file)
-    result += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  return result + "\"\n";
+    result += c == '\n' ? "\\n" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return result + (isSystem ? "\" 3\n" : "\"\n");
 }
 
 std::optional<LineMarker> parseMarker(StringRef line) {
@@ -16,15 +35,18 @@ std::optional<LineMarker> parseMarker(StringRef line) {
   if (!line.consume_front("#"))
     return std::nullopt;
   line = line.ltrim();
-  if (line.consumeInteger(10, marker.line))
-    return std::nullopt;
+  line.consume_front("line");
+  line = line.ltrim();
+  const bool hasNumber = !line.consumeInteger(10, marker.line);
   line = line.ltrim();
   if (!line.consume_front("\""))
     return std::nullopt;
-  for (; !line.empty() && line.front() != '"'; line = line.substr(1)) {
-    line.consume_front("\\");
-    marker.file += line.take_front();
-  }
+  while (!line.empty() && line.front() != '"')
+    marker.file += consumeCharacter(line);
+  // Flang writes the number last.
+  if (!hasNumber)
+    return line.substr(1).trim().getAsInteger(10, marker.line) ? std::nullopt
+                                                               : std::optional(marker);
   marker.isSystem = line.contains('3');
   return marker;
 }
@@ -37,6 +59,19 @@ std::vector<StringRef> linesOf(StringRef text) {
     text = rest;
   }
   return lines;
+}
+
+void forEachLine(StringRef text, const std::string &file,
+                 llvm::function_ref<void(const LineMarker &, StringRef)> visit) {
+  LineMarker place{1, file};
+  for (const StringRef line : linesOf(text)) {
+    if (auto marker = parseMarker(line)) {
+      place = std::move(*marker);
+    } else {
+      visit(place, line);
+      ++place.line;
+    }
+  }
 }
 
 } // namespace quern::ir

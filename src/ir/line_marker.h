@@ -1,6 +1,7 @@
 // The lines of a preprocessed text, and the markers that say where they came from.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <optional>
@@ -26,5 +27,9 @@ struct LineMarker {
 std::optional<LineMarker> parseMarker(llvm::StringRef line);
 
 std::vector<llvm::StringRef> linesOf(llvm::StringRef text);
+
+/// Visits each line but the markers, with its place. The text starts in `file`.
+void forEachLine(llvm::StringRef text, const std::string &file,
+                 llvm::function_ref<void(const LineMarker &, llvm::StringRef)> visit);
 
 } // namespace quern::ir

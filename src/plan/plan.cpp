@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "ir/part.h"
 #include "ir/temporaries.h"
 #include "ir/walk.h"
 #include "plan/distribution.h"
@@ -119,6 +120,13 @@ bool hasCalls(const ir::Stmt &loop) {
   return found;
 }
 
+bool isOnlyLoopIn(const ir::Stmt &outer, const ir::Stmt &loop) {
+  return outer.as<ir::Loop>() != nullptr &&
+         llvm::none_of(outer.as<ir::Loop>()->body, [&](const ir::Stmt &other) {
+           return other.as<ir::Loop>() != nullptr && &other != &loop;
+         });
+}
+
 class Planner {
 public:
   Planner(analysis::Analysis &analysis, const Options &options, Coverage coverage)
@@ -148,10 +156,11 @@ private:
   /// `covered` says that a parallel loop is sure to be running. Returns whether one was chosen.
   bool visit(const ir::Block &block, bool covered) {
     // What runs only once gains less from a chain than the chain costs to compile.
-    if (!covered && !inTiles_ && !usesRanks_ && (isRepeated() || minWork_ == 0))
-      llvm::move(planChains(*host_, block, minWork_, analysis_, terms()),
-                 std::back_inserter(plan_));
-    if (!covered && !inTiles_) {
+    if (!covered && !inTiles_ && !isLeftOut_ && !usesRanks_ && (isRepeated() || minWork_ == 0))
+      if (const ir::Part part = ir::orderOf(*host_); !part.isLeftOut)
+        llvm::move(planChains(*host_, block, minWork_, analysis_, terms()),
+                   std::back_inserter(plan_));
+    if (!covered && !inTiles_ && !isLeftOut_) {
       const bool isSide = !enclosing_.empty() && enclosing_.back()->as<ir::If>() != nullptr;
       levels_.push_back(
           {host_, &block, isRepeated(), isSide ? enclosing_.back() : nullptr, terms()});
@@ -166,7 +175,7 @@ private:
         }
       });
       if (isUsersLoop(stmt) && (everyLoop_ || !covered))
-        chosen |= visitLoop(stmt, covered);
+        chosen |= visitPart(stmt, covered);
       else
         chosen |= visitInside(stmt, covered);
     }
@@ -203,6 +212,18 @@ private:
       chosen |= visit(*block, covered);
     enclosing_.pop_back();
     return chosen;
+  }
+
+  /// A loop that is the only one in another belongs to the same part.
+  bool visitPart(const ir::Stmt &stmt, bool covered) {
+    std::optional<ir::Part> part;
+    if (enclosing_.empty() || !isOnlyLoopIn(*enclosing_.back(), stmt))
+      part.emplace(stmt.location, "this loop");
+    const llvm::SaveAndRestore within(isLeftOut_, part ? part->isLeftOut : isLeftOut_);
+    if (!isLeftOut_)
+      return visitLoop(stmt, covered);
+    plan_.push_back({.host = host_, .loop = &stmt, .obstacle = analysis::Obstacle{}});
+    return visitInside(stmt, covered);
   }
 
   bool visitLoop(const ir::Stmt &stmt, bool covered) {
@@ -332,6 +353,7 @@ private:
   /// The loops here run only when the nest around them is too small to restructure.
   bool inRegisterTiles_ = false;
   bool inTiles_ = false;
+  bool isLeftOut_ = false;
   std::vector<const ir::Stmt *> enclosing_;
   std::vector<TaskLevel> levels_;
   std::set<const ir::Procedure *> calledInParallel_;

@@ -10,7 +10,7 @@ double total(void) {
 #pragma omp for
     for (int i = 0; i < 100; i++)
       own += a[i];
-      // CHECK: warning: {{.*}}:[[@LINE+1]]: {{.*}} race on 'sum'; it lacks reduction(+:sum)
+      // CHECK: :[[@LINE+1]]: warning: {{.*}} race on 'sum'; it lacks reduction(+:sum)
 #pragma omp for
     for (int i = 0; i < 100; i++)
       sum += a[i] + own;

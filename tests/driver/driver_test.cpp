@@ -1,8 +1,9 @@
 #include "driver/host/flags.h"
-#include "driver/isolation.h"
 #include "driver/sources/modules.h"
 #include "driver/sources/source_text.h"
 #include "driver/support/record.h"
+#include "driver/support/supervision.h"
+#include "ir/part.h"
 
 #include <gmock/gmock.h>
 
@@ -161,6 +162,32 @@ TEST(Isolation, ReportsCrashesAndHangs) {
               failsWith("odd"));
   setenv("QUERN_TIME_LIMIT", "1", 1);
   EXPECT_THAT([] { runIsolated([] { return Words(pause()); }); }, failsWith("ran past"));
+}
+
+TEST(Isolation, LeavesOutOnlyThePartsThatFail) {
+  setenv("QUERN_TIME_LIMIT", "20", 1);
+  setenv("QUERN_MEMORY_LIMIT", "300", 1);
+  const auto work = [] {
+    Words done;
+    for (const std::string name : {"first", "crashes", "throws", "spins", "grows", "last"}) {
+      const ir::Part part(name);
+      if (part.isLeftOut)
+        continue;
+      if (name == "crashes")
+        std::raise(SIGSEGV);
+      if (name == "throws")
+        throw std::logic_error("odd");
+      for (Words hoard; name == "spins" || name == "grows"; getppid())
+        hoard.resize(hoard.size() + (name == "grows" ? 1 : 0), std::string(1 << 16, 'x'));
+      done.push_back(name);
+    }
+    return done;
+  };
+  testing::internal::CaptureStderr();
+  EXPECT_THAT(runIsolated(work), ElementsAre("first", "last"));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::MatchesRegex(".*crashes stays.*Segm.*throws stays.*odd.*"
+                                    "spins stays.* 1 s.*grows stays.* 300 MB\n"));
 }
 
 } // namespace

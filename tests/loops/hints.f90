@@ -7,7 +7,7 @@ program hints
   integer, parameter :: n = 1013, m = 9
   integer :: a(0:n - 1), b(n), c(n, m), i, j
   !$quern distribute(c, 1)
-  ! WARN: hints.f90:[[@LINE+1]]: this hint is ignored: 'b' has no dimension 2
+  ! WARN: hints.f90:[[@LINE+1]]: warning: this hint is ignored: 'b' has no dimension 2
   !$quern distribute(b, 2)
 
   ! CHECK: hints.f90:[[@LINE+3]]: parallelized
@@ -17,7 +17,7 @@ program hints
     a(modulo(modulo(i*i, n)*i, n)) = i
   end do
 
-  ! WARN: hints.f90:[[@LINE+2]]: this hint is ignored: 'indepedent' is not
+  ! WARN: hints.f90:[[@LINE+2]]: warning: this hint is ignored: 'indepedent' is not
   ! CHECK: hints.f90:[[@LINE+2]]: sequential
   !$quern indepedent
   do i = 0, n - 1
@@ -50,7 +50,7 @@ program hints
     end do
   end do
 
-  ! WARN: hints.f90:[[@LINE+1]]: this hint is ignored: no loop
+  ! WARN: hints.f90:[[@LINE+1]]: warning: this hint is ignored: no loop
   !$quern sequential ! of nothing
   j = b(1)
   print *, j, c(5, :), c(n, :), a(1:9)

@@ -5,15 +5,15 @@ program races
   integer :: to(1000)
   read *, a, to
   s = 0
-  ! CHECK: warning: {{.*}}:[[@LINE+2]]: {{.*}} race on 's'; it lacks reduction(+:s)
-  ! CHECK: warning: {{.*}}:[[@LINE+1]]: {{.*}} race on 't'; it lacks private(t)
+  ! CHECK: :[[@LINE+2]]: warning: {{.*}} race on 's'; it lacks reduction(+:s)
+  ! CHECK: :[[@LINE+1]]: warning: {{.*}} race on 't'; it lacks private(t)
   !$omp parallel do
   do i = 1, 1000
     t = a(i)
     b(i) = t*t
     s = s + t
   end do
-  ! CHECK: warning: {{.*}}:[[@LINE+1]]: {{.*}} race on 'a', which one iteration writes at line [[@LINE+3]]
+  ! CHECK: :[[@LINE+1]]: warning: {{.*}} race on 'a', which one iteration writes at line [[@LINE+3]]
   !$omp parallel do
   do i = 2, 1000
     a(i) = a(i - 1)

@@ -34,6 +34,7 @@ class Verdict:
 def run(command: list[str], folder: Path, threads: int = 1) -> tuple[int, str, str]:
     environment = os.environ | {
         "OMP_NUM_THREADS": str(threads),
+        "QUERN_QUIET": "1",
         "QUERN_CACHE_DIR": f"{folder}/cache",
     }
     seconds = 5 if command[0].startswith("./") else 120

@@ -1,4 +1,4 @@
-// The FILES of `explain` and `translate`, checked by the host compiler.
+// The FILES of `explain`, `translate` and `check`, checked by the host compiler.
 #pragma once
 
 #include "compiler/compiler.h"
@@ -29,6 +29,16 @@ struct FileSet {
   /// See settleTarget.
   bool needsRanks = false;
 };
+
+/// Takes Quern's options out of the words. The others are a command for gcc or gfortran, in which
+/// a compile_commands.json stands for its sources.
+Command parseFiles(const Words &words, plan::Options &options);
+
+/// The PROGRAM, if that is what the command names.
+std::optional<std::string> linkedProgramOf(const Command &command);
+
+/// Compiles the sources in a private folder, with the launcher in front, and returns the objects.
+Words compileFiles(const Command &command, const Words &launcher);
 
 /// Throws a Rejection if the host compiler refuses a file. Writes only to scratch folders.
 FileSet loadFiles(const Command &command, const plan::Options &options);

@@ -21,10 +21,6 @@ fs::path normal(const fs::path &path) {
   return fs::absolute(path / "").lexically_normal().parent_path();
 }
 
-bool isWithin(const fs::path &path, const fs::path &folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 /// Plans the whole folder before any of it is written.
 class Output {
 public:
@@ -63,11 +59,11 @@ public:
         return candidate.source == set.files[i].source;
       });
       if (translation == translations.end())
-        addUntouched(i);
+        addObject(i);
       else if (set.files[i].input.isC())
         addTranslatedC(i, *translation);
       else
-        addTranslated(i, *translation, flags);
+        addTranslated(i, *translation, set.files[i].input.flags + flags);
     }
     Words libraries = linkerInputs();
     if (set.needsRanks)
@@ -183,20 +179,20 @@ private:
     return words;
   }
 
-  void addObject(std::size_t i, std::string compiler) {
+  /// `extra` flags come last, and so win.
+  void addObject(std::size_t i, const Words &extra = {}) {
     const InputFile &input = set.files[i].input;
+    Words own = (input.flags.empty() ? Words{} : relocated(flagsFor(input, {}))) + extra;
     if (parseCommand(command.host, {input.path}).inputs.front().language != input.language)
-      compiler += " -x " + input.language;
-    Makefile::Object object{objectNames[i], place(input.path), compiler};
+      own = own + Words{"-x", input.language};
+    Makefile::Object object{objectNames[i], place(input.path),
+                            input.isFortran() ? "$(FC) $(FFLAGS)" : "$(CC) $(CFLAGS)"};
+    object.compiler += own.empty() ? "" : " " + recipeWords(own);
     for (std::size_t provider : set.files[i].providers)
       object.prerequisites.push_back(objectNames[provider]);
     for (const fs::path &file : included[i])
       object.prerequisites.push_back(place(file));
     makefile.objects.push_back(object);
-  }
-
-  void addUntouched(std::size_t i) {
-    addObject(i, set.files[i].input.isFortran() ? "$(FC) $(FFLAGS)" : "$(CC) $(CFLAGS)");
   }
 
   void addTranslatedC(std::size_t i, const compiler::Translation &translation) {
@@ -206,12 +202,12 @@ private:
                              file.text.text, translation.rewritten);
       contents[place(file.input.path)] = text.text;
       const Words form = text.isPreprocessed ? Words{"-fpreprocessed"} : Words{};
-      addObject(i, "$(CC) $(CFLAGS) " + recipeWords(Words{"-w"} + form + translation.flags));
+      addObject(i, Words{"-w"} + form + translation.flags);
     } catch (const Failure &failure) {
       if (translation.isElided)
         throw;
       warn(file.input.path + " stays sequential: " + failure.what());
-      addUntouched(i);
+      addObject(i);
     }
   }
 
@@ -230,15 +226,15 @@ private:
       extra.emplace_back("-nocpp");
     if (!source.fixedForm)
       extra.emplace_back("-ffree-line-length-none");
-    addObject(i, "$(FC) $(FFLAGS) " + recipeWords(extra));
+    addObject(i, extra);
     if (translation.added.empty())
       return;
+    const Words own = file.input.flags.empty() ? Words{} : addedFlags(flagsFor(file.input, {}));
     fs::path stem = name.replace_extension().concat("_quern");
     std::string added = freshName(stem, ".f90");
     contents[added] = foldInclusions(translation.added, {});
-    makefile.objects.push_back(
-        {freshName(stem, ".o"), added,
-         llvm::join(Words{"$(FC) $(ADDED_FFLAGS)"} + translation.flags, " ")});
+    makefile.objects.push_back({freshName(stem, ".o"), added,
+                                "$(FC) $(ADDED_FFLAGS) " + recipeWords(own + translation.flags)});
   }
 
   void addRuntime(const Words &flags) {
@@ -283,7 +279,7 @@ void translateFiles(const Command &command, const plan::Options &options) {
     throw Failure("translate needs at least one source file");
   std::vector<compiler::Translation> translations;
   try {
-    translations = translateIsolated(set.input);
+    translations = translateIsolated(set.input).files;
   } catch (const Failure &failure) {
     warn(std::string("the program stays sequential: ") + failure.what());
   }

@@ -4,6 +4,7 @@
 #include <llvm/Support/Error.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace quern::driver {
 namespace {
@@ -118,6 +119,9 @@ Command parseCommand(const Host &host, const Words &words) {
   };
   for (std::size_t i = 0; i < expanded.size(); ++i) {
     std::string word = expanded[i];
+    // Flang takes either.
+    if (word.starts_with("-module-dir"))
+      word.replace(0, std::strlen("-module-dir"), "-J");
     if (takesJoinableValue(word) || takesValueAfterEquals(word) || takesSeparateValue(word)) {
       ++i;
       if (i == expanded.size() || expanded[i].empty())

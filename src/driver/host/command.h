@@ -20,6 +20,8 @@ struct InputFile {
   std::string language;
   /// The position in Command::arguments.
   std::size_t position = 0;
+  /// Among FILES, those that it alone has. They come before the command's.
+  Words flags;
 
   bool isSource() const { return !language.empty(); }
   bool isFortran() const { return language.starts_with("f77") || language.starts_with("f95"); }
@@ -45,7 +47,8 @@ struct Command {
   /// Whether Quern takes a snapshot of this input.
   bool reads(const InputFile &input) const {
     return (host.family == Family::Gnu && (input.isFortran() || input.isC())) ||
-           (host.family == Family::Clang && input.isC());
+           (host.family == Family::Clang && input.isC()) ||
+           (host.family == Family::Flang && input.isFortran());
   }
 };
 

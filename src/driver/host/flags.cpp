@@ -1,5 +1,7 @@
 #include "driver/host/flags.h"
 
+#include "ir/hosts.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <limits>
@@ -136,11 +138,11 @@ bool wrapsIntegers(const Words &flags) {
       {"-fwrapv", "-fno-strict-overflow"});
 }
 
-bool checksRecursion(const Words &flags) {
-  bool checks = false;
+bool hasCheck(const Words &flags, const std::string &name) {
+  bool checks = name == "bounds" && isOn(flags, "bounds-check");
   for (const std::string &list : flagValues(flags, "-fcheck="))
     for (llvm::StringRef check : llvm::split(list, ','))
-      if (matches(check, {"all", "recursion", "no-all", "no-recursion"}))
+      if (matches(check, {"all", name, "no-all", "no-" + name}))
         checks = !check.starts_with("no-");
   return checks;
 }
@@ -176,8 +178,9 @@ std::optional<std::string> unmodelledFlag(const InputFile &input, const Words &f
                        "-m16", "-m32", "-mx32", "-mabi=ms", "-mlong-double-64", "-fsplit-stack"});
     bool kinds = matches(flag, {"-freal-4-real-*", "-freal-8-real-*", "-finteger-4-integer-8",
                                 "-fdefault-real-10", "-fdefault-real-16"});
-    bool language = matches(flag, {"-fd-lines-as-code", "-fno-pad-source", "-fopenacc",
-                                   "-fcoarray=single", "-fcoarray=lib"});
+    bool language =
+        matches(flag, {"-fd-lines-as-code", "-falternative-parameter-statement", "-flarge-sizes",
+                       "-fno-pad-source", "-fopenacc", "-fcoarray=single", "-fcoarray=lib"});
     // Counts are tied to the object's own path and text, so a recompiled file would lose them.
     bool counts =
         matches(flag, {"--coverage", "-coverage", "-fprofile-arcs", "-fprofile-generate*"});
@@ -241,10 +244,13 @@ ir::Source describeSource(const InputFile &input, const Words &flags) {
       .fastMath = isOn(flags, "fast-math", lastOf(flags, {"-O*"}) == "-Ofast"),
       .backslashEscapes = isOn(flags, "backslash"),
       .wrapsIntegers = wrapsIntegers(flags),
-      .reentrant = !checksRecursion(flags) && !hasFlag(flags, {"-p", "-pg", "-finstrument-func*"}),
+      .reentrant =
+          !hasCheck(flags, "recursion") && !hasFlag(flags, {"-p", "-pg", "-finstrument-func*"}),
       .codeFlags = llvm::join(code, " "),
       .language = input.isC() ? ir::Language::C : ir::Language::Fortran,
-      .dialect = input.isC() ? selectFlags(flags, isDialectFlag) : Words(),
+      .dialect = input.isC()                 ? selectFlags(flags, isDialectFlag)
+                 : hasCheck(flags, "bounds") ? Words{ir::ChecksBounds}
+                                             : Words(),
   };
 }
 
@@ -254,6 +260,22 @@ std::vector<fs::path> includeFolders(const InputFile &input, const Words &flags)
     for (const std::string &folder : flagValues(flags, prefix))
       folders.emplace_back(folder);
   return folders;
+}
+
+Words withAbsoluteFolders(const Words &flags, const fs::path &folder) {
+  Words result;
+  for (llvm::StringRef flag : flags) {
+    std::string prefix;
+    for (const llvm::StringRef own :
+         {"-I", "-J", "-isystem", "-iquote", "-idirafter", "-fintrinsic-modules-path="})
+      if (prefix.empty() && flag.consume_front(own))
+        prefix = own == "-J" ? "-I" : own;
+    const bool isIncluded = !result.empty() && matches(result.back(), {"-include", "-imacros"}) &&
+                            isFile(folder / flag.str());
+    result.push_back(prefix.empty() && !isIncluded ? flag.str()
+                                                   : prefix + (folder / flag.str()).string());
+  }
+  return result;
 }
 
 Words rewrittenFlags(const ir::Source &source, const Words &flags) {

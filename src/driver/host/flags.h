@@ -37,6 +37,9 @@ ir::Source describeSource(const InputFile &input, const Words &flags);
 /// Where gfortran looks for INCLUDE files and modules, in order.
 std::vector<fs::path> includeFolders(const InputFile &input, const Words &flags);
 
+/// For a compiler that runs elsewhere than in `folder`. Module files are only read.
+Words withAbsoluteFolders(const Words &flags, const fs::path &folder);
+
 /// For the self-contained text of a source, as it was or rewritten.
 Words rewrittenFlags(const ir::Source &source, const Words &flags);
 

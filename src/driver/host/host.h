@@ -8,7 +8,7 @@ namespace quern::driver {
 enum class Family : std::uint8_t {
   Gnu, ///< gfortran, gcc or g++. Each of them compiles Fortran and C.
   Clang,
-  Flang, ///< Runs as it is.
+  Flang,
   Other, ///< Only its link steps count, which may take in the objects of the others.
 };
 

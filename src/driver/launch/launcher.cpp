@@ -4,6 +4,7 @@
 #include "driver/host/flags.h"
 #include "driver/isolation.h"
 #include "driver/launch/build.h"
+#include "driver/link/link_record.h"
 #include "driver/link/object_file.h"
 #include "driver/link/recompile.h"
 #include "driver/link/relink.h"
@@ -15,19 +16,14 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstring>
-#include <unistd.h>
 
 namespace quern::driver {
 namespace {
 
 constexpr std::chrono::minutes pruningInterval{1};
 
-[[noreturn]] void passThrough(Words command) {
-  std::vector<char *> words;
-  for (std::string &word : command)
-    words.push_back(word.data());
-  words.push_back(nullptr);
-  execv(words[0], words.data());
+[[noreturn]] void passThrough(const Words &command) {
+  execute(command);
   throw Failure("cannot run " + command[0] + ": " + std::strerror(errno));
 }
 
@@ -58,6 +54,7 @@ bool mayHaveLoop(const Command &command) {
 }
 
 void snapshotAndMark(const Command &command, const InputFile &input, const fs::path &object) {
+  const Unfinished unfinished(object);
   orStaySequential(input.path, [&] {
     Snapshot snapshot = takeSnapshot(command, input);
     try {
@@ -102,69 +99,91 @@ struct PlainLink {
 /// outcome holds what all the steps printed.
 PlainLink linkInSteps(const Command &command, const fs::path &program) {
   PlainLink link{command};
-  auto step = [&](const Words &arguments) {
-    Outcome outcome = capture(Words{command.host.path} + arguments);
+  auto step = [&](const Words &words) {
+    Outcome outcome = capture(words);
     link.outcome = {outcome.status, link.outcome.out + outcome.out, link.outcome.err + outcome.err};
     return outcome.status == 0;
   };
-  Words flags = selectFlags(command.flags, [](llvm::StringRef flag) {
-    return !isLinkerFlag(flag) && !writesSideFiles(flag);
-  });
   for (const InputFile &source : command.inputs) {
     if (!source.isSource())
       continue;
     fs::path object = scratchFolder() / fs::path(source.path).filename().replace_extension(".o");
     link.command.arguments[source.position] = object;
-    if (!step(flags + Words{"-c", "-o", object} + source.words()))
+    if (!step(compileStepOf(command, source, object)))
       return link;
     if (command.reads(source))
       snapshotAndMark(command, source, object);
   }
-  if (command.host.family == Family::Clang)
+  if (command.host.family == Family::Clang || command.host.family == Family::Flang)
     link.command.arguments.emplace_back("-Qunused-arguments");
-  step(link.command.arguments + Words{traceFlag, "-o", program});
+  step(Words{command.host.path} + link.command.arguments + Words{traceFlag, "-o", program});
   return link;
 }
 
-/// Returns whether it has linked the program again.
-bool parallelize(const Command &link, const LinkInputs &inputs, const plan::Options &options,
-                 Additions runtime, const fs::path &file) {
+/// Compiles the translations and links with them. Drops the changes whose files do not compile.
+/// Returns whether there was anything to link.
+bool linkTranslations(const Command &link, const LinkInputs &inputs, const LinkedProgram &program,
+                      compiler::Translations &whole, Additions runtime, const fs::path &file) {
+  std::vector<compiler::Translation> &translations = whole.files;
+  if (!runtime.compileFlags.empty())
+    addUntranslated(program, translations);
+  std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
+  std::vector<Replacement> replacements;
+  const auto compiled = recompile(translations, program.snapshots, runtime.compileFlags, Cache());
+  if (!runtime.compileFlags.empty())
+    runtime.last = runtime.last + pageLinkFlags(inputs, program, compiled);
+  replacements.reserve(compiled.size());
+  for (const auto &[source, objects] : compiled)
+    replacements.push_back({program.objects[source], objects});
+  if (llvm::any_of(translations, [&](const compiler::Translation &translation) {
+        return translation.isElided && !compiled.contains(translation.source);
+      }))
+    throw Failure("one of its files must keep its OpenMP directives");
+  std::erase_if(whole.changes, [&](const auto &own) { return !compiled.contains(own.source); });
+  runtime.last = runtime.last + elisionLinkFlags(translations);
+  if (replacements.empty() && runtime.first.empty())
+    return false;
+  relink(link, inputs, replacements, runtime, file);
+  return true;
+}
+
+/// A configure script's probe, which has no loops, gets no line.
+void summarize(const compiler::Translations &whole, const fs::path &file) {
+  if (isQuiet() || !whole.hasLoops)
+    return;
+  const std::size_t loops = llvm::count_if(whole.changes, std::mem_fn(&compiler::Change::isLoop));
+  const std::size_t groups = whole.changes.size() - loops;
+  llvm::errs() << "quern: " + file.string() + ": parallelized " + counted(loops, "loop") +
+                      (groups > 0 ? " and " + counted(groups, "group") + " of statements" : "") +
+                      "; `quern explain` says which and why\n";
+}
+
+/// `link` is `command` with objects for its sources. Returns whether it has linked again.
+bool parallelize(const Command &command, const Command &link, const LinkInputs &inputs,
+                 const plan::Options &options, const Additions &runtime, const fs::path &file) {
   noteStep(Step::Analysis);
   Cache cache;
   LinkedProgram program = gatherProgram(link, inputs, cache);
   if (program.snapshots.empty())
     return false;
   program.options = calibrated(options);
-  if (runtime.compileFlags.empty() &&
-      llvm::none_of(program.snapshots, std::mem_fn(&Snapshot::mayHaveLoop))) {
-    rememberProgram(file, program, cache);
-    return false;
-  }
+  const bool hasWork = !runtime.compileFlags.empty() ||
+                       llvm::any_of(program.snapshots, std::mem_fn(&Snapshot::mayHaveLoop));
   bool isRelinked = false;
-  orStaySequential(file, [&] {
-    std::vector<compiler::Translation> translations = translateIsolated(program.input());
-    if (!runtime.compileFlags.empty())
-      addUntranslated(program, translations);
-    std::erase_if(translations, [&](const auto &file) { return !program.objects[file.source]; });
-    std::vector<Replacement> replacements;
-    const auto compiled = recompile(translations, program.snapshots, runtime.compileFlags, cache);
-    if (!runtime.compileFlags.empty())
-      runtime.last = runtime.last + pageLinkFlags(inputs, program, compiled);
-    replacements.reserve(compiled.size());
-    for (const auto &[source, objects] : compiled)
-      replacements.push_back({program.objects[source], objects});
-    if (llvm::any_of(translations, [&](const compiler::Translation &translation) {
-          return translation.isElided && !compiled.contains(translation.source);
-        }))
-      throw Failure("one of its files must keep its OpenMP directives");
-    runtime.last = runtime.last + elisionLinkFlags(translations);
-    if (!replacements.empty() || !runtime.first.empty()) {
-      relink(link, inputs, replacements, runtime, file);
-      isRelinked = true;
-    }
-  });
-  rememberProgram(file, program, cache);
-  cache.prune();
+  if (hasWork)
+    orStaySequential(file, [&] {
+      compiler::Translations translations = translateIsolated(program.input());
+      isRelinked = linkTranslations(link, inputs, program, translations, runtime, file);
+      summarize(translations, file);
+    });
+  try {
+    rememberProgram(file, program, cache);
+    rememberLink(file, command, link, cache);
+  } catch (const Failure &failure) {
+    warn("explain and check will not know " + file.string() + ": " + failure.what());
+  }
+  if (hasWork)
+    cache.prune();
   return isRelinked;
 }
 
@@ -185,6 +204,7 @@ Additions runtimeFor(const Command &link, const fs::path &program, plan::Options
 }
 
 int linkStep(const Command &command, plan::Options options, const fs::path &program) {
+  const Unfinished unfinished(program);
   // Side files are named after the whole command, so only that command can write them. A program
   // without loops, such as a configure script's probe, needs no objects.
   bool inSteps = (seemsToHaveLoop(command) ||
@@ -220,7 +240,7 @@ int linkStep(const Command &command, plan::Options options, const fs::path &prog
     if (!inSteps && readsAnySource(command))
       noteStep(Step::Analysis);
     if (isFile(program) && hasMarkedObject(inputs))
-      isRelinked = parallelize(link.command, inputs, options, runtime, program);
+      isRelinked = parallelize(command, link.command, inputs, options, runtime, program);
   });
   // Otherwise each rank would run all of it.
   if (!runtime.first.empty() && !isRelinked)
@@ -243,6 +263,25 @@ bool isPartialLink(const Command &command) {
 
 } // namespace
 
+std::vector<compiler::Change> linkExperiment(const Command &link, const LinkInputs &inputs,
+                                             plan::Options options, const Experiment &experiment,
+                                             const fs::path &file) {
+  Additions runtime = runtimeFor(link, file, options);
+  runtime.last = runtime.last + experiment.linkFlags;
+  LinkedProgram program = gatherProgram(link, inputs, Cache());
+  program.options = options;
+  compiler::Input input = program.input();
+  input.variant = experiment.variant;
+  compiler::Translations translations = translateIsolated(input);
+  const std::vector<compiler::Change> changes = translations.changes;
+  for (Snapshot &snapshot : program.snapshots)
+    snapshot.flags = snapshot.flags + experiment.compileFlags;
+  if (!experiment.compileFlags.empty())
+    addUntranslated(program, translations.files);
+  linkTranslations(link, inputs, program, translations, runtime, file);
+  return changes;
+}
+
 int launchCompiler(const Command &command, const plan::Options &options) {
   // What the compiler itself starts, and a wrapper such as ccache, must not come back here.
   bool nested = !environment("QUERN_ACTIVE").empty();
@@ -250,14 +289,10 @@ int launchCompiler(const Command &command, const plan::Options &options) {
   setenv("PATH", llvm::join(searchPath(), ":").c_str(), 1);
 
   bool links = command.stage == Stage::Link;
-  if (!nested && links && command.host.family == Family::Flang) {
-    noteStep(Step::Analysis);
-    warn("flang is not supported as the host compiler yet, so the program stays sequential");
-  }
   fs::path output = links && command.output.empty() ? "a.out" : command.output;
   bool involved =
       links ? !isPartialLink(command) : command.stage == Stage::Compile && readsAnySource(command);
-  if (nested || !involved || command.host.family == Family::Flang || !isOrdinary(command, output))
+  if (nested || !involved || !isOrdinary(command, output))
     passThrough(command.original);
 
   if (llvm::any_of(command.inputs, [](const InputFile &input) { return input.path == "-"; }))

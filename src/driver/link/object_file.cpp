@@ -1,5 +1,6 @@
 #include "driver/link/object_file.h"
 
+#include "driver/host/flang.h"
 #include "driver/support/record.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -54,6 +55,8 @@ void addSymbol(const BasicSymbolRef &symbol, Symbols &symbols) {
     return;
   std::string name = symbolName(symbol);
   symbols.named.insert(name);
+  if (const auto alias = gnuSymbolFor(name))
+    symbols.named.insert(*alias);
   if (!(flags & (SymbolRef::SF_Undefined | SymbolRef::SF_Weak | SymbolRef::SF_Common)))
     symbols.defined.insert(name);
 }
@@ -76,7 +79,7 @@ void addLtoSymbols(StringRef table, Symbols &symbols) {
 void markObject(const fs::path &path, const std::string &key) {
   std::string bytes = readFile(path);
   if (llvm::identify_magic(bytes) == llvm::file_magic::bitcode)
-    throw Failure("Quern does not support Clang's -flto");
+    throw Failure("Quern does not support LLVM's -flto");
   std::unique_ptr<ObjectFile> object = openElf({bytes, path.native()});
   if (object->getArch() != llvm::Triple(llvm::sys::getProcessTriple()).getArch())
     throw Failure("it is compiled for another kind of machine than Quern's runtime");

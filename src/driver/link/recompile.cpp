@@ -1,7 +1,9 @@
 #include "driver/link/recompile.h"
 
 #include "driver/host/flags.h"
+#include "driver/host/flang.h"
 #include "driver/sources/modules.h"
+#include "driver/support/progress.h"
 #include "driver/support/record.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -87,6 +89,7 @@ recompile(const std::vector<compiler::Translation> &translations,
   llvm::append_range(largestFirst, llvm::make_pointer_range(jobs));
   std::ranges::sort(largestFirst, std::greater(), [](Job *job) { return job->text.size(); });
   llvm::DefaultThreadPool pool;
+  std::atomic<std::size_t> done = 0;
   for (Job *job : largestFirst)
     pool.async([&, job] {
       try {
@@ -94,8 +97,12 @@ recompile(const std::vector<compiler::Translation> &translations,
       } catch (const std::exception &error) {
         job->error = error.what();
       }
+      ++done;
     });
-  pool.wait();
+  const auto end = std::async(std::launch::async, [&] { pool.wait(); });
+  while (end.wait_for(progressInterval) == std::future_status::timeout)
+    showProgress("compiled " + std::to_string(done) + " of " + counted(jobs.size(), "file"));
+  clearProgress();
 
   std::map<std::size_t, std::vector<fs::path>> objects;
   for (const Job &job : jobs)
@@ -105,6 +112,13 @@ recompile(const std::vector<compiler::Translation> &translations,
       warn(snapshots[job.source].input.path +
            " stays sequential: its parallel form does not compile (" + job.error + ")");
   return objects;
+}
+
+Words compileStepOf(const Command &command, const InputFile &source, const fs::path &object) {
+  const Words flags = selectFlags(
+      command.flags, [](auto flag) { return !isLinkerFlag(flag) && !writesSideFiles(flag); });
+  return forItsCompiler(Words{command.host.path} + flags + Words{"-c", "-o", object} +
+                        source.words());
 }
 
 } // namespace quern::driver

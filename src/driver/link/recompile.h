@@ -13,4 +13,7 @@ std::map<std::size_t, std::vector<fs::path>>
 recompile(const std::vector<compiler::Translation> &translations,
           const std::vector<Snapshot> &snapshots, const Words &flags, const Cache &cache);
 
+/// The command that compiles one source of a command that also links.
+Words compileStepOf(const Command &command, const InputFile &source, const fs::path &object);
+
 } // namespace quern::driver

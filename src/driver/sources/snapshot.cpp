@@ -1,10 +1,12 @@
 #include "driver/sources/snapshot.h"
 
 #include "driver/host/flags.h"
+#include "driver/host/flang.h"
 #include "driver/sources/c_text.h"
 #include "driver/sources/modules.h"
 #include "driver/sources/source_text.h"
 #include "driver/support/record.h"
+#include "ir/hosts.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -34,6 +36,11 @@ NamedStrings decodeMap(std::string_view bytes) {
 ir::Source Snapshot::source() const {
   ir::Source result = describeSource(input, flags);
   result.text = text;
+  if (isFlang(compiler)) {
+    result.dialect.emplace_back(ir::FlangHost);
+    if (result.stackVariableLimit >= 0)
+      result.stackVariableLimit = INT64_MAX;
+  }
   // An empty list would mean that they are unknown.
   result.symbols = symbols.empty() ? Words{""} : Words(symbols.begin(), symbols.end());
   return result;
@@ -86,7 +93,7 @@ Snapshot takeSnapshot(const Command &command, const InputFile &input) {
   if (input.isFortran())
     readModules(snapshot);
   // CMake preprocesses in a step of its own, to a file whose name the user would not know.
-  if (hasFlag(command.flags, {"-fpreprocessed"}))
+  if (hasFlag(command.flags, {"-fpreprocessed"}) || command.host.family == Family::Flang)
     snapshot.input.path = firstFileName(snapshot.text).value_or(input.path);
   return snapshot;
 }
@@ -100,7 +107,8 @@ void requireModelled(const Snapshot &snapshot, const std::vector<fs::path> &modu
   // Under a strict standard a name such as GAMMA or RAND is the user's procedure. Quern reads and
   // compiles the text with all extensions, where it would be the intrinsic.
   auto standard = strictStandard(snapshot.flags);
-  if (!standard || snapshot.input.isC() || hasFlag(snapshot.flags, {"-fall-intrinsics"}))
+  if (!standard || snapshot.input.isC() || isFlang(snapshot.compiler) ||
+      hasFlag(snapshot.flags, {"-fall-intrinsics"}))
     return;
   Words flags = rewrittenFlags(snapshot.source(), snapshot.flags) +
                 Words{*standard, "-fsyntax-only", "-Wintrinsics-std"};
@@ -121,7 +129,7 @@ Outcome compileText(const Snapshot &snapshot, const std::string &name, const std
   writeFile(folder / file, text);
   Words maps{"-fdebug-prefix-map=" + file + "=" + name,
              "-fdebug-prefix-map=" + folder.string() + "=" + snapshot.folder};
-  return capture(Words{snapshot.compiler, file} + maps + flags, folder);
+  return capture(forItsCompiler(Words{snapshot.compiler, file} + maps + flags), folder);
 }
 
 } // namespace quern::driver

@@ -1,10 +1,12 @@
 #include "driver/sources/source_text.h"
 
 #include "driver/host/flags.h"
+#include "driver/host/flang.h"
 #include "driver/support/process.h"
 #include "ir/line_marker.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <map>
 
@@ -17,7 +19,9 @@ class Reader {
 public:
   Reader(const Host &host, const InputFile &input, const Words &flags)
       : host(host), source(describeSource(input, flags)), folders(includeFolders(input, flags)),
-        columns(source.fixedForm ? source.fixedColumns : freeFormColumns(flags)) {}
+        columns(source.fixedForm               ? source.fixedColumns
+                : host.family == Family::Flang ? 0
+                                               : freeFormColumns(flags)) {}
 
   SourceText read(const std::string &contents) {
     append(contents, source.path, 0);
@@ -34,7 +38,9 @@ private:
     bool needsMarker = true;
     for (StringRef line : ir::linesOf(contents)) {
       if (auto marker = ir::parseMarker(line)) {
-        next = *marker;
+        next = {marker->line, host.family == Family::Flang
+                                  ? llvm::sys::path::remove_leading_dotslash(marker->file).str()
+                                  : marker->file};
         needsMarker = true;
         if (next.file != source.path && !next.namesNoFile() && isFile(next.file))
           result.includedFiles.insert(next.file);
@@ -126,6 +132,8 @@ private:
   SourceText result;
 };
 
+bool isDirective(StringRef line) { return line.ltrim().starts_with("#") && !ir::parseMarker(line); }
+
 } // namespace
 
 std::string preprocess(const Host &host, const InputFile &input, const Words &flags) {
@@ -133,7 +141,7 @@ std::string preprocess(const Host &host, const InputFile &input, const Words &fl
     return !matches(flag, {"-P", "-Wp,-P", "-g*", "-d*"}) &&
            (input.isFortran() || !matches(flag, {"-C", "-CC", "-fpch-preprocess"}));
   });
-  Outcome outcome = capture(Words{host.path, "-E", "-w"} + kept + input.words());
+  Outcome outcome = capture(forItsCompiler(Words{host.path, "-E", "-w"} + kept + input.words()));
   if (outcome.status != 0)
     throw Failure("cannot be preprocessed: " + outcome.firstError());
   return outcome.out;
@@ -144,6 +152,9 @@ SourceText readSourceText(const Host &host, const InputFile &input, const Words 
   std::string contents = isRaw               ? preprocess(host, input, flags)
                          : input.path == "-" ? readFile(savedStandardInput())
                                              : readFile(input.path);
+  // Flang obeys directives in any file.
+  if (host.family == Family::Flang && !isRaw && llvm::any_of(ir::linesOf(contents), isDirective))
+    contents = preprocess(host, input, flags);
   return input.isC() ? SourceText{contents} : Reader(host, input, flags).read(contents);
 }
 

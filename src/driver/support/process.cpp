@@ -5,6 +5,7 @@
 #include <llvm/Support/Program.h>
 
 #include <array>
+#include <unistd.h>
 
 namespace quern::driver {
 namespace {
@@ -13,7 +14,7 @@ using Redirection = std::optional<llvm::StringRef>;
 
 std::string standardInputFile;
 
-int execute(const Words &command, Redirection out, Redirection err) {
+int spawn(const Words &command, Redirection out, Redirection err) {
   std::vector<llvm::StringRef> words(command.begin(), command.end());
   std::array<Redirection, 3> streams{std::nullopt, out, err};
   if (!standardInputFile.empty())
@@ -49,7 +50,15 @@ std::string Outcome::firstError() const {
   return "exit status " + std::to_string(status);
 }
 
-int run(const Words &command) { return execute(command, std::nullopt, std::nullopt); }
+int run(const Words &command) { return spawn(command, std::nullopt, std::nullopt); }
+
+void execute(Words command) {
+  std::vector<char *> words;
+  for (std::string &word : command)
+    words.push_back(word.data());
+  words.push_back(nullptr);
+  execv(words[0], words.data());
+}
 
 Outcome capture(const Words &command, const fs::path &folder) {
   fs::path scratch = scratchFolder();
@@ -62,7 +71,7 @@ Outcome capture(const Words &command, const fs::path &folder) {
     writeFile(scratch / "command", llvm::join(command, " ") + "\n");
   if (!folder.empty())
     words = Words{"/bin/sh", "-c", R"(cd "$0" && exec "$@")", folder} + words;
-  int status = execute(words, out, err);
+  int status = spawn(words, out, err);
   return {status, readFile(out), readFile(err)};
 }
 

@@ -17,6 +17,9 @@ struct Outcome {
 /// Runs a command on Quern's own streams, and returns its exit status.
 int run(const Words &command);
 
+/// Becomes the command. Returns only if it cannot, with the cause in errno.
+void execute(Words command);
+
 /// Runs a compiler or another tool that reads response files, and keeps what it prints.
 Outcome capture(const Words &command, const fs::path &folder = {});
 

@@ -1,9 +1,13 @@
 #include "driver/support/system.h"
 
+#include "driver/support/progress.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <atomic>
@@ -14,9 +18,13 @@ namespace quern::driver {
 namespace {
 
 const char *folderToRemoveOnSignal = nullptr;
+const char *fileToRemoveOnSignal = nullptr;
 
 /// Walking a folder is not safe in a signal handler, and starting a program is.
 void removeScratchAndDie(int signal) {
+  llvm::sys::RunInterruptHandlers();
+  if (fileToRemoveOnSignal != nullptr)
+    unlink(fileToRemoveOnSignal);
   if (_Fork() == 0) {
     execl("/bin/rm", "rm", "-rf", folderToRemoveOnSignal, nullptr);
     _exit(1);
@@ -65,7 +73,29 @@ private:
 
 } // namespace
 
-void warn(const std::string &message) { llvm::errs() << "quern: warning: " + message + "\n"; }
+void warn(const std::string &message) {
+  clearProgress();
+  llvm::SmallVector<llvm::StringRef> parts;
+  if (llvm::Regex("^([^:]* stays sequential: )?([^:]+:[0-9]+): (.*)").match(message, &parts))
+    llvm::errs() << (parts[2] + ": warning: " + parts[1] + parts[3] + " [quern]\n").str();
+  else
+    llvm::errs() << "quern: warning: " + message + "\n";
+}
+
+bool isQuiet() { return !environment("QUERN_QUIET").empty(); }
+
+void printWhole(std::string_view text) {
+  llvm::outs() << text;
+  llvm::outs().flush();
+  if (const std::error_code error = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    throw Failure("cannot write the output: " + error.message());
+  }
+}
+
+std::string counted(std::size_t count, const std::string &noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
 
 std::string environment(const char *name) {
   const char *value = std::getenv(name);
@@ -103,6 +133,15 @@ bool sameFile(const fs::path &a, const fs::path &b) {
   return fs::equivalent(a, b, ignored);
 }
 
+bool isWithin(const fs::path &path, const fs::path &folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+std::string shortened(const fs::path &path) {
+  const fs::path normal = path.lexically_normal(), here = fs::current_path();
+  return isWithin(normal, here) ? normal.lexically_relative(here) : path;
+}
+
 std::string hashOf(std::string_view bytes) {
   return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(bytes)), true);
 }
@@ -111,6 +150,15 @@ fs::path scratchFolder() {
   static ScratchRoot root;
   return root.newFolder();
 }
+
+Unfinished::Unfinished(const fs::path &file) : file(file), outer(fileToRemoveOnSignal) {
+  // The first folder sets up the handler.
+  scratchFolder();
+  if (isFile(file) || !fs::exists(file))
+    fileToRemoveOnSignal = this->file.c_str();
+}
+
+Unfinished::~Unfinished() { fileToRemoveOnSignal = outer; }
 
 fs::path ownExecutable() {
   static const fs::path path = llvm::sys::fs::getMainExecutable("quern", nullptr);

@@ -29,7 +29,17 @@ inline Words operator+(Words left, const Words &right) {
   return left;
 }
 
+/// A message that starts with "FILE:LINE: ", or whose cause does, is printed in GCC's form.
 void warn(const std::string &message);
+
+/// Whether the user wants no summaries and no progress.
+bool isQuiet();
+
+/// Writes to standard output, and fails if it cannot all be written.
+void printWhole(std::string_view text);
+
+/// "1 loop", "2 loops".
+std::string counted(std::size_t count, const std::string &noun);
 
 /// The value of a variable, or "" if it is not set.
 std::string environment(const char *name);
@@ -41,12 +51,30 @@ void writeFile(const fs::path &path, std::string_view contents);
 
 bool isFile(const fs::path &path);
 bool sameFile(const fs::path &a, const fs::path &b);
+/// By their names alone.
+bool isWithin(const fs::path &path, const fs::path &folder);
+
+/// From the working folder, if it lies in there.
+std::string shortened(const fs::path &path);
 
 /// 32 hexadecimal digits.
 std::string hashOf(std::string_view bytes);
 
 /// A new private folder. It is removed when Quern ends, unless QUERN_DEBUG is set.
 fs::path scratchFolder();
+
+/// While it lasts, a signal that ends Quern removes the file, which a build would take for done.
+class Unfinished {
+public:
+  explicit Unfinished(const fs::path &file);
+  ~Unfinished();
+  Unfinished(const Unfinished &) = delete;
+  Unfinished &operator=(const Unfinished &) = delete;
+
+private:
+  fs::path file;
+  const char *outer;
+};
 
 fs::path ownExecutable();
 

@@ -1,6 +1,7 @@
 #include "emit/c/emit.h"
 
 #include "emit/c/procedures.h"
+#include "ir/line_marker.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -42,7 +43,7 @@ std::size_t before(StringRef text, std::size_t offset) {
     const StringRef line = text.slice(previous, end).trim();
     if (isLoopPragma(line))
       start = previous;
-    else if (!line.empty() && !c::parseMarker(line))
+    else if (!line.empty() && !ir::parseMarker(line))
       break;
     end = previous;
   }
@@ -58,7 +59,7 @@ std::size_t after(StringRef text, std::size_t offset) {
 /// The host compiler takes the names of the file and its folder from the first two lines.
 std::size_t afterHeading(StringRef text) {
   const auto [first, rest] = text.split('\n');
-  if (!c::parseMarker(first))
+  if (!ir::parseMarker(first))
     return 0;
   const StringRef second = rest.split('\n').first;
   return std::min(text.size(),
@@ -118,15 +119,15 @@ std::string splice(const ir::Source &source, const std::vector<Insertion> &inser
     inOrder[offset] += lines;
   const StringRef text = source.text;
   std::string out;
-  c::Marker place{1, c::stringLiteral(source.path)};
+  ir::LineMarker place{1, source.path};
   std::size_t cursor = 0;
   for (const auto &[offset, lines] : inOrder) {
     out += text.slice(cursor, offset);
     for (std::size_t end = text.find('\n', cursor); end < offset; end = text.find('\n', end + 1)) {
-      const auto marker = c::parseMarker(text.slice(lineStart(text, end), end));
+      const auto marker = ir::parseMarker(text.slice(lineStart(text, end), end));
       if (!marker)
         ++place.line;
-      else if (!marker->file.ends_with("//\""))
+      else if (!marker->file.ends_with("//"))
         place = *marker;
     }
     cursor = offset;
@@ -178,7 +179,7 @@ std::string rewriteC(const ir::Source &source, const ir::Edits &edits) {
     top.add(declaration);
   insertions.insert(insertions.begin(),
                     {afterHeading(source.text), top.text() + early.text() + "\n"});
-  return splice(source, insertions) + c::Marker{1, "\"<quern>\""}.text() + "\n" + late.text() +
+  return splice(source, insertions) + ir::LineMarker{1, "<quern>"}.text() + "\n" + late.text() +
          definitions;
 }
 

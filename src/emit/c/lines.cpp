@@ -1,5 +1,7 @@
 #include "emit/c/lines.h"
 
+#include "ir/line_marker.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace quern::emit::c {
@@ -29,25 +31,6 @@ std::size_t breakPoint(StringRef line, std::size_t room) {
 }
 
 } // namespace
-
-std::string Marker::text() const {
-  return "# " + std::to_string(line) + " " + file + (isSystem ? " 3\n" : "\n");
-}
-
-std::optional<Marker> parseMarker(StringRef line) {
-  Marker marker;
-  if (!line.consume_front("#"))
-    return std::nullopt;
-  line = line.ltrim();
-  line.consume_front("line");
-  line = line.ltrim();
-  if (line.consumeInteger(10, marker.line) || !line.ltrim().starts_with("\""))
-    return std::nullopt;
-  const std::size_t end = line.rfind('"') + 1;
-  marker.file = line.take_front(end).ltrim();
-  marker.isSystem = line.drop_front(end).contains('3');
-  return marker;
-}
 
 std::string stringLiteral(StringRef value) {
   std::string text = "\"";
@@ -108,7 +91,7 @@ void Lines::locate(const ir::Location &location) {
   if (location.line == 0 || location.file == nullptr ||
       (location.file == location_.file && location.line == location_.line))
     return;
-  text_ += Marker{location.line, stringLiteral(*location.file)}.text();
+  text_ += ir::LineMarker{location.line, *location.file}.text();
   location_ = location;
 }
 

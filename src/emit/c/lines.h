@@ -5,21 +5,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
-#include <optional>
-
 namespace quern::emit::c {
-
-/// `# 12 "file" 3`, which gives the place of the next line.
-struct Marker {
-  int line = 1;
-  /// With its quotes.
-  std::string file;
-  bool isSystem = false;
-
-  [[nodiscard]] std::string text() const;
-};
-
-std::optional<Marker> parseMarker(llvm::StringRef line);
 
 std::string stringLiteral(llvm::StringRef value);
 

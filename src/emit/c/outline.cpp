@@ -1,6 +1,6 @@
 #include "emit/c/outline.h"
 
-#include "emit/c/lines.h"
+#include "ir/line_marker.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -34,7 +34,7 @@ std::vector<StringRef> scan(StringRef text, Outline &outline) {
       text = text.drop_front(2).split("*/").second;
     } else if (text.starts_with("#") || text.starts_with("//")) {
       const auto [line, rest] = text.split('\n');
-      if (const auto marker = parseMarker(line))
+      if (const auto marker = ir::parseMarker(line))
         isUsers = !marker->isSystem;
       text = rest;
     } else {

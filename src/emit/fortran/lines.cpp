@@ -1,5 +1,7 @@
 #include "emit/fortran/lines.h"
 
+#include "ir/line_marker.h"
+
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -54,20 +56,6 @@ std::size_t chooseBreak(const std::vector<Gap> &gaps, std::size_t begin, std::si
 }
 
 } // namespace
-
-std::string lineMarker(int line, llvm::StringRef quotedFile) {
-  return "# " + std::to_string(line) + " " + quotedFile.str() + "\n";
-}
-
-std::string quoteFileName(llvm::StringRef name) {
-  std::string quoted = "\"";
-  for (const char c : name) {
-    if (c == '"' || c == '\\')
-      quoted += '\\';
-    quoted += c == '\n' || c == '\r' ? '?' : c;
-  }
-  return quoted + '"';
-}
 
 void LineWriter::statement(llvm::StringRef text, llvm::StringRef label) {
   const std::vector<Gap> gaps = classifyGaps(text);
@@ -128,7 +116,7 @@ void LineWriter::locate(const ir::Location &location) {
   if (location.file == nullptr || location.line <= 0 ||
       (next.file != nullptr && *next.file == *location.file && next.line == location.line))
     return;
-  out += lineMarker(location.line, quoteFileName(*location.file));
+  out += ir::LineMarker{location.line, *location.file}.text();
   next = location;
 }
 

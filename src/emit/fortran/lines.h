@@ -18,10 +18,6 @@ struct Layout {
   std::size_t margin = 0;
 };
 
-/// A line that gives the next its number and file. `quotedFile` is spelled as in such a line.
-std::string lineMarker(int line, llvm::StringRef quotedFile);
-std::string quoteFileName(llvm::StringRef name);
-
 class LineWriter {
 public:
   explicit LineWriter(Layout layout = {}) : layout(layout) {}

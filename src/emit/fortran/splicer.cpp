@@ -12,21 +12,6 @@ using llvm::StringRef;
 constexpr std::size_t FreeWidth = 80;
 constexpr StringRef Continue = "continue";
 
-/// Reads `# 12 "file" flags`.
-bool parseMarker(StringRef text, int &line, std::string &quotedFile) {
-  if (!text.consume_front("#"))
-    return false;
-  text = text.ltrim();
-  text.consume_front("line");
-  text = text.ltrim();
-  if (text.consumeInteger(10, line))
-    return false;
-  text = text.ltrim();
-  if (text.starts_with("\""))
-    quotedFile = text.take_front(text.rfind('"') + 1);
-  return true;
-}
-
 /// Whether the line is a compiler directive that must stand right before its loop.
 bool isLoopDirective(StringRef line) {
   const std::string lower = line.ltrim().lower();
@@ -44,11 +29,9 @@ bool isLoopDirective(StringRef line) {
 } // namespace
 
 Splicer::Splicer(const ir::Source &source)
-    : source(source), text(source.text), quotedFile(quoteFileName(source.path)) {
-  int ignoredLine = 0;
-  std::string ignoredFile;
-  if (!parseMarker(text.take_front(lineEnd(0)), ignoredLine, ignoredFile))
-    out = lineMarker(line, quotedFile);
+    : source(source), text(source.text), place{1, source.path} {
+  if (!ir::parseMarker(text.take_front(lineEnd(0))))
+    out = place.text();
 }
 
 Layout Splicer::layoutAt(std::size_t offset) const {
@@ -156,8 +139,10 @@ std::string Splicer::takeLoopDirectives(std::size_t start) {
 void Splicer::copyUpTo(std::size_t offset) {
   out += text.slice(cursor, offset);
   for (std::size_t end = text.find('\n', cursor); end < offset; end = text.find('\n', end + 1))
-    if (!parseMarker(text.slice(lineStart(end), end), line, quotedFile))
-      ++line;
+    if (auto marker = ir::parseMarker(text.slice(lineStart(end), end)))
+      place = std::move(*marker);
+    else
+      ++place.line;
   cursor = offset;
 }
 
@@ -171,7 +156,7 @@ void Splicer::closeStatement() {
 
 void Splicer::insert(StringRef lines) {
   out += lines;
-  out += lineMarker(line, quotedFile);
+  out += place.text();
   if (cursor < text.size())
     out.append(column(cursor), ' ');
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/fortran/lines.h"
+#include "ir/line_marker.h"
 
 namespace quern::emit {
 
@@ -42,8 +43,7 @@ private:
   std::string out;
   /// The next character to copy, and where in the user's files it is.
   std::size_t cursor = 0;
-  std::string quotedFile;
-  int line = 1;
+  ir::LineMarker place;
 };
 
 } // namespace quern::emit

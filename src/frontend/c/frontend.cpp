@@ -1,6 +1,7 @@
 #include "frontend/c/frontend.h"
 
 #include "frontend/c/file.h"
+#include "ir/part.h"
 
 #include <llvm/Support/thread.h>
 
@@ -16,6 +17,11 @@ std::vector<Unreadable> readC(const std::vector<ir::Source> &sources, ir::Progra
     for (const ir::Source &source : sources) {
       if (source.language != ir::Language::C)
         continue;
+      const ir::Part part(source.path);
+      if (part.isLeftOut) {
+        unreadable.push_back({&source, ir::LeftOut});
+        continue;
+      }
       const c::ParsedFile file(source);
       std::string cause =
           file.failure().empty() ? c::translateFile(file, source, linker) : file.failure();

@@ -8,6 +8,7 @@
 #include "frontend/fortran/structures.h"
 #include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
+#include "ir/hosts.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -72,7 +73,7 @@ private:
       return gives;
     };
     const ExprPtr whole = ir::ref(reshaped_);
-    ir::OpaqueStmt reallocation{"an assignment that allocates its array", {whole}, {whole}};
+    ir::OpaqueStmt reallocation{otherShape_, {whole}, {whole}};
     block.insert(
         llvm::find_if(llvm::reverse(block), givesExtent).base(),
         {code_.location, ir::If{keepsShape_, {}, {{code_.location, std::move(reallocation)}}}});
@@ -348,8 +349,21 @@ private:
                   llvm::ArrayRef<ExprPtr> extents) {
     if (!extents.empty() && extents.size() != target.axes.size())
       throw Unmodelled{"an assignment between unlike shapes"};
-    if (depth_ == 0 && !extents.empty() && isAllocatable(syntax.target))
-      requireShape(target, extents);
+    if (depth_ > 0 || extents.empty())
+      return;
+    const bool isChecked = ir::hasDialect(expressions_.source(), ir::ChecksBounds);
+    const auto isConstant = [](const ExprPtr &extent) {
+      return ir::constantValue(extent).has_value();
+    };
+    if (isAllocatable(syntax.target))
+      otherShape_ = "an assignment that allocates its array";
+    // Where the two sides disagree, gfortran takes its count from one whose shape is constant.
+    else if (isChecked ||
+             (syntax.value.kind != Syntax::Kind::List && llvm::all_of(extents, isConstant)))
+      otherShape_ = "an assignment between arrays of different shapes";
+    else
+      return;
+    requireShape(target, extents);
   }
 
   Action preparePlain(const AssignmentSyntax &syntax, std::vector<ExprPtr> &extents) {
@@ -490,9 +504,10 @@ private:
   bool isTangled_ = false;
   std::vector<ExprPtr> targets_;
   bool isStructure_ = false;
-  /// An allocatable array that is assigned whole, and when it is not allocated anew.
+  /// An array that is assigned, when it has the shape of its value, and what happens if not.
   const ir::Variable *reshaped_ = nullptr;
   ExprPtr keepsShape_;
+  const char *otherShape_ = nullptr;
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "frontend/fortran/frontend.h"
 
 #include "frontend/fortran/units.h"
+#include "ir/part.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -40,6 +41,11 @@ private:
   }
 
   void read(const ir::Source &source, bool mayDefer) {
+    const ir::Part part(source.path);
+    if (part.isLeftOut) {
+      unreadable_.push_back({&source, ir::LeftOut});
+      return;
+    }
     const SourceText text(source, linker_.program().fileNames);
     ParsedFile file(text, workspace_);
     std::string cause = file.parse();

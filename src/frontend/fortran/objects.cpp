@@ -4,6 +4,7 @@
 #include "frontend/fortran/records.h"
 #include "frontend/fortran/route.h"
 #include "ir/build.h"
+#include "ir/hosts.h"
 #include "ir/relays.h"
 #include "ir/tables.h"
 #include "ir/walk.h"
@@ -348,6 +349,9 @@ std::vector<const Step *> Objects::follow(Route &route, const Path &path) {
     if (route.key.empty() && entity.descriptor == Descriptor::None &&
         !variables_.hasStableStrides(*route.root))
       throw Unmodelled{"an array of structures whose bounds may change"};
+    if (&step == route.tabled && variables_.procedure() != nullptr &&
+        ir::hasDialect(*variables_.procedure()->source, ir::FlangHost))
+      throw Unmodelled{OwningSection};
     Entity sized = entity;
     if (&step == route.tabled)
       sized.structureBytes = recordBytes(entity);

@@ -1,5 +1,7 @@
 #include "frontend/fortran/source_text.h"
 
+#include "ir/line_marker.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -9,28 +11,6 @@ namespace quern::frontend {
 namespace {
 
 constexpr std::size_t ContinuationColumn = 6;
-
-/// Reads `# 12 "file"` or `#line 12 "file"` into the location of the line after it.
-bool readMarker(llvm::StringRef line, std::set<std::string> &fileNames, ir::Location &next) {
-  if (!line.consume_front("#"))
-    return false;
-  line = line.ltrim();
-  line.consume_front("line");
-  line = line.ltrim();
-  if (line.consumeInteger(10, next.line))
-    return false;
-  line = line.ltrim();
-  if (line.consume_front("\"")) {
-    std::string name;
-    for (std::size_t i = 0; i < line.size() && line[i] != '"'; ++i) {
-      if (line[i] == '\\' && i + 1 < line.size())
-        ++i;
-      name += line[i];
-    }
-    next.file = &*fileNames.insert(name).first;
-  }
-  return true;
-}
 
 /// Whether gfortran takes a comment for code under OpenMP, given what follows its `!$`.
 bool isConditionalCode(llvm::StringRef rest, bool fixedForm, bool isContinued) {
@@ -76,7 +56,9 @@ SourceText::SourceText(const ir::Source &source, std::set<std::string> &fileName
     const std::size_t end = std::min(code_.find('\n', offset), code_.size());
     const std::string line = code_.substr(offset, end - offset);
     lines_[offset] = next;
-    if (!readMarker(line, fileNames, next))
+    if (const auto marker = ir::parseMarker(line))
+      next = {&*fileNames.insert(marker->file).first, marker->line};
+    else
       ++next.line;
     scanLine(offset, line);
     offset = end + 1;

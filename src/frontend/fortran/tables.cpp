@@ -31,7 +31,9 @@ ir::ExprPtr wordOf(View table, std::int64_t word) {
 }
 
 void setForm(const ir::Variable *variable, const ir::ExprPtr &first) {
-  ir::setTableForm(const_cast<ir::Variable &>(*variable), first);
+  // Outside an array of structures that own memory, the variable is its own form.
+  if (first->as<ir::Ref>()->variable != variable)
+    ir::setTableForm(const_cast<ir::Variable &>(*variable), first);
 }
 
 } // namespace

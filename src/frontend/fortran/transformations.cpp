@@ -5,6 +5,7 @@
 #include "frontend/fortran/reductions.h"
 #include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
+#include "ir/hosts.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -46,6 +47,9 @@ public:
         llvm::any_of(llvm::drop_begin(call_.operands),
                      [](const Syntax &operand) { return optionalNamedBy(operand).has_value(); }))
       refuse();
+    if (ir::hasDialect(outer_.source(), ir::FlangHost) && !outer_.mayRegroup(type_) &&
+        isOneOf({"sum", "product", "norm2", "dot_product", "matmul"}))
+      throw Unmodelled{"a sum whose rounding must stay that of Flang's library"};
     if (isOneOf({"sum", "product", "maxval", "minval", "iall", "iany", "iparity"}))
       return reduction(inOrder(call_, {"array", "dim", "mask"}));
     if (name_ == "norm2" && call_.operands.size() == 1)

@@ -74,7 +74,7 @@ const ir::Variable *Chunk::declare(const ir::Variable &original) {
   // A callee's view of the memory may have bounds that mean nothing here.
   const ir::Variable *own = plan::hostVariable(original, *job.plan.host);
   const ir::Variable &view = own != nullptr ? *own : original;
-  auto shape = rename(openEnded(view.shape), inBounds);
+  auto shape = rename(own != nullptr ? shapeInBody(view, job) : openEnded(view.shape), inBounds);
   if (sharing != nullptr) {
     // The host's own declaration tells the launcher's caller which bounds to check.
     if (own != nullptr)

@@ -1,5 +1,6 @@
 #include "lower/threads/job.h"
 
+#include "ir/hosts.h"
 #include "ir/walk.h"
 
 namespace quern::lower {
@@ -43,6 +44,20 @@ std::vector<ir::Dimension> openEnded(std::vector<ir::Dimension> shape) {
   if (!shape.empty())
     shape.back().upper = nullptr;
   return shape;
+}
+
+std::vector<ir::Dimension> shapeInBody(const ir::Variable &array, const Job &job) {
+  bool keepsBound = ir::hasDialect(*job.plan.host->source, ir::ChecksBounds) && job.isCut() &&
+                    !job.plan.spreadWork && !array.origin && array.isArray() &&
+                    array.shape.back().upper;
+  if (keepsBound)
+    ir::forEachExpr(array.shape.back().upper, [&](const ir::ExprPtr &part) {
+      const auto *ref = part->as<ir::Ref>();
+      keepsBound &= part->as<ir::OpaqueExpr>() == nullptr && part->as<ir::Call>() == nullptr &&
+                    (ref == nullptr || (ref->variable->unmodelled.empty() &&
+                                        !job.facts.written.contains(ref->variable->storage)));
+    });
+  return keepsBound ? array.shape : openEnded(array.shape);
 }
 
 ir::Stmt callStatement(std::string name, std::vector<ir::ExprPtr> arguments) {

@@ -43,6 +43,10 @@ std::vector<ir::Dimension> rename(std::vector<ir::Dimension> shape, VariableMap 
 /// A shape that serves a dummy, and needs no more variables than its subscripts do.
 std::vector<ir::Dimension> openEnded(std::vector<ir::Dimension> shape);
 
+/// That of an array of the host's in the job's body. Where the host compiler checks subscripts, the
+/// body of a loop keeps the last bound.
+std::vector<ir::Dimension> shapeInBody(const ir::Variable &array, const Job &job);
+
 ir::Stmt callStatement(std::string name, std::vector<ir::ExprPtr> arguments);
 ir::Stmt countedLoop(const ir::Variable *index, ir::ExprPtr first, ir::ExprPtr last,
                      ir::Block body);

@@ -1,5 +1,6 @@
 #include "plan/tasks/search.h"
 
+#include "ir/part.h"
 #include "ir/walk.h"
 #include "plan/sequences.h"
 #include "plan/tasks/study.h"
@@ -96,7 +97,7 @@ void planGraphs(llvm::ArrayRef<TaskLevel> levels, double minWork, analysis::Anal
   GraphFinder finder(minWork, analysis, plan);
   // A graph must know those inside its tasks.
   for (const TaskLevel &level : llvm::reverse(levels))
-    if (level.branch == nullptr)
+    if (const ir::Part part = ir::orderOf(*level.host); level.branch == nullptr && !part.isLeftOut)
       finder.visit(level, sides);
 }
 

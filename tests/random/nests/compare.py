@@ -48,6 +48,7 @@ class Failure(Exception):
 def run(command: list[str], folder: Path, threads: int = 1) -> str:
     environment = os.environ | {
         "OMP_NUM_THREADS": str(threads),
+        "QUERN_QUIET": "1",
         "QUERN_CACHE_DIR": f"{folder}/cache",
     }
     try:

@@ -1,0 +1,11 @@
+// `quern explain`.
+#pragma once
+
+#include "driver/support/system.h"
+#include "plan/options.h"
+
+namespace quern::driver {
+
+void explain(const Words &words, plan::Options options);
+
+} // namespace quern::driver
