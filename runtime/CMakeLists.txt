@@ -1,3 +1,9 @@
+# It also builds alone, with no LLVM: cmake -S runtime -B FOLDER
+if(NOT PROJECT_NAME)
+  cmake_minimum_required(VERSION 3.16)
+  project(QuernRuntime LANGUAGES C CXX)
+endif()
+
 # Users' programs link this library with their own compiler, so it needs no C++ library, and is
 # optimized whatever the build type.
 add_library(quern_runtime STATIC
@@ -79,4 +85,4 @@ set_target_properties(quern_sampler PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
   CXX_STANDARD 17)
 target_compile_options(quern_sampler PRIVATE -O2 -fno-exceptions -fno-rtti -fvisibility=hidden)
-target_link_options(quern_sampler PRIVATE -nostdlib++ LINKER:--as-needed,-z,now,-z,defs)
+target_link_options(quern_sampler PRIVATE LINKER:--as-needed,-z,now,-z,defs)
