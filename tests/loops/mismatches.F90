@@ -12,13 +12,14 @@ program mismatches
   b = [(i, i = 1, 100)]
   a(1:n) = sqrt(b)
   print *, a(90:101)
+  if (FAULT == 1) print *, maxval(a(1:n) + b)
   n = 100 + command_argument_count()
-  call fill(a, n, merge(101, 100, FAULT == 2))
+  call fill(a, merge(101, 100, FAULT == 2))
   a(n:n + 9) = b(1:merge(n - 80, n - 90, FAULT == 3))
   print *, a(99:110)
 end
-subroutine fill(x, n, last)
-  real :: x(n)
+subroutine fill(x, last)
+  real :: x(100)
   do i = 1, last
     x(i) = i
   end do

@@ -37,6 +37,12 @@ ExprPtr boundOf(const View::Axis &axis, bool isUpper) {
                                              ir::binary(BinaryOp::GreaterEqual, axis.extent, one)});
 }
 
+bool isConstantShape(llvm::ArrayRef<ExprPtr> extents) {
+  return !extents.empty() && llvm::all_of(extents, [](const ExprPtr &one) {
+    return ir::constantValue(one).has_value();
+  });
+}
+
 } // namespace
 
 ExprPtr Expressions::invariant(const ExprPtr &value) {
@@ -115,7 +121,9 @@ Elements Expressions::elementwise(const Syntax &syntax) {
   Elements result;
   for (const Syntax &operand : syntax.operands) {
     operands.push_back(elements(operand));
-    if (result.extents.empty())
+    // Where operands disagree, gfortran takes its count from one whose shape is constant.
+    if (result.extents.empty() ||
+        (isConstantShape(operands.back().extents) && !isConstantShape(result.extents)))
       result.extents = operands.back().extents;
   }
   if (result.extents.empty())

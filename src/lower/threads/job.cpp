@@ -47,16 +47,9 @@ std::vector<ir::Dimension> openEnded(std::vector<ir::Dimension> shape) {
 }
 
 std::vector<ir::Dimension> shapeInBody(const ir::Variable &array, const Job &job) {
-  bool keepsBound = ir::hasDialect(*job.plan.host->source, ir::ChecksBounds) && job.isCut() &&
-                    !job.plan.spreadWork && !array.origin && array.isArray() &&
-                    array.shape.back().upper;
-  if (keepsBound)
-    ir::forEachExpr(array.shape.back().upper, [&](const ir::ExprPtr &part) {
-      const auto *ref = part->as<ir::Ref>();
-      keepsBound &= part->as<ir::OpaqueExpr>() == nullptr && part->as<ir::Call>() == nullptr &&
-                    (ref == nullptr || (ref->variable->unmodelled.empty() &&
-                                        !job.facts.written.contains(ref->variable->storage)));
-    });
+  const bool keepsBound = ir::hasDialect(*job.plan.host->source, ir::ChecksBounds) && job.isCut() &&
+                          !job.plan.spreadWork && !array.origin && array.isArray() &&
+                          ir::constantValue(array.shape.back().upper);
   return keepsBound ? array.shape : openEnded(array.shape);
 }
 

@@ -100,10 +100,10 @@ std::vector<ir::ExprPtr> workTests(const Job &job) {
 }
 
 /// The launcher declares an array by its bounds' expressions, whose values may since have changed.
-void addShapeTests(const ir::Variable &array, const Job &job, std::vector<ir::ExprPtr> &tests) {
+void addShapeTests(const ir::Variable &array, std::vector<ir::ExprPtr> &tests) {
   if (array.origin)
     return;
-  for (const auto [position, dimension] : llvm::enumerate(shapeInBody(array, job)))
+  for (const auto [position, dimension] : llvm::enumerate(openEnded(array.shape)))
     for (const auto &[op, bound] : {std::pair(ir::IntrinsicOp::LowerBound, dimension.lower),
                                     std::pair(ir::IntrinsicOp::UpperBound, dimension.upper)}) {
       if (!bound || ir::constantValue(bound))
@@ -125,7 +125,7 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
   for (const auto &[original, dummy] : launcher.arguments()) {
     if (job.plan.host->source->language == ir::Language::Fortran &&
         !ir::allocates(*job.loop().site, *original))
-      addShapeTests(*original, job, tests);
+      addShapeTests(*original, tests);
     const ir::Variable *passed = original;
     if (goesByCopy(*original, job, launcher)) {
       passed = prelude.locals.emplace_back(
