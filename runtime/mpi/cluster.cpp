@@ -57,6 +57,8 @@ void Cluster::awaitOrder() const {
   // Sleeping delays an order by this part of the time that was spent waiting for it.
   constexpr double Delay = 1.0 / 128;
   constexpr double LongestSleep = 0.01;
+  if (quern_mpi_is_done() != 0)
+    return;
   const double start = seconds();
   for (Patience patience(isCrowded); quern_mpi_is_done() == 0;) {
     if (!patience.pass())

@@ -8,9 +8,9 @@ class Governor {
 public:
   explicit Governor(double now) : start(now) {}
 
-  /// Followers have done work that would have taken the leader this long.
+  /// The ranks have done work that would have taken the leader this long.
   void gain(double saved) { balance += saved; }
-  /// The leader has planned, sent or waited for this long.
+  /// That, or getting data back, has taken this long.
   void pay(double spent) { balance -= spent; }
 
   /// Whether loops should stay on the leader. Once they have lost too much, they do so for many

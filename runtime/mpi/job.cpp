@@ -29,7 +29,7 @@ Job Job::join() {
 }
 
 double Job::await(int kept) const {
-  if (quern_mpi_under_way() <= kept)
+  if (quern_mpi_is_done_after(kept) != 0)
     return 0;
   const double start = seconds();
   // MPI moves a long message only while it is being asked.

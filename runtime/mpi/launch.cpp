@@ -102,8 +102,8 @@ int64_t quern_spread_tiles_(Body body, Body merge, const int64_t *phaseCount, co
   const LoopShape shape = measure(domain[1], *work, *flags, arguments, *count);
   // The edges of the tiles would move with the number of ranks.
   const bool mayMove = (*flags & FixedCuts) == 0 && domain[1] > 0 && domain[3] > 0;
-  // Each of a slice's faces is as large as one of its planes.
-  constexpr int64_t ThinSlice = 8;
+  // A thicker slice has enough of an interior to hide the messages for its faces.
+  constexpr int64_t ThinSlice = 4;
   constexpr int LeastForBlocks = 4;
   if ((*flags & OnlyForBlocks) != 0) {
     const int ranks = ownLeader() != nullptr ? ownLeader()->cluster.ranks() : 1;

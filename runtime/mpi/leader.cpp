@@ -42,14 +42,16 @@ void leaveToParent() {
 } // namespace
 
 Leader::Lock::Lock(Leader &leader, Cause cause)
-    : leader(leader), savedError(errno), floatState(readFloatState()), start(seconds()) {
+    : leader(leader), savedError(errno), floatState(readFloatState()),
+      start(cause.isLoop ? 0 : seconds()) {
   ++depth;
   leader.mutex.lock();
   leader.ledger.cause = cause;
 }
 
 Leader::Lock::~Lock() {
-  leader.governor.pay(seconds() - start);
+  if (start != 0)
+    leader.governor.pay(seconds() - start);
   leader.mutex.unlock();
   --depth;
   adoptFloatState(floatState);
@@ -66,8 +68,7 @@ bool Leader::divideIfActive(Range range, Ranges &inside, Ranges &outside) {
 }
 
 void Leader::start(Cluster cluster) {
-  instance = new Leader;
-  instance->cluster = std::move(cluster);
+  instance = new Leader(std::move(cluster));
   isActive = instance->cluster.isReady;
   pthread_atfork(recallAll, nullptr, leaveToParent);
 }
@@ -77,8 +78,8 @@ void Leader::finish() {
   if (instance == nullptr || instance->isInLoop || depth > 0 || std::exchange(isOver, true))
     return;
   const Lock lock(*instance);
-  std::vector<int> all(instance->cluster.ranks());
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> all(instance->cluster.ranks() - 1);
+  std::iota(all.begin(), all.end(), 1);
   instance->command(Action::Finish, all);
   instance->guard.open({Everything}, Access::Write);
   instance->ledger.gather(instance->cluster);
@@ -176,7 +177,7 @@ void Leader::fetch(Moves &moves) {
     return;
   std::vector<Order> orders(cluster.threads.size());
   addParcels(moves, orders, &Order::parcels);
-  const Post post({{nullptr, 0, {}, {}, ledger.cause}}, encodeFollowers(orders, false), cluster);
+  post.send({{nullptr, 0, {}, {}, ledger.cause}}, encodeFollowers(orders));
   std::map<int64_t, int64_t> offsets;
   Ranges all;
   int64_t bytes = 0;
@@ -217,10 +218,10 @@ void Leader::compare(Range range, Comparisons &found) {
 }
 
 void Leader::command(Action action, const std::vector<int> &ranks) {
-  std::vector<Bytes> orders(cluster.ranks());
+  Orders orders;
   for (const int rank : ranks)
     orders[rank] = encode(Order{{action}});
-  const Post post({{nullptr, 0, {}, {}, ledger.cause}}, orders, cluster);
+  post.send({{nullptr, 0, {}, {}, ledger.cause}}, orders);
   cluster.await();
 }
 

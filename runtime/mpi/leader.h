@@ -8,7 +8,7 @@
 #include "arrays.h"
 #include "governor.h"
 #include "guard.h"
-#include "order.h"
+#include "post.h"
 
 #include <atomic>
 #include <mutex>
@@ -23,7 +23,8 @@ public:
   /// Held by whoever calls MPI, or uses a member other than `arrays`.
   class Lock {
   public:
-    /// `cause` is what any messages under it are for.
+    /// `cause` is what any messages under it are for. Unless that is a loop, which does its own
+    /// accounts, the governor hears how long it was held.
     explicit Lock(Leader &leader, Cause cause = causeAt(nullptr, false));
     ~Lock();
     Lock(const Lock &) = delete;
@@ -72,6 +73,7 @@ public:
   void gatherAll();
 
   Cluster cluster;
+  Post post{cluster};
   Arrays arrays;
   Directory directory;
   Guard guard;
@@ -85,6 +87,8 @@ public:
   std::atomic<bool> isInLoop{false};
 
 private:
+  explicit Leader(Cluster cluster) : cluster(std::move(cluster)) {}
+
   /// Pages that faults are walking through.
   struct Stream {
     Range pages;

@@ -9,7 +9,7 @@ namespace quern::runtime::mpi {
 
 Cause causeAt(const void *code, bool isLoop) {
   if (!profile::isOn)
-    return {};
+    return {0, isLoop};
   static const profile::Image image = profile::programImage();
   const auto address = reinterpret_cast<std::uint64_t>(code);
   return {image.holds(address) ? address - image.bias : 0, isLoop, true};

@@ -1,17 +1,7 @@
 #include "order.h"
 
-#include "transport.h"
-
-#include <cstring>
-
 namespace quern::runtime::mpi {
 namespace {
-
-/// A message starts with its length. A follower has room ready for this much, and any more follows
-/// in a second message.
-constexpr int64_t FirstBytes = 32768;
-/// MPI sends this much whether or not the receiver is ready.
-constexpr int64_t EagerBytes = 3968;
 
 /// Calls `field` on each plain member, and on the length of each list before its elements.
 template <typename Field> struct Walk {
@@ -45,15 +35,15 @@ template <typename Field> struct Walk {
     plainList(brief.arguments);
     plainList(brief.phases);
     plainList(brief.pointers);
-    length(brief.collectives);
-    for (auto &collective : brief.collectives) {
-      plainList(collective.ranges);
-      plainList(collective.counts);
-    }
   }
 
   template <typename Subject> void order(Subject &order) {
     plain(order.head);
+    length(order.collectives);
+    for (auto &collective : order.collectives) {
+      plainList(collective.ranges);
+      plainList(collective.counts);
+    }
     parcels(order.parcels);
     parcels(order.late);
     length(order.stages);
@@ -65,6 +55,7 @@ template <typename Field> struct Walk {
     plainList(order.twins);
     plainList(order.saves);
     plainList(order.dense);
+    plainList(order.relays);
   }
 };
 
@@ -88,59 +79,28 @@ struct Reader {
 
 } // namespace
 
+Range Order::relayed() const {
+  Range range{roundUp(resultBytes(), CacheLine), roundUp(resultBytes(), CacheLine)};
+  for (const Relay &relay : relays)
+    range.end += relay.bytes;
+  return range;
+}
+
+Bytes encode(const Brief &brief) {
+  constexpr std::size_t Usual = 1024;
+  Bytes bytes;
+  bytes.reserve(Usual);
+  Walk<Writer>{{bytes}}.brief(brief);
+  return bytes;
+}
+
 Bytes encode(const Order &order) {
   Bytes bytes;
   Walk<Writer>{{bytes}}.order(order);
   return bytes;
 }
 
-std::vector<Bytes> encodeFollowers(const std::vector<Order> &orders, bool needsAll) {
-  std::vector<Bytes> encoded(orders.size());
-  for (std::size_t rank = 1; rank < orders.size(); ++rank)
-    if (needsAll || !orders[rank].isEmpty())
-      encoded[rank] = encode(orders[rank]);
-  return encoded;
-}
-
-Post::Post(const Brief &brief, const std::vector<Bytes> &orders, const Cluster &cluster) {
-  Bytes common(sizeof(int64_t));
-  common.reserve(EagerBytes);
-  Walk<Writer>{{common}}.brief(brief);
-  std::size_t total = 0;
-  for (const Bytes &order : orders)
-    total += order.empty() ? 0 : common.size() + order.size();
-  messages.reserve(total);
-  bool areEager = true;
-  for (int rank = 1; rank < static_cast<int>(orders.size()); ++rank) {
-    if (orders[rank].empty())
-      continue;
-    const auto length = static_cast<int64_t>(common.size() + orders[rank].size());
-    std::memcpy(common.data(), &length, sizeof length);
-    const char *const start = &*messages.insert(messages.end(), common.begin(), common.end());
-    messages.insert(messages.end(), orders[rank].begin(), orders[rank].end());
-    quern_mpi_send(rank, OrderTag, start, std::min(length, FirstBytes));
-    if (length > FirstBytes)
-      quern_mpi_send(rank, OrderTag, start + FirstBytes, length - FirstBytes);
-    areEager = areEager && length <= EagerBytes;
-  }
-  if (!areEager)
-    cluster.await();
-}
-
-void receiveOrder(const Cluster &cluster, Brief &brief, Order &order) {
-  static Bytes bytes(FirstBytes);
-  quern_mpi_receive(0, OrderTag, bytes.data(), FirstBytes);
-  cluster.awaitOrder();
-  int64_t length = 0;
-  std::memcpy(&length, bytes.data(), sizeof length);
-  if (length > FirstBytes) {
-    bytes.resize(length);
-    quern_mpi_receive(0, OrderTag, bytes.data() + FirstBytes, length - FirstBytes);
-    cluster.await();
-  }
-  Walk<Reader> walk{{bytes.data() + sizeof length}};
-  walk.brief(brief);
-  walk.order(order);
-}
+void decode(const char *bytes, Brief &brief) { Walk<Reader>{{bytes}}.brief(brief); }
+void decode(const char *bytes, Order &order) { Walk<Reader>{{bytes}}.order(order); }
 
 } // namespace quern::runtime::mpi

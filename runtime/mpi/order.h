@@ -18,6 +18,11 @@ struct Brief {
     std::array<int64_t, 2> origin{};
     FloatState floatState;
     Cause cause;
+    /// Followers keep their orders under this number, unless it is 0. If none come, they take
+    /// those that they have kept.
+    std::uint64_t plan = 0;
+    /// They need keep none with a lower number.
+    std::uint64_t oldestPlan = 0;
   };
 
   Head head;
@@ -26,7 +31,6 @@ struct Brief {
   std::vector<Phase> phases;
   /// The addresses of the pointers that the loop reads, in order.
   std::vector<int64_t> pointers;
-  std::vector<Collective> collectives;
 };
 
 /// A part of a rank's share.
@@ -63,7 +67,14 @@ struct Order {
     bool hasReply = false;
   };
 
+  /// The replies of a child and of all the ranks below it.
+  struct Relay {
+    int64_t child;
+    int64_t bytes;
+  };
+
   Head head;
+  std::vector<Collective> collectives;
   Parcels parcels;
   Parcels late;
   std::vector<Stage> stages;
@@ -73,32 +84,25 @@ struct Order {
   Ranges saves;
   /// See Space::preferHugePages.
   Ranges dense;
+  /// In the order in which they follow its own results.
+  std::vector<Relay> relays;
 
   [[nodiscard]] bool isEmpty() const {
-    return head.action == Action::Work && parcels.empty() && late.empty() && stages.empty();
+    return head.action == Action::Work && collectives.empty() && parcels.empty() && late.empty() &&
+           stages.empty() && relays.empty();
   }
   [[nodiscard]] int64_t resultBytes() const {
     return int64_t{sizeof(Reply)} + head.areaBytes + sizeOf(twins);
   }
+  /// Where the relayed replies start, and where they end.
+  [[nodiscard]] Range relayed() const;
 };
 
 using Bytes = std::vector<char>;
 
+Bytes encode(const Brief &brief);
 Bytes encode(const Order &order);
-/// Leaves out the leader's, and the empty ones unless `needsAll`.
-std::vector<Bytes> encodeFollowers(const std::vector<Order> &orders, bool needsAll);
-
-/// Orders on their way to the followers. It must live until they are gone.
-class Post {
-public:
-  /// `orders` are encoded, one for each rank. Empty ones, and the leader's own, are not sent.
-  Post(const Brief &brief, const std::vector<Bytes> &orders, const Cluster &cluster);
-
-private:
-  Bytes messages;
-};
-
-/// Waits for the leader's next.
-void receiveOrder(const Cluster &cluster, Brief &brief, Order &order);
+void decode(const char *bytes, Brief &brief);
+void decode(const char *bytes, Order &order);
 
 } // namespace quern::runtime::mpi

@@ -58,7 +58,8 @@ public:
     const double evenSeconds = best.seconds;
     uneven.emplace_back(ranks)[0] = whole;
     for (const Shares &shares : uneven)
-      best = std::min(best, judge(shares), isQuicker);
+      if (longest(shares) < best.seconds)
+        best = std::min(best, judge(shares), isQuicker);
     if (isIdeal && best.seconds == evenSeconds)
       return std::move(best.placement);
 

@@ -54,9 +54,12 @@ public:
     Moves late = takeLate(moves, early);
     addParcels(late, orders, &Order::late);
     addParcels(moves, orders, &Order::parcels);
+    for (Order &order : orders)
+      order.collectives = collectives;
     layOutResults();
     addProtections();
-    plan.orders = encodeFollowers(orders, !plan.collectives.empty());
+    plan.orders = encodeFollowers(orders);
+    plan.hasFollowers = !plan.orders.empty();
     plan.own = std::move(orders[0]);
     return std::move(plan);
   }
@@ -72,7 +75,7 @@ private:
     normalize(others);
     for (const Range range : others)
       leader.compare(range, plan.comparisons);
-    plan.collectives = findCollectives(placement.common, ranks, directory);
+    collectives = findCollectives(placement.common, ranks, directory);
     Moves moves;
     for (int rank = 0; rank < ranks; ++rank)
       for (const Range range : placement.parts[rank].reads)
@@ -177,8 +180,11 @@ private:
 
   void layOutResults() {
     std::map<int64_t, Plan::Areas> inOrder;
+    // Where the results of each rank start, and where all end.
+    std::vector<int64_t> starts{0};
     for (int rank = 0; rank < static_cast<int>(orders.size()); ++rank) {
       Order &order = orders[rank];
+      const int64_t start = starts.back();
       for (Stage &stage : order.stages) {
         const int64_t bytes = launch.phases.empty()
                                   ? layOut(launch.body, launch.merge, launch.arguments,
@@ -188,17 +194,21 @@ private:
         stage.head.areasAt = order.head.areaBytes;
         order.head.areaBytes += bytes;
         if (bytes > 0)
-          inOrder[stage.head.block[0].begin] = {
-              stage.head.share, plan.resultBytes + int64_t{sizeof(Reply)} + stage.head.areasAt};
+          inOrder[stage.head.block[0].begin] = {stage.head.share, start + int64_t{sizeof(Reply)} +
+                                                                      stage.head.areasAt};
       }
       order.head.hasReply =
           rank > 0 && !order.stages.empty() &&
           (order.head.areaBytes > 0 || !order.twins.empty() || demand.footprint.mayStop);
       if (order.head.hasReply)
-        plan.answers.push_back(
-            {rank, {plan.resultBytes, plan.resultBytes + order.resultBytes()}, order.twins});
-      plan.resultBytes += roundUp(order.resultBytes(), CacheLine);
+        plan.answers.push_back({rank, {start, start + order.resultBytes()}, order.twins});
+      starts.push_back(start + (rank == 0 || order.head.hasReply ? order.relayed().begin : 0));
     }
+    starts.resize(cluster.ranks() + 1, starts.back());
+    for (int rank = 0; rank < static_cast<int>(orders.size()); ++rank)
+      for (const auto [first, end] : branchesOf(rank, cluster.ranks()))
+        if (starts[end] > starts[first])
+          orders[rank].relays.push_back({first, starts[end] - starts[first]});
     for (const auto &[first, areas] : inOrder)
       plan.areas.push_back(areas);
   }
@@ -215,7 +225,7 @@ private:
     add(orders[0].late);
     for (const Stage &stage : orders[0].stages)
       add(stage.before);
-    for (const Collective &collective : plan.collectives) {
+    for (const Collective &collective : collectives) {
       int64_t own = collective.counts[0];
       for (const Range range : collective.ranges) {
         (own > 0 ? sent : written).push_back(range);
@@ -252,6 +262,7 @@ private:
   Demand demand;
   Placement placement;
   std::vector<Order> orders;
+  std::vector<Collective> collectives;
   /// What ranks use before they wait for their late parcels.
   std::map<int, Usage> early;
   Plan plan;
@@ -262,8 +273,8 @@ private:
 std::size_t Plan::size() const {
   constexpr std::size_t Least = 1024;
   std::size_t bytes = Least + (change ? change->pieces.size() * sizeof change->pieces[0] : 0);
-  for (const Bytes &order : orders)
-    bytes += 2 * (order.size() + sizeof order);
+  for (const auto &[rank, order] : orders)
+    bytes += order.size();
   return bytes;
 }
 

@@ -25,9 +25,11 @@ struct Plan {
   bool isLocal = false;
   /// The leader's part of the work, from 0 to 1.
   double ownPart = 0;
-  std::vector<Collective> collectives;
   Order own;
-  std::vector<Bytes> orders;
+  /// The followers' orders, until they have them. They keep them under `number`, unless that is 0.
+  Orders orders;
+  bool hasFollowers = false;
+  std::uint64_t number = 0;
   /// What the leader sends from outside the arrays.
   Ranges copied;
   Ranges readPages;
@@ -37,7 +39,6 @@ struct Plan {
   std::vector<Answer> answers;
   /// In the order of the iterations.
   std::vector<Areas> areas;
-  int64_t resultBytes = 0;
   /// See Leader.
   double bytesLeft = 0;
   double bytesRecalled = 0;

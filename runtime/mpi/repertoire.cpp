@@ -19,6 +19,8 @@ constexpr double Surprise = 2;
 /// It is never destroyed, since the program's destructors may still run loops.
 auto &plans = *new std::unordered_map<std::string, std::list<Plan>>;
 std::size_t keptBytes = 0;
+std::uint64_t oldest = 1;
+std::uint64_t newest = 0;
 
 template <typename Plain> void add(std::string &key, const Plain *values, std::size_t count = 1) {
   static_assert(std::has_unique_object_representations_v<Plain>);
@@ -65,6 +67,7 @@ const Plan &planFor(const Launch &launch, const Footprint &footprint, double sec
   if (keptBytes > MostBytes) {
     plans.clear();
     keptBytes = 0;
+    oldest = newest + 1;
   }
   std::list<Plan> &alike = plans[key];
   alike.remove_if([](const Plan &plan) { return plan.change == nullptr; });
@@ -75,15 +78,19 @@ const Plan &planFor(const Launch &launch, const Footprint &footprint, double sec
         seconds <= Surprise * known->seconds && known->seconds <= Surprise * seconds;
     if (((launch.shape.flags & Forced) != 0 || isTimely) && endures(known->regret)) {
       leader.directory.repeat(known->change);
+      known->orders.clear();
       return *known;
     }
     alike.erase(known);
   }
   if (alike.size() == MostForOneKey)
     alike.pop_front();
-  const Plan &plan = alike.emplace_back(makePlan(launch, footprint, seconds, leader));
+  Plan &plan = alike.emplace_back(makePlan(launch, footprint, seconds, leader));
+  plan.number = plan.change != nullptr ? ++newest : 0;
   keptBytes += key.size() + plan.size();
   return plan;
 }
+
+std::uint64_t oldestPlan() { return oldest; }
 
 } // namespace quern::runtime::mpi

@@ -10,4 +10,7 @@ namespace quern::runtime::mpi {
 const Plan &planFor(const Launch &launch, const Footprint &footprint, double seconds,
                     Leader &leader);
 
+/// No plan with a lower number will serve again.
+std::uint64_t oldestPlan();
+
 } // namespace quern::runtime::mpi

@@ -3,7 +3,6 @@
 #include "../threads/pages.h"
 #include "../threads/trial.h"
 #include "repertoire.h"
-#include "transport.h"
 #include "watches.h"
 #include "worker.h"
 
@@ -15,6 +14,7 @@ namespace {
 
 /// Before a loop has been timed.
 constexpr double SecondsPerOperation = 2e-10;
+constexpr double MostRise = 1.5;
 
 /// A shorter loop would not repay even its planning.
 constexpr double LeastSeconds = 3e-5;
@@ -57,6 +57,7 @@ Spread::Spread(Leader &leader, const Launch &launch, Footprint &footprint)
 std::optional<bool> Spread::run(double leastWork) {
   if (!mayLeave(leastWork))
     return std::nullopt;
+  const double start = seconds();
   std::optional<Trial> trial;
   if ((launch.shape.flags & MayAbandon) != 0 &&
       !trial.emplace(launch.arguments, launch.count, launch.shape.savedBytes))
@@ -66,9 +67,16 @@ std::optional<bool> Spread::run(double leastWork) {
   {
     const Leader::Lock lock(leader, cause);
     plan = &planFor(launch, footprint, *pace * static_cast<double>(launch.shape.work), leader);
-    brief.collectives = plan->collectives;
+    brief.head.plan = plan->number;
+    brief.head.oldestPlan = oldestPlan();
   }
   const bool stands = carryOut(*plan, brief);
+  {
+    const Leader::Lock lock(leader, cause);
+    const double alone = *pace * static_cast<double>(launch.shape.work) / leader.cluster.threads[0];
+    leader.governor.gain(plan->isLocal ? 0 : alone);
+    leader.governor.pay(seconds() - start);
+  }
   if (!stands && trial) {
     trial->abandon();
     trial->finish();
@@ -128,14 +136,14 @@ Brief Spread::describe() const {
 }
 
 bool Spread::carryOut(const Plan &plan, const Brief &brief) {
-  const Lease results(plan.resultBytes);
+  const Lease results(plan.own.relayed().end);
   if (!results)
     fail("there is no memory for the results of a loop");
   leader.isInLoop = true;
-  std::optional<Post> post;
   {
     const Leader::Lock lock(leader, cause);
-    post.emplace(brief, plan.orders, leader.cluster);
+    if (plan.hasFollowers)
+      leader.post.send(brief, plan.orders);
     for (const Range range : plan.copied)
       std::memcpy(leader.cluster.mirror.at(range.begin), toPointer(range.begin), range.size());
     leader.guard.open(plan.writtenPages, Access::Write);
@@ -155,8 +163,6 @@ bool Spread::carryOut(const Plan &plan, const Brief &brief) {
     const Leader::Lock lock(leader, cause);
     leader.closeStrays();
     leader.guard.set(plan.afterwards);
-    leader.governor.gain(*pace * static_cast<double>(launch.shape.work) * (1 - plan.ownPart) /
-                         leader.cluster.threads[0]);
   }
   leader.isInLoop = false;
   for (const auto &[share, at] : plan.areas)
@@ -167,11 +173,15 @@ bool Spread::carryOut(const Plan &plan, const Brief &brief) {
 }
 
 void Spread::time(double spent, double part) {
-  if (pace == nullptr || launch.shape.work == 0)
+  if (pace == nullptr || launch.shape.work == 0 || spent <= 0)
     return;
   const Leader::Lock lock(leader, cause);
-  const double work = static_cast<double>(launch.shape.work) * part;
-  *pace = (*pace + (spent * leader.cluster.threads[0] / work)) / 2;
+  const double seen =
+      spent * leader.cluster.threads[0] / (static_cast<double>(launch.shape.work) * part);
+  // What delays one run, such as a page's first use, seldom delays the next.
+  *pace = *pace == SecondsPerOperation || seen < *pace
+              ? seen
+              : std::min((*pace + seen) / 2, MostRise * *pace);
 }
 
 /// Waits for the replies, if there are any. Returns whether the run stands, and otherwise has the
@@ -180,12 +190,8 @@ bool Spread::collect(const Plan &plan, char *results) {
   Reply all = *reinterpret_cast<const Reply *>(results);
   {
     const Leader::Lock lock(leader, cause);
-    for (const Plan::Answer &answer : plan.answers)
-      quern_mpi_receive(answer.rank, ResultTag, results + answer.results.begin,
-                        answer.results.size());
-    leader.ledger.add(0, 0, leader.cluster.await());
+    leader.post.collect(plan.own, results, leader.ledger);
     for (const Plan::Answer &answer : plan.answers) {
-      leader.ledger.add(0, answer.results.size(), 0);
       const auto &reply = *reinterpret_cast<const Reply *>(results + answer.results.begin);
       all = {all.isAbandoned || reply.isAbandoned, all.raised | reply.raised};
     }

@@ -77,13 +77,15 @@ int quern_mpi_is_done(void) { return quern_mpi_is_done_after(0); }
 int quern_mpi_under_way(void) { return started; }
 
 int quern_mpi_is_done_after(int kept) {
+#ifdef SMPI_H /* SimGrid charges each test with a long sleep. */
+  if (started > kept) {
+    MPI_Waitall(started - kept, requests + kept, MPI_STATUSES_IGNORE);
+    started = kept;
+  }
+#endif
   int done = 1;
   while (started > kept && done) {
-#ifdef SMPI_H /* SimGrid charges each test with a long sleep. */
-    MPI_Wait(&requests[started - 1], MPI_STATUS_IGNORE);
-#else
     MPI_Test(&requests[started - 1], &done, MPI_STATUS_IGNORE);
-#endif
     started -= done ? 1 : 0;
   }
   return done;

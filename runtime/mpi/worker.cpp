@@ -100,7 +100,7 @@ double Worker::work(const Brief &brief, const Order &order, char *results) {
       underWay.back().finish();
   };
   talk(brief, [&] {
-    for (const Collective &collective : brief.collectives)
+    for (const Collective &collective : order.collectives)
       port.share(collective);
     if (!order.late.empty())
       underWay.emplace_back(order.late, LateTag, port);
@@ -127,11 +127,11 @@ double Worker::work(const Brief &brief, const Order &order, char *results) {
         quern_mpi_advance();
         Exchange(stage.before, PipeTag, port).finish();
       });
-    const double start = seconds();
+    spent -= leader != nullptr ? seconds() : 0;
     adoptFloatState(floatState);
     run(brief, stage, mayStop ? &trial : nullptr, areas + stage.head.areasAt);
     floatState = readFloatState();
-    spent += seconds() - start;
+    spent += leader != nullptr ? seconds() : 0;
     if (!stage.after.empty())
       talk(brief, [&] { underWay.emplace_back(stage.after, PipeTag, port); });
   }

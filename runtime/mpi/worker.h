@@ -12,7 +12,7 @@ public:
 
   /// `results` has the order's resultBytes, and gets all that its reply holds. An iteration that
   /// would report an error abandons the run instead, for the leader to run the loop again in order.
-  /// Returns the seconds that the loop itself took.
+  /// On the leader, returns the seconds that the loop itself took.
   double work(const Brief &brief, const Order &order, char *results);
   /// Puts back what the last order said to save.
   void undo();
