@@ -2,6 +2,7 @@
 #include "../profile/timers.h"
 #include "../threads/team.h"
 #include "spread.h"
+#include "tiles.h"
 
 #include <optional>
 
@@ -99,30 +100,27 @@ int64_t quern_spread_(Body body, Body merge, const int64_t *trips, const double 
 int64_t quern_spread_tiles_(Body body, Body merge, const int64_t *phaseCount, const Phase *phases,
                             const int64_t *flags, const int64_t *count, const Argument *arguments,
                             const int64_t *domain, const double *work) {
-  const LoopShape shape = measure(domain[1], *work, *flags, arguments, *count);
-  // The edges of the tiles would move with the number of ranks.
-  const bool mayMove = (*flags & FixedCuts) == 0 && domain[1] > 0 && domain[3] > 0;
+  mpi::Launch nest{body,
+                   merge,
+                   arguments,
+                   *count,
+                   measure(domain[1], *work, *flags, arguments, *count),
+                   {phases, phases + *phaseCount},
+                   {domain[0], domain[2]},
+                   domain[3]};
   // A thicker slice has enough of an interior to hide the messages for its faces.
   constexpr int64_t ThinSlice = 4;
   constexpr int LeastForBlocks = 4;
-  if ((*flags & OnlyForBlocks) != 0) {
-    const int ranks = ownLeader() != nullptr ? ownLeader()->cluster.ranks() : 1;
-    if (!mayMove || ranks < LeastForBlocks || domain[1] >= ThinSlice * ranks) {
-      forget();
-      return 0;
-    }
+  const int ranks = ownLeader() != nullptr ? ownLeader()->cluster.ranks() : 1;
+  const bool mayMove = ranks > 1 && *count <= MaxArguments && fixTiles(nest);
+  if ((*flags & OnlyForBlocks) != 0 && (!mayMove || (*flags & FixedCuts) != 0 ||
+                                        ranks < LeastForBlocks || domain[1] >= ThinSlice * ranks)) {
+    forget();
+    return 0;
   }
-  return launch({body,
-                 merge,
-                 arguments,
-                 *count,
-                 shape,
-                 {phases, phases + *phaseCount},
-                 {domain[0], domain[2]},
-                 domain[3]},
-                mayMove, 0, [&] {
-                  return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments);
-                });
+  return launch(nest, mayMove, 0, [&] {
+    return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments);
+  });
 }
 
 } // namespace quern::runtime

@@ -1,6 +1,9 @@
 #include "plan.h"
 
+#include "tiles.h"
 #include "traffic.h"
+
+#include <utility>
 
 namespace quern::runtime::mpi {
 namespace {
@@ -11,7 +14,7 @@ constexpr int64_t LongEnoughStage = 64;
 constexpr double LeastHiddenPart = 0.03;
 
 Coordinate describe(const Launch &launch, AxisFlag flag, int64_t points) {
-  if ((launch.shape.flags & FixedCuts) != 0 && flag == Divided)
+  if ((launch.shape.flags & FixedCuts) != 0 && flag == Divided && launch.phases.empty())
     return {chooseCuts(launch.shape, 1)};
   Coordinate coordinate;
   int64_t grain = flag == Divided ? leastGrain(launch.shape) : 1;
@@ -170,7 +173,7 @@ private:
     const Cuts &cuts = demand.coordinates[0].cuts;
     const int64_t holdsLast = chunks.end == cuts.chunks ? 1 : 0;
     LoopShape part = launch.shape;
-    if ((part.flags & FixedCuts) != 0)
+    if ((part.flags & FixedCuts) != 0 || !launch.phases.empty())
       return {cuts, 0, chunks.begin, chunks.end, holdsLast};
     part.trips = cuts.begin(chunks.end) - cuts.begin(chunks.begin);
     part.work = part.work / cuts.trips * part.trips;
@@ -178,24 +181,34 @@ private:
     return {own, cuts.begin(chunks.begin), 0, own.chunks, holdsLast};
   }
 
+  /// Returns the bytes that they take, from `at` in the results.
+  int64_t addAreas(const Stage &stage, int64_t at) {
+    const auto &[block, share, areasAt, isEarly] = stage.head;
+    if (launch.phases.empty()) {
+      const int64_t bytes =
+          layOut(launch.body, launch.merge, launch.arguments, launch.count, share, nullptr)
+              .areaBytes();
+      if (bytes > 0)
+        inOrder[{block[0].begin}] = {share, at};
+      return bytes;
+    }
+    int64_t bytes = 0;
+    if (const int64_t each = slotBytes(launch); each > 0)
+      for (const Coordinates &tile : tilesIn(launch, block))
+        inOrder[tile] = {{}, at + std::exchange(bytes, bytes + each)};
+    return bytes;
+  }
+
   void layOutResults() {
-    std::map<int64_t, Plan::Areas> inOrder;
     // Where the results of each rank start, and where all end.
     std::vector<int64_t> starts{0};
     for (int rank = 0; rank < static_cast<int>(orders.size()); ++rank) {
       Order &order = orders[rank];
       const int64_t start = starts.back();
       for (Stage &stage : order.stages) {
-        const int64_t bytes = launch.phases.empty()
-                                  ? layOut(launch.body, launch.merge, launch.arguments,
-                                           launch.count, stage.head.share, nullptr)
-                                        .areaBytes()
-                                  : 0;
         stage.head.areasAt = order.head.areaBytes;
-        order.head.areaBytes += bytes;
-        if (bytes > 0)
-          inOrder[stage.head.block[0].begin] = {stage.head.share, start + int64_t{sizeof(Reply)} +
-                                                                      stage.head.areasAt};
+        order.head.areaBytes +=
+            addAreas(stage, start + int64_t{sizeof(Reply)} + stage.head.areasAt);
       }
       order.head.hasReply =
           rank > 0 && !order.stages.empty() &&
@@ -263,6 +276,7 @@ private:
   Placement placement;
   std::vector<Order> orders;
   std::vector<Collective> collectives;
+  std::map<Coordinates, Plan::Areas> inOrder;
   /// What ranks use before they wait for their late parcels.
   std::map<int, Usage> early;
   Plan plan;

@@ -15,6 +15,7 @@ struct Plan {
     Ranges twins;
   };
 
+  /// Those of a share's chunks, or the slot of one tile.
   struct Areas {
     Share share;
     /// In the results.

@@ -3,6 +3,7 @@
 #include "../threads/pages.h"
 #include "../threads/trial.h"
 #include "repertoire.h"
+#include "tiles.h"
 #include "watches.h"
 #include "worker.h"
 
@@ -166,7 +167,9 @@ bool Spread::carryOut(const Plan &plan, const Brief &brief) {
   }
   leader.isInLoop = false;
   for (const auto &[share, at] : plan.areas)
-    if (stands)
+    if (!launch.phases.empty())
+      mergeSlot(launch, results.data() + at);
+    else if (stands)
       mergeAreas(layOut(launch.body, launch.merge, launch.arguments, launch.count, share, nullptr),
                  results.data() + at);
   return stands;

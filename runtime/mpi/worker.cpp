@@ -2,6 +2,7 @@
 
 #include "../threads/faults.h"
 #include "../threads/trial.h"
+#include "tiles.h"
 #include "transport.h"
 
 #include <cstring>
@@ -51,23 +52,6 @@ public:
 private:
   std::vector<std::pair<char *, int64_t>> originals;
 };
-
-/// Keeps the phase to the points of `block`.
-void restrict(Phase &phase, const Block &block, std::array<int64_t, 2> origin) {
-  auto work = static_cast<double>(phase.work);
-  for (Axis *axis = phase.axes; axis != phase.axes + phase.rank; ++axis) {
-    if ((axis->flags & (Divided | DividedToo)) == 0)
-      continue;
-    const int i = (axis->flags & Divided) != 0 ? 0 : 1;
-    const int64_t before = std::max<int64_t>(axis->last - axis->first + 1, 1);
-    const int64_t skew = std::exchange(axis->skew, 0);
-    axis->first = std::max(axis->first + (skew * phase.axes[0].first), origin[i] + block[i].begin);
-    axis->last = std::min(axis->last + (skew * phase.axes[0].last), origin[i] + block[i].end - 1);
-    work *= static_cast<double>(std::clamp<int64_t>(axis->last - axis->first + 1, 0, before)) /
-            static_cast<double>(before);
-  }
-  phase.work = static_cast<int64_t>(work);
-}
 
 /// Gives each byte of `changes` its exclusive or with the byte of the twins that it stands for.
 void foldTwins(const Ranges &twins, const Space &mirror, char *changes) {
@@ -151,13 +135,11 @@ void Worker::run(const Brief &brief, const Stage &stage, Trial *trial, char *are
   std::vector<Phase> phases = brief.phases;
   for (Phase &phase : phases)
     restrict(phase, stage.head.block, brief.head.origin);
-  const auto phaseCount = static_cast<int64_t>(phases.size());
   const bool hasRun =
-      phaseCount > 0
-          ? quern_tile_(body, body, &phaseCount, phases.data(), &brief.head.flags, &count,
-                        arguments.data()) != 0
-          : runKeepingAreas(layOut(body, nullptr, arguments.data(), count, stage.head.share, trial),
-                            brief.head.flags, areas);
+      phases.empty()
+          ? runKeepingAreas(layOut(body, nullptr, arguments.data(), count, stage.head.share, trial),
+                            brief.head.flags, areas)
+          : runKeepingSlots(body, phases, brief.head.flags, arguments, areas);
   if (!hasRun)
     fail("there is no memory for the private arrays of a loop");
 }

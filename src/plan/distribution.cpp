@@ -94,7 +94,13 @@ void divideNest(analysis::Nest &nest, std::vector<analysis::Root> &roots, LoopPl
   Phase &phase = divided->phases.front();
   if (phase.axes.size() < 2 || phase.seams || !phase.registerTiles.empty())
     return;
-  if (!llvm::all_of(context.facts.sharings, isWorkSpace)) {
+  // Only tiles without a skew stay the same however they are divided.
+  const bool mayFold =
+      !blocks && llvm::all_of(phase.axes, [](const TileAxis &axis) { return axis.skew == 0; });
+  if (!llvm::all_of(context.facts.sharings, [&](const analysis::Sharing &sharing) {
+        return isWorkSpace(sharing) ||
+               (mayFold && sharing.role == analysis::Role::Reduction && sharing.isScalar);
+      })) {
     context.facts.footprint = {{}, "its tiles have results to merge"};
     return;
   }

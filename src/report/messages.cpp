@@ -60,7 +60,7 @@ std::vector<std::string> describeMessages(const plan::LoopPlan &plan) {
       arrays[region.variable].insert(describe(region));
   std::vector<std::string> lines;
   if (plan.obstacle)
-    lines.emplace_back("each rank takes a slice, and sends its edge on after each stage");
+    lines.emplace_back("each rank takes a slice, and sends any edge on after each stage");
   if (!plan.blocks.empty())
     lines.emplace_back("where slices would be thin, the next loop in is divided too");
   for (const auto &[variable, uses] : arrays)

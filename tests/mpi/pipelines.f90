@@ -1,21 +1,24 @@
 ! Sweeps whose iterations depend on each other, up and down, with loops between them that leave the
 ! arrays divided in other ways. The second run lets the runtime place each.
 ! RUN: %verdicts
-! RUN: %compare
-! RUN: %compare --min-work=50
+! RUN: %compare --regrouped
+! RUN: %compare --regrouped --min-work=50
 program pipelines
   implicit none
   integer, parameter :: l = 19, m = 70, n = 45
   integer(8), save :: cube(l, m, n), sheet(700, 90), plane(l, m)
   integer(8) :: local(60, 50)
+  real(8), save :: heat(900, 120)
   integer :: i, j, k, step
 
   call fill(cube, size(cube))
   call fill(sheet, size(sheet))
   local = 3
+  heat = 0
+  heat(:700, :90) = sheet
   do step = 1, 5
     ! CHECK: pipelines.f90:[[@LINE+3]]: distributed
-    ! CHECK: ranks: each rank takes a slice, and sends its edge on after each stage
+    ! CHECK: ranks: each rank takes a slice, and sends any edge on after each stage
     ! CHECK: ranks: 'plane': each rank overwrites its own part
     do k = 2, n
       call prepare(plane, cube, k)
@@ -34,6 +37,7 @@ program pipelines
     call corners(sheet, 700, 90 - step/4)
     call corners(local, 60, 50)
     call columns(sheet, 700, 90)
+    call relax(heat, 900 - step/3, 120)
     print *, sum(cube), sum(sheet), sum(local), sum(plane(2:, 2:))
   end do
 contains
@@ -78,6 +82,25 @@ subroutine columns(a, m, n)
       a(i, j) = mod(a(i, j) + 5*a(i, j - 1), 991_8)
     end do
   end do
+end subroutine
+
+! Each tile's terms come to rank 0, and are added as on one rank.
+subroutine relax(a, m, n)
+  real(8) :: a(900, n), change, total, most
+  total = 0
+  most = 0
+  ! CHECK: pipelines.f90:[[@LINE+2]]: distributed
+  ! CHECK: ranks: 'total': every rank sends its terms
+  do j = 2, n - 1
+    do i = 2, m - 1
+      change = (a(i - 1, j) + a(i + 1, j) + a(i, j - 1) + a(i, j + 1))/4 - a(i, j)
+      a(i, j) = a(i, j) + 1.5d0*change
+      total = total + change**2
+      most = max(most, abs(change))
+    end do
+  end do
+  print '(es16.8, es25.16)', total, most
+  print '(a, z17)', 'bits', total
 end subroutine
 
 subroutine fill(a, n)
