@@ -268,7 +268,7 @@ std::int64_t quern_tile_(Body body, Body merge, const std::int64_t *phaseCount, 
                          const Argument *arguments);
 
 /// Likewise, on all ranks if that pays. `domain` has the first point and the number of points of
-/// the Divided axes, and then of those that are DividedToo. Nothing may need merging.
+/// the Divided axes, and then of those that are DividedToo. One with results has one phase.
 std::int64_t quern_spread_tiles_(Body body, Body merge, const std::int64_t *phaseCount,
                                  const Phase *phases, const std::int64_t *flags,
                                  const std::int64_t *count, const Argument *arguments,
