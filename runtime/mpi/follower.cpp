@@ -1,6 +1,7 @@
 #include "follower.h"
 
 #include "../threads/pages.h"
+#include "heap.h"
 #include "transport.h"
 #include "worker.h"
 
@@ -33,6 +34,7 @@ void follow(const Cluster &cluster) {
     const Lease results(order.relayed().end);
     if (!results)
       fail("there is no memory for the results of a loop");
+    boundMirroredBlocks(cluster.mirror, order.hulls);
     worker.work(brief, order, results.data());
     adoptFloatState(own);
     post.reply(order, results.data(), ledger);

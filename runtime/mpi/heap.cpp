@@ -2,15 +2,39 @@
 //
 // The link wraps the functions that allocate, so the leader hears of no library's blocks. It must
 // hear of a block's end whoever frees it, so those functions are replaced for the whole process.
+#include "heap.h"
+
 #include "leader.h"
 #include "original.h"
-
-#include <malloc.h>
 
 namespace quern::runtime::mpi {
 namespace {
 
 using std::size_t;
+
+/// Null on the leader.
+const Space *mirrored = nullptr;
+const Ranges *mirroredHulls = nullptr;
+
+} // namespace
+
+void boundMirroredBlocks(const Space &mirror, const Ranges &hulls) {
+  mirrored = &mirror;
+  mirroredHulls = &hulls;
+}
+
+QUERN_STAND_IN("malloc_usable_size", size_t measureBlock(void *block)) {
+  const auto start = reinterpret_cast<int64_t>(block);
+  if (mirrored == nullptr || !mirrored->holds(start))
+    return QUERN_ORIGINAL("malloc_usable_size", measureBlock, block);
+  int64_t bytes = 0;
+  for (const Range hull : *mirroredHulls)
+    if (const int64_t before = start - mirrored->relocate(hull.begin); before >= 0)
+      bytes = std::max(bytes, hull.size() - before);
+  return bytes;
+}
+
+namespace {
 
 /// The page in which an array ends can stay on another rank only if the block holds all of it.
 size_t padded(size_t bytes) {
@@ -22,13 +46,13 @@ void *noted(void *block, size_t bytes) {
   const auto start = reinterpret_cast<int64_t>(block);
   if (block != nullptr && static_cast<int64_t>(bytes) >= Arrays::leastBytes())
     if (Leader *leader = Leader::get())
-      leader->allocate({start, start + static_cast<int64_t>(malloc_usable_size(block))});
+      leader->allocate({start, start + static_cast<int64_t>(measureBlock(block))});
   return block;
 }
 
 void release(void *block, bool keepsContents) {
   Leader *const leader = Leader::get();
-  if (leader != nullptr && static_cast<int64_t>(malloc_usable_size(block)) >= Arrays::leastBytes())
+  if (leader != nullptr && static_cast<int64_t>(measureBlock(block)) >= Arrays::leastBytes())
     leader->release(reinterpret_cast<int64_t>(block), keepsContents);
 }
 

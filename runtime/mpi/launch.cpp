@@ -12,8 +12,9 @@ namespace {
 using mpi::Leader;
 using std::int64_t;
 
-/// Only the thread that leads the team distributes loops, and it alone uses this.
-mpi::Footprint said;
+/// Only the thread that leads the team distributes loops, and it alone uses this. It is never
+/// destroyed, since the program's destructors may still run loops.
+auto &said = *new mpi::Footprint;
 
 Leader *ownLeader() {
   Leader *const leader = Leader::get();

@@ -55,6 +55,7 @@ template <typename Field> struct Walk {
     plainList(order.twins);
     plainList(order.saves);
     plainList(order.dense);
+    plainList(order.hulls);
     plainList(order.relays);
   }
 };

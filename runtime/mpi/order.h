@@ -6,6 +6,7 @@
 #include "../threads/machine.h"
 #include "exchange.h"
 #include "regions.h"
+#include "twins.h"
 
 namespace quern::runtime::mpi {
 
@@ -84,6 +85,8 @@ struct Order {
   Ranges saves;
   /// See Space::preferHugePages.
   Ranges dense;
+  /// See boundMirroredBlocks. Each starts no later than its region's address.
+  Ranges hulls;
   /// In the order in which they follow its own results.
   std::vector<Relay> relays;
 
@@ -92,7 +95,7 @@ struct Order {
            stages.empty() && relays.empty();
   }
   [[nodiscard]] int64_t resultBytes() const {
-    return int64_t{sizeof(Reply)} + head.areaBytes + sizeOf(twins);
+    return int64_t{sizeof(Reply)} + head.areaBytes + bytesOfChanges(twins);
   }
   /// Where the relayed replies start, and where they end.
   [[nodiscard]] Range relayed() const;

@@ -99,6 +99,11 @@ private:
   void addWork(int rank, const Moves &moves) {
     const Part &part = placement.parts[rank];
     Order &order = orders[rank];
+    for (const Region &region : demand.footprint.regions)
+      if (const Range hull{std::min(region.address, region.hull.begin), region.hull.end};
+          !region.hull.empty() && !isUsersStatic(hull) &&
+          (order.hulls.empty() || !(order.hulls.back() == hull)))
+        order.hulls.push_back(hull);
     order.dense = part.reads;
     append(order.dense, part.writes);
     normalize(order.dense, pageBytes());

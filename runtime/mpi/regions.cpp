@@ -119,7 +119,7 @@ bool add(const Region &region, const Footprint &footprint, const Block &block, R
     return addBox(region, sides, ranges) && region.use == Use::Fills && isSolid(region);
 
   const Region &source = footprint.regions[indirect->source];
-  if (isWhole)
+  if (isWhole || source.hull.empty())
     return addHull();
   Ranges bytes;
   add(source, footprint, block, bytes);
@@ -176,7 +176,8 @@ Usage Footprint::usage(const Block &block) const {
       append(usage.reads, ranges);
     if (region.writes())
       append(usage.writes, ranges);
-    else if (mayStop)
+    // A loop may start from a copy of what it leaves.
+    if (mayStop && (!region.writes() || region.use == Use::Leaves))
       append(usage.updates, ranges);
   }
   for (Ranges *list : {&usage.reads, &usage.writes, &usage.updates})

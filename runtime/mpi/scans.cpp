@@ -18,7 +18,8 @@ struct Finding {
   Inspection answer;
 };
 
-std::vector<Finding> findings;
+/// It is never destroyed, since the program's destructors may still run loops.
+auto &findings = *new std::vector<Finding>;
 
 } // namespace
 

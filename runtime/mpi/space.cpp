@@ -90,6 +90,13 @@ int64_t Space::relocate(int64_t address) const {
 
 char *Space::at(int64_t address) const { return toPointer(relocate(address)); }
 
+bool Space::holds(int64_t own) const {
+  for (std::size_t i = 0; i < windows.size(); ++i)
+    if (windows[i].covers({own - shifts[i], own - shifts[i] + 1}))
+      return true;
+  return false;
+}
+
 void Space::preferHugePages(Range range) const {
   const Range pages = Range{relocate(range.begin), relocate(range.begin) + range.size()};
   if (const Range whole = pages.inward(HugePageBytes); !whole.empty())

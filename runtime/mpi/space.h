@@ -32,6 +32,8 @@ public:
   /// An address outside the windows stays as it is, and so does a null pointer.
   [[nodiscard]] int64_t relocate(int64_t address) const;
   [[nodiscard]] char *at(int64_t address) const;
+  /// Whether an address of this process's is in a mirror.
+  [[nodiscard]] bool holds(int64_t own) const;
   /// For memory of which this rank uses all. Such pages are quicker to touch, protect and send.
   void preferHugePages(Range range) const;
 

@@ -8,6 +8,7 @@
 #include "worker.h"
 
 #include <cstring>
+#include <dlfcn.h>
 #include <utility>
 
 namespace quern::runtime::mpi {
@@ -22,11 +23,21 @@ constexpr double LeastSeconds = 3e-5;
 /// See Leader::returns.
 constexpr double LeastReturns = 1;
 
-std::map<Body, double> paces;
+/// It is never destroyed, since the program's destructors may still run loops.
+auto &paces = *new std::map<Body, double>;
 bool wasResting = false;
 
-/// Whether followers can be given the region.
-bool isPortable(const Region &region, Leader &leader) {
+bool isPipeline(const Launch &launch) {
+  return std::any_of(launch.phases.begin(), launch.phases.end(), [](const Phase &phase) {
+    return std::any_of(phase.axes, phase.axes + phase.rank, [](const Axis &axis) {
+      return (axis.flags & (Divided | DividedToo)) != 0 && (axis.flags & Independent) == 0;
+    });
+  });
+}
+
+/// Whether followers can be given the region. A pipeline hands back all that it may have written,
+/// so nothing else may change that meanwhile, as the C library does with the edges of its blocks.
+bool isPortable(const Region &region, bool isPipeline, Leader &leader) {
   const Windows &windows = leader.cluster.windows;
   const Range hull = region.hull;
   const auto *const window = std::find_if(windows.begin(), windows.end(), [&](Range candidate) {
@@ -35,18 +46,14 @@ bool isPortable(const Region &region, Leader &leader) {
   if (window == windows.begin() || window == windows.end())
     return window == windows.begin() && isUsersStatic(hull);
   const auto frame = reinterpret_cast<int64_t>(&hull);
-  const bool isOnStack =
-      frame <= hull.begin && window->covers({frame, frame + 1}) && hull.size() < pageBytes();
-  return isOnStack || leader.arrays.isInBlock(hull) ||
+  const bool isOnStack = window->covers({frame, frame + 1}) && frame <= hull.begin;
+  if ((isOnStack && hull.size() < pageBytes()) || leader.arrays.isInBlock(hull))
+    return true;
+  // Code that names a library's variable would find the follower's own.
+  Dl_info library{};
+  return (isOnStack || !isPipeline || region.use != Use::Writes) &&
+         dladdr(toPointer(hull.begin), &library) == 0 &&
          isReadable(toPointer(hull.begin), hull.size());
-}
-
-/// Gives each byte of `twins` its exclusive or with that of `changes`. Others may be read-only.
-void applyChanges(const Ranges &twins, const char *changes) {
-  for (const Range range : twins)
-    for (char *place = toPointer(range.begin); place != toPointer(range.end); ++place)
-      if (const char change = *changes++; change != 0)
-        *place = static_cast<char>(*place ^ change);
 }
 
 } // namespace
@@ -90,11 +97,12 @@ bool Spread::mayLeave(double leastWork) {
   const Leader::Lock lock(leader, cause);
   auto &regions = footprint.regions;
   for (Region &region : regions)
-    if (region.hull.empty() || isConstant(region.hull))
+    if (region.hull.empty() || (isConstant(region.hull) && region.use != Use::Indexes))
       region.hull = {};
   const auto all = [&](const auto &holds) {
-    return std::all_of(regions.begin(), regions.end(),
-                       [&](const Region &region) { return region.hull.empty() || holds(region); });
+    return std::all_of(regions.begin(), regions.end(), [&](const Region &region) {
+      return region.hull.empty() || region.use == Use::Indexes || holds(region);
+    });
   };
   const auto isHere = [&](const Region &region) {
     return leader.guard.allows(region.hull, region.writes() ? Access::Write : Access::Read);
@@ -108,7 +116,7 @@ bool Spread::mayLeave(double leastWork) {
     leader.gatherAll();
   const bool isShort = work < leastWork || *pace * work < LeastSeconds + leader.cluster.latency;
   if (rests || (!isForced && isShort && all(isHere)) ||
-      !all([&](const Region &region) { return isPortable(region, leader); }))
+      !all([&](const Region &region) { return isPortable(region, isPipeline(launch), leader); }))
     return false;
   for (const Region &region : regions)
     for (const Range added : leader.arrays.add(region.hull))
@@ -206,7 +214,7 @@ bool Spread::collect(const Plan &plan, char *results) {
       return false;
     }
     for (const Plan::Answer &answer : plan.answers)
-      applyChanges(answer.twins, results + answer.results.end - sizeOf(answer.twins));
+      applyChanges(answer.twins, results + answer.results.end - bytesOfChanges(answer.twins));
   }
   adoptFloatState({readFloatState().control, readFloatState().raised | all.raised});
   return true;

@@ -32,6 +32,8 @@ Ranges outsideArrays(Range bytes, Leader &leader) {
 }
 
 bool holds(const Watch &watch, Leader &leader) {
+  if (isConstant(watch.bytes))
+    return true;
   if (!leader.directory.isWatched(watch.bytes))
     return false;
   const Ranges others = outsideArrays(watch.bytes, leader);
@@ -52,6 +54,21 @@ Watch *find(Range bytes, Leader &leader) {
     return isStale;
   });
   return found;
+}
+
+bool markWatched(Range bytes, Leader &leader) {
+  if (!isUsersStatic(bytes) && !leader.arrays.isInBlock(bytes))
+    return false;
+  for (const Range added : leader.arrays.add(bytes))
+    leader.directory.write(0, added);
+  for (const Range range : outsideArrays(bytes, leader)) {
+    Comparisons unused;
+    leader.compare(range, unused);
+    std::copy_n(toPointer(range.begin), range.size(), leader.cluster.mirror.at(range.begin));
+  }
+  leader.directory.edit(bytes, [](Range /*part*/, Copies &copies) { copies.isWatched = true; });
+  leader.recall(leader.arrays.within(bytes.outward(pageBytes())), Access::Read);
+  return true;
 }
 
 template <typename Integer> Ranges scan(Range bytes) {
@@ -95,17 +112,8 @@ std::uint64_t startWatching(Range bytes, Leader &leader) {
   constexpr std::size_t MostWatches = 64;
   if (const std::uint64_t number = watchOf(bytes, leader))
     return number;
-  if (!isUsersStatic(bytes) && !leader.arrays.isInBlock(bytes))
+  if (!isConstant(bytes) && !markWatched(bytes, leader))
     return 0;
-  for (const Range added : leader.arrays.add(bytes))
-    leader.directory.write(0, added);
-  for (const Range range : outsideArrays(bytes, leader)) {
-    Comparisons unused;
-    leader.compare(range, unused);
-    std::copy_n(toPointer(range.begin), range.size(), leader.cluster.mirror.at(range.begin));
-  }
-  leader.directory.edit(bytes, [](Range /*part*/, Copies &copies) { copies.isWatched = true; });
-  leader.recall(leader.arrays.within(bytes.outward(pageBytes())), Access::Read);
   if (watches.size() == MostWatches)
     watches.pop_front();
   return watches.emplace_back(Watch{bytes, ++lastNumber}).number;

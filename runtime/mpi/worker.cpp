@@ -53,14 +53,6 @@ private:
   std::vector<std::pair<char *, int64_t>> originals;
 };
 
-/// Gives each byte of `changes` its exclusive or with the byte of the twins that it stands for.
-void foldTwins(const Ranges &twins, const Space &mirror, char *changes) {
-  for (const Range range : twins) {
-    const char *const memory = mirror.at(range.begin);
-    changes = std::transform(memory, memory + range.size(), changes, changes, std::bit_xor<char>());
-  }
-}
-
 } // namespace
 
 Worker::Worker(const Space &memory, const Cluster &cluster, Ledger &ledger, Leader *leader)
@@ -93,8 +85,7 @@ double Worker::work(const Brief &brief, const Order &order, char *results) {
   save(order.saves);
   char *const areas = results + sizeof(Reply);
   char *const changes = areas + order.head.areaBytes;
-  std::fill(changes, results + order.resultBytes(), 0);
-  foldTwins(order.twins, memory, changes);
+  copyTwins(order.twins, memory, changes);
 
   const bool mayStop = (brief.head.flags & MayStop) != 0;
   if (mayStop)
@@ -121,7 +112,7 @@ double Worker::work(const Brief &brief, const Order &order, char *results) {
   }
   if (!underWay.empty())
     talk(brief, finishAll);
-  foldTwins(order.twins, memory, changes);
+  findChanges(order.twins, memory, changes);
   new (results) Reply{!trial.finish(), floatState.raised};
   return spent;
 }
