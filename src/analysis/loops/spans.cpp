@@ -128,9 +128,35 @@ std::optional<Box> SpanFinder::sourceOf(const Atom &load, const Step &step) {
   return box;
 }
 
+/// In a subscript such as k + 64 * i, where points divide k, one span would take in every rank's
+/// part. So the loops that step over the points get spans of their own, and leave `index`.
+std::vector<Span> SpanFinder::peel(Poly &index, const Poly &stride, const Step &step) const {
+  const auto &pinned = frame_.pinsOf(step).counters;
+  const auto factorOf = [&](AtomId counter) { return divide(index, Poly::of(counter)).quotient; };
+  std::int64_t widest = 0;
+  for (const AtomId counter : step.counters)
+    if (pinned.contains(counter))
+      widest = std::max(widest, std::abs(factorOf(counter).constant().value_or(0)));
+  std::multimap<std::int64_t, Span> spans;
+  for (const AtomId counter : step.counters) {
+    const std::int64_t factor = factorOf(counter).constant().value_or(0);
+    const std::optional<Poly> &upper = values_[counter].upper;
+    if (widest == 0 || std::abs(factor) <= widest || pinned.contains(counter) || !upper ||
+        values_.depth(*upper) > 0)
+      continue;
+    index -= Poly::of(counter) * factor;
+    spans.emplace(
+        std::abs(factor),
+        Span{stride * std::abs(factor), {factor > 0 ? 0 : -*upper}, {factor > 0 ? *upper : 0}});
+  }
+  const auto inOrder = llvm::make_second_range(spans);
+  return {inOrder.begin(), inOrder.end()};
+}
+
 bool SpanFinder::addSpans(const Use &use, const Root &root, bool mayScan, Box &box) {
   for (const auto [dimension, stride] : llvm::enumerate(root.strides)) {
-    const Poly &index = use.index[dimension];
+    Poly index = use.index[dimension];
+    const std::vector<Span> wider = peel(index, stride, *use.step);
     const bool isDirect =
         llvm::none_of(box.spans, [](const Span &span) { return span.through.has_value(); });
     std::optional<Span> span = isDirect ? indirectSpan(index, *use.step) : std::nullopt;
@@ -143,6 +169,7 @@ bool SpanFinder::addSpans(const Use &use, const Root &root, bool mayScan, Box &b
     if (span->limits)
       span->limits->second += more;
     box.spans.push_back(*span);
+    llvm::append_range(box.spans, wider);
   }
   const Frame::Pins &pins = frame_.pinsOf(*use.step);
   for (const auto &[value, most] : pins.gates)

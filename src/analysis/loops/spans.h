@@ -35,6 +35,7 @@ private:
   [[nodiscard]] std::optional<Edge> edgeOf(const std::optional<Poly> &value) const;
   std::optional<Span> directSpan(const Poly &index, const Step &step, bool mayScan) const;
   std::optional<Span> indirectSpan(const Poly &index, const Step &step);
+  std::vector<Span> peel(Poly &index, const Poly &stride, const Step &step) const;
   std::optional<Box> sourceOf(const Atom &load, const Step &step);
 
   const Frame &frame_;
