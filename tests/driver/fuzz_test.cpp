@@ -143,10 +143,10 @@ TEST_F(Fuzz, HintsNeverCostALoop) {
       lines += (isC ? "#pragma quern " : "!$quern ") + hint + "\n";
     }
     ir::Source source{.path = "hinted", .language = isC ? ir::Language::C : ir::Language::Fortran};
-    source.text =
-        isC ? "float a[90000];\nvoid f(void) {\n" + lines +
-                  "a[0] = 1;\nfor (int i = 0; i < 90000; i++) a[i] += i;\n}\n" + lines
-            : "real a(90000)\n" + lines + "a(1) = 1\na = a + 1\nprint *, a\nend\n" + lines;
+    const Words code = isC ? Words{"float a[90000];\nvoid f(void) {\n",
+                                   "a[0] = 1;\nfor (int i = 0; i < 90000; i++) a[i] += i;\n}\n", ""}
+                           : Words{"real a(90000)\n", "a(1) = 1\na = a + 1\nprint *, a\nend\n", ""};
+    source.text = llvm::join(code, lines);
     const compiler::Translations result = compiler::translate({{source}, {.open = true}});
     EXPECT_EQ(result.changes.size(), 1U) << source.text;
     EXPECT_THAT(result.warnings, testing::Each(testing::HasSubstr("this hint is ignored")));
