@@ -15,6 +15,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <string>
@@ -202,6 +203,8 @@ void runProgram(void * /*unused*/) {
     words[i] = static_cast<char *>(std::memcpy(allocateOrFail(bytes), program.words[i], bytes));
   }
   becomeMainThread();
+  if (void *const sample = dlsym(RTLD_DEFAULT, "quern_sample_this_thread"))
+    reinterpret_cast<void (*)()>(sample)();
   __real___libc_start_main(program.main, program.count, words, program.init, program.fini,
                            program.loaderFini, program.stackEnd);
 }

@@ -10,20 +10,18 @@
 
 extern "C" void quern_dsm_switch(void *argument, void (*function)(void *), std::int64_t top);
 
+// A backtrace ends here, since going on might fault.
 asm(R"(
   .text
   .type quern_dsm_switch, @function
 quern_dsm_switch:
   .cfi_startproc
+  .cfi_undefined %rip
   push %rbp
-  .cfi_def_cfa_offset 16
-  .cfi_offset %rbp, -16
   mov %rsp, %rbp
-  .cfi_def_cfa_register %rbp
   mov %rdx, %rsp
   call *%rsi
   leave
-  .cfi_def_cfa %rsp, 8
   ret
   .cfi_endproc
 )");

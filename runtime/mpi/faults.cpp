@@ -1,5 +1,6 @@
 #include "faults.h"
 
+#include "../profile/attach.h"
 #include "../threads/pages.h"
 #include "original.h"
 
@@ -54,6 +55,8 @@ void catchFaults(Resolver resolve, bool mayChangeStack) {
   Disposition action{};
   action.sa_sigaction = onFault;
   action.sa_flags = SA_SIGINFO | SA_NODEFER | (mayChangeStack ? SA_ONSTACK : 0);
+  // A sample reads the stack, which might fault too.
+  sigaddset(&action.sa_mask, profile::sampleSignal());
   setAction(SIGSEGV, &action, &second);
   resolver = resolve;
 }

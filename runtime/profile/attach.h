@@ -3,6 +3,8 @@
 
 #include "record.h"
 
+#include <csignal>
+
 namespace quern::runtime::profile {
 
 /// Where the program's own file is loaded.
@@ -21,6 +23,9 @@ Image programImage();
 
 /// Null unless `quern profile` runs this very program, with a record of this version.
 Record *attach();
+
+/// It leaves SIGPROF to gprof.
+inline int sampleSignal() { return SIGRTMAX - 3; }
 
 /// The entry of a hash table that `fits` accepts, or null if there is none near its place.
 template <typename Table, typename Fits>

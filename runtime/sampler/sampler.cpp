@@ -17,6 +17,7 @@ constexpr std::int64_t Period = 1'000'000;
 
 Record *record = nullptr;
 Image image;
+timer_t timer{};
 
 /// Not inlined, so that it is known how many frames lie above the interrupted one.
 [[gnu::noinline]] Stack interruptedStack() {
@@ -57,21 +58,19 @@ void takeSample(int /*signal*/, siginfo_t *info, void * /*context*/) {
   errno = savedError;
 }
 
-/// The timer counts the thread's processor time, so it does not cut a sleep short. Its signal
-/// leaves SIGPROF to gprof.
+/// The timer counts the thread's processor time, so it does not cut a sleep short.
 bool startTimer() {
   // The first call loads the unwinder, which a signal handler must not do.
   void *unused = nullptr;
   backtrace(&unused, 1);
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = SIGRTMAX - 3;
+  event.sigev_signo = sampleSignal();
   event._sigev_un._tid = gettid();
   struct sigaction action{};
   action.sa_sigaction = takeSample;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   constexpr itimerspec Every{{0, Period}, {0, Period}};
-  timer_t timer{};
   return sigaction(event.sigev_signo, &action, nullptr) == 0 &&
          timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
          timer_settime(timer, 0, &Every, nullptr) == 0;
@@ -98,4 +97,11 @@ void leavePreloadList() {
 }
 
 } // namespace
+
+/// For a runtime that runs the program on another thread than the first.
+extern "C" [[gnu::visibility("default")]] void quern_sample_this_thread() {
+  if (record != nullptr && record->hasSamples && timer_delete(timer) == 0)
+    record->hasSamples = startTimer();
+}
+
 } // namespace quern::runtime::profile

@@ -20,6 +20,8 @@ constexpr std::size_t MostLoopsOfProcedure = 6;
 
 std::string seconds(int64_t time) { return formatv("{0,9:F3}", static_cast<double>(time) / 1e9); }
 
+std::string megabytes(int64_t bytes) { return formatv("{0,12:F3}", static_cast<double>(bytes) / 1e6); }
+
 std::string share(int64_t part, int64_t whole) {
   return formatv("{0,6:P0}",
                  static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1)));
@@ -28,12 +30,14 @@ std::string share(int64_t part, int64_t whole) {
 /// Prints the costliest rows. Of two that cost the same, the one listed first stays first.
 template <typename Cost, typename Print>
 void printRows(llvm::raw_ostream &out, const std::vector<Cost> &costs, int64_t Cost::*time,
-               const Print &print) {
+               const Print &print, bool isTime = true) {
   auto rows = llvm::to_vector(llvm::make_pointer_range(costs));
   std::ranges::sort(rows, {}, [&](const Cost *cost) { return std::pair(-(cost->*time), cost); });
   for (const Cost *cost : llvm::ArrayRef(rows).take_front(MostRows))
     print(*cost);
-  if (costs.size() > MostRows)
+  if (costs.size() > MostRows && !isTime)
+    out << formatv("  and {0} more\n", costs.size() - MostRows);
+  else if (costs.size() > MostRows)
     out << formatv("  and {0} more, of at most {1} s each\n", costs.size() - MostRows,
                    llvm::StringRef(seconds(rows[MostRows]->*time)).trim());
 }
@@ -66,9 +70,6 @@ void printParallel(llvm::raw_ostream &out, const Profile &profile) {
 }
 
 void printMessages(llvm::raw_ostream &out, const Profile &profile) {
-  const auto megabytes = [](int64_t bytes) {
-    return formatv("{0,12:F3}", static_cast<double>(bytes) / 1e6).str();
-  };
   out << "\nmessages, in MB and seconds\n"
          "  rank        sent    received  waiting\n";
   printRows(out, profile.messages, &MessageCost::waiting, [&](const MessageCost &cost) {
@@ -77,6 +78,16 @@ void printMessages(llvm::raw_ostream &out, const Profile &profile) {
           << seconds(own.waiting) << (rank == cost.ranks.begin()->first ? "  " + cost.place : "")
           << '\n';
   });
+}
+
+void printPages(llvm::raw_ostream &out, const Profile &profile) {
+  out << "\npages\n"
+         "   faults          MB  falsely shared\n";
+  const auto print = [&](const PageCost &cost) {
+    out << formatv("{0,9}{1}{2,16}  {3}\n", cost.faults, megabytes(cost.bytes), cost.falselyShared,
+                   cost.place);
+  };
+  printRows(out, profile.pages, &PageCost::weight, print, false);
 }
 
 std::string whySequential(const LoopSummary &loop) {
@@ -137,6 +148,8 @@ std::string asText(const Profile &profile) {
     printParallel(out, profile);
   if (!profile.messages.empty())
     printMessages(out, profile);
+  if (!profile.pages.empty())
+    printPages(out, profile);
   if (!profile.sequential.empty())
     printSequential(out, profile);
   out << '\n';

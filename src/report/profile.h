@@ -60,6 +60,17 @@ struct MessageCost {
   std::int64_t waiting = 0;
 };
 
+/// What the pages of one variable cost at one place, on all ranks.
+struct PageCost {
+  /// The variable, and then the code.
+  std::string place;
+  std::int64_t faults = 0;
+  std::int64_t bytes = 0;
+  std::int64_t falselyShared = 0;
+  /// What they are listed by.
+  std::int64_t weight = 0;
+};
+
 /// A stretch of the timeline, from the start of the program.
 struct Slice {
   enum class Kind : std::uint8_t { Run, Work, Wait, Sequential };
@@ -78,6 +89,7 @@ struct Profile {
   std::vector<ParallelCost> parallel;
   std::vector<SequentialCost> sequential;
   std::vector<MessageCost> messages;
+  std::vector<PageCost> pages;
   std::vector<Slice> timeline;
   /// What it lacks, and how to get that.
   std::vector<std::string> notes;

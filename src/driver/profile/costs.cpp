@@ -123,7 +123,7 @@ void addTimeline(const Recording &recording, const Positions &sites, const Posit
 
 void addMessages(const Record &record, Places &places, report::Profile &profile) {
   for (const auto &entry : llvm::ArrayRef(record.traffic).take_front(record.trafficCount)) {
-    std::string place = "sequential code in a library";
+    std::string place = record.pageCostCount > 0 ? "sequential code" : "sequential code in a library";
     if (entry.isLoop) {
       place = places.ofBody(entry.address);
     } else if (entry.address != 0) {
@@ -134,6 +134,31 @@ void addMessages(const Record &record, Places &places, report::Profile &profile)
     report::MessageCost::Rank &own = cost.ranks[entry.rank];
     own = {own.sent + entry.sent, own.received + entry.received, own.waiting + entry.waiting};
     cost.waiting += entry.waiting;
+  }
+}
+
+std::string variableOf(const runtime::profile::PageCost &entry, Places &places) {
+  switch (entry.storage) {
+  case runtime::profile::Storage::Static:
+    return places.ofData(entry.variable);
+  case runtime::profile::Storage::Stack:
+    return "a stack of rank " + std::to_string(entry.variable);
+  case runtime::profile::Storage::Heap:
+    break;
+  }
+  return entry.variable != 0 ? "a block from " + places.ofLine(entry.variable) : "the heap";
+}
+
+void addPages(const Record &record, Places &places, report::Profile &profile) {
+  // A fault takes about as long as moving so many bytes.
+  constexpr std::int64_t BytesPerFault = 32'768;
+  for (const auto &entry : llvm::ArrayRef(record.pageCosts).take_front(record.pageCostCount)) {
+    const std::string place = variableOf(entry, places) + ", at " + places.ofLine(entry.instruction);
+    report::PageCost &cost = profile.pages[positionOf({place}, profile.pages)];
+    cost.faults += entry.faults;
+    cost.bytes += entry.bytes;
+    cost.falselyShared += entry.falselyShared;
+    cost.weight += entry.bytes + (entry.faults * BytesPerFault);
   }
 }
 
@@ -159,6 +184,7 @@ report::Profile addUp(const Recording &recording, Places &places) {
   const Positions sites = addRuns(recording, places, profile);
   const Positions stacks = addSamples(*recording.record, places, profile);
   addMessages(*recording.record, places, profile);
+  addPages(*recording.record, places, profile);
   addTimeline(recording, sites, stacks, profile);
   if (recording.record->hasSamples)
     noteUnsampledTime(profile);

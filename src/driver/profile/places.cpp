@@ -40,6 +40,19 @@ std::ptrdiff_t sharedEnding(StringRef a, StringRef b) {
       std::mismatch(path::rbegin(a), path::rend(a), path::rbegin(b), path::rend(b)).first);
 }
 
+/// As the source has it, if it is Fortran's.
+std::string plainName(StringRef symbol) {
+  if (symbol == "MAIN__" || symbol == "__BLNK__")
+    return symbol == "MAIN__" ? "the main program" : "blank COMMON";
+  return (symbol.contains("_MOD_") ? symbol.split("_MOD_").second : symbol.rtrim('_')).str();
+}
+
+std::string describe(const llvm::DILineInfo &frame) {
+  const std::string procedure = symbolOf(frame).empty() ? "unknown code" : plainName(symbolOf(frame));
+  return frame.Line == 0 ? procedure
+                         : llvm::sys::path::filename(frame.FileName).str() + ":" + std::to_string(frame.Line) + " in " + procedure;
+}
+
 std::string nameOf(const LoopSummary &loop) {
   return loop.file + ":" + std::to_string(loop.line) + " in " + loop.procedure;
 }
@@ -58,7 +71,10 @@ llvm::DIInliningInfo Places::lookUp(std::uint64_t address) {
 }
 
 std::string Places::ofBody(std::uint64_t address) {
-  const std::string symbol = outermostSymbol(lookUp(address)).str();
+  const llvm::DIInliningInfo frames = lookUp(address);
+  const std::string symbol = outermostSymbol(frames).str();
+  if (!symbol.empty() && StringRef(frames.getFrame(frames.getNumberOfFrames() - 1).FunctionName).contains("._omp_fn."))
+    return "region at " + describe(frames.getFrame(frames.getNumberOfFrames() - 1));
   std::string place = symbol.empty() ? "0x" + llvm::utohexstr(address, true) : symbol;
   std::size_t longest = 0;
   for (const LoopSummary &loop : loops)
@@ -68,6 +84,21 @@ std::string Places::ofBody(std::uint64_t address) {
         place = nameOf(loop);
       }
   return place;
+}
+
+std::string Places::ofLine(std::uint64_t address) {
+  const llvm::DIInliningInfo frames = lookUp(address);
+  if (address == 0 || frames.getNumberOfFrames() == 0)
+    return "a library";
+  // Without lines, the name of a procedure that Quern has made says less than its loop.
+  return frames.getFrame(0).Line == 0 ? ofBody(address) : describe(frames.getFrame(0));
+}
+
+std::string Places::ofData(std::uint64_t address) {
+  const std::string symbol = llvm::expectedToOptional(symbolizer.symbolizeData(program.string(), {address})).value_or(llvm::DIGlobal()).Name;
+  return symbol.empty() || symbol == llvm::DILineInfo::BadString
+             ? "static data"
+             : "'" + plainName(StringRef(symbol).split('.').first) + "'";
 }
 
 std::vector<const LoopSummary *> Places::loopsAround(const llvm::DILineInfo &frame) const {
