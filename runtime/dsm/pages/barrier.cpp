@@ -2,66 +2,70 @@
 
 #include "../roster.h"
 
+#include <numeric>
+
 namespace quern::runtime::dsm {
-namespace {
-
-bool contains(const Ranges &runs, int64_t page) {
-  const auto found =
-      std::partition_point(runs.begin(), runs.end(), [&](Range run) { return run.end <= page; });
-  return found != runs.end() && found->begin <= page;
-}
-
-template <typename Test> Ranges select(const Ranges &runs, const Test &passes) {
-  Ranges selected;
-  forEachPage(runs, [&](int64_t page) {
-    if (passes(page))
-      append(selected, page);
-  });
-  return selected;
-}
-
-Ranges unite(Ranges runs, const Ranges &more) {
-  runs.insert(runs.end(), more.begin(), more.end());
-  mpi::normalize(runs);
-  return runs;
-}
-
-} // namespace
 
 void Barrier::arrive(const void *site, bool isAtEnd, const Ranges &needs) {
-  reports.resize(roster->ranks());
-  Report &own = reports[roster->job.rank];
-  own.isAtEnd = isAtEnd;
+  if (reports.empty())
+    reports = std::vector<Report>(roster->ranks());
+  Report &own = reports[peer.rank];
+  own.head = {isAtEnd ? 1 : 0, token.ownHandOvers()};
   own.flushed = token.flushed();
   own.held = table.findWrites();
-  own.wanted = unite(history.enter(site), needs);
-  own.lacking =
-      select(own.wanted, [&](int64_t page) { return table[page].state == State::Invalid; });
-  for (const int rank : roster->workers)
-    if (rank != roster->job.rank)
-      post.send(rank, Message(Kind::Report)
-                          .put(int64_t{isAtEnd ? 1 : 0})
-                          .put(own.held)
-                          .put(own.flushed)
-                          .put(own.wanted)
-                          .put(own.lacking));
+  const History::Phase &phase = peer.history.enter(site, own.held);
+  own.wanted = unite(phase.used, needs);
+  own.lacking = select(own.wanted, [&](int64_t page) { return table[page].state == State::Invalid; });
+  own.coveted = phase.written;
+  own.subscribed = peer.subscriptions.renew();
+  own.token = token.state();
+  for (const int rank : roster->workers) {
+    if (rank == peer.rank)
+      continue;
+    Message report(Kind::Report);
+    report.put(own.head).put(own.held).put(own.flushed).put(own.wanted).put(own.lacking);
+    own.token.writeTo(report.put(own.coveted).put(own.subscribed));
+    forEachPage(mpi::intersect(own.held, peer.subscriptions.of(rank)),
+                [&](int64_t page) { putDiff(report, [&](Diff &diff) { table.compare(page, diff); }); });
+    peer.post.send(rank, report);
+  }
   arrived = 1;
 }
 
 bool Barrier::hasAll() {
-  while (std::optional<Message> message = post.take(Kind::Report)) {
-    reports[message->from] = {message->get<int64_t>() != 0, message->getList<Range>(),
-                              message->getList<Notice>(), message->getList<Range>(),
-                              message->getList<Range>()};
+  while (std::optional<Message> message = peer.post.take(Kind::Report)) {
+    Report &report = reports[message->from];
+    report.head = message->get<decltype(report.head)>();
+    report.held = message->getList<Range>();
+    report.flushed = message->getList<Notice>();
+    for (Ranges *const list : {&report.wanted, &report.lacking, &report.coveted, &report.subscribed})
+      *list = message->getList<Range>();
+    report.token = TokenState::readFrom(*message);
+    report.message.emplace(std::move(*message));
     ++arrived;
   }
   return arrived == roster->workers.size();
 }
 
-void Barrier::findAuthors() {
+const TokenState &Barrier::lastToken() {
+  const auto age = [&](int rank) {
+    const std::vector<int64_t> &counts = reports[rank].token.handOvers;
+    return counts.empty() ? -1 : std::accumulate(counts.begin(), counts.end(), int64_t{0});
+  };
+  return reports[*std::max_element(roster->workers.begin(), roster->workers.end(),
+                                   [&](int a, int b) { return age(a) < age(b); })].token;
+}
+
+void Barrier::findAuthors(const TokenState &last) {
   written.clear();
   for (const int rank : roster->workers) {
-    const Report &report = reports[rank];
+    Report &report = reports[rank];
+    // It has handed over the token since its report, and so holds no writes after all.
+    if (last.handOvers[rank] > report.head.handOvers) {
+      for (const Range run : std::exchange(report.held, {}))
+        report.flushed.push_back({run, authorOf(rank)});
+      report.message.reset();
+    }
     forEachPage(report.held, [&](int64_t page) {
       Page &entry = table[page];
       entry.author = together(entry.author, authorOf(rank));
@@ -70,7 +74,7 @@ void Barrier::findAuthors() {
     });
     written.insert(written.end(), report.held.begin(), report.held.end());
     for (const Notice &notice : report.flushed) {
-      forEachPage({notice.pages}, [&](int64_t page) {
+      forEachPage(notice.pages, [&](int64_t page) {
         Page &entry = table[page];
         entry.author = together(entry.author, static_cast<Author>(notice.author));
         entry.wasFlushed = true;
@@ -91,70 +95,71 @@ void Barrier::moveHomes() {
       entry.home = static_cast<std::int16_t>(entry.author - 1);
     else if (isFalselyShared && !entry.homeWrote)
       entry.home = static_cast<std::int16_t>(entry.firstHolder - 1);
-    if (isFalselyShared && entry.home == roster->job.rank)
-      tally.falselyShared(page);
+    if (isFalselyShared && entry.home == peer.rank)
+      peer.tally.falselyShared(page);
   });
 }
 
 bool Barrier::keeps(int rank, int64_t page) {
-  const Page &entry = table[page];
-  return entry.home == rank ||
-         (entry.author == Several && !entry.wasFlushed && contains(reports[rank].held, page));
+  return table[page].home == rank || contains(reports[rank].kept, page);
+}
+
+void Barrier::findDeliveries(const TokenState &last) {
+  for (const int rank : roster->workers) {
+    Report &report = reports[rank];
+    const Ranges shared = select(report.held, [&](int64_t page) { return table[page].author == Several; });
+    report.kept = without(unite(mpi::intersect(written, peer.subscriptions.of(rank)), shared),
+                          last.unheard[rank]);
+    report.coming = select(unite(without(mpi::intersect(report.wanted, written), report.kept), report.lacking),
+                           [&](int64_t page) { return table[page].home != rank; });
+    report.taken = select(mpi::intersect(report.coming, report.coveted),
+                          [&](int64_t page) { return !space.isPinned(page); });
+    for (const int other : roster->workers)
+      if (other != rank && !report.taken.empty())
+        report.taken = without(without(report.taken, reports[other].wanted), reports[other].subscribed);
+  }
 }
 
 Ranges Barrier::owed(int from, int to) {
   if (from == to)
     return {};
-  return select(reports[from].held,
-                [&](int64_t page) { return table[page].author == Several && keeps(to, page); });
+  return select(reports[from].held, [&](int64_t page) {
+    return keeps(to, page) && !contains(peer.subscriptions.of(to), page);
+  });
 }
 
 void Barrier::exchangeDiffs() {
-  // Each message holds those of so many pages, counted from its last.
-  constexpr int64_t MostAtOnce = 256;
-  const int own = roster->job.rank;
+  for (const int rank : roster->workers)
+    sendDiffs(peer.post, rank, Kind::Changes, owed(peer.rank, rank),
+              [&](int64_t page, Diff &diff) { table.compare(page, diff); });
   for (const int rank : roster->workers) {
-    const Ranges pages = owed(own, rank);
-    int64_t left = mpi::sizeOf(pages) / PageBytes;
-    std::optional<Message> changes;
-    forEachPage(pages, [&](int64_t page) {
-      if (!changes)
-        changes.emplace(Kind::Changes);
-      Diff &diff = *reinterpret_cast<Diff *>(changes->reserve(sizeof(Diff)));
-      table.compare(page, diff);
-      changes->extend(diff.bytes());
-      if (--left % MostAtOnce == 0) {
-        post.send(rank, *changes);
-        changes.reset();
-      }
-    });
-  }
-  for (const int rank : roster->workers) {
-    for (int64_t left = mpi::sizeOf(owed(rank, own)) / PageBytes; left > 0; left -= MostAtOnce) {
-      Message changes = post.await(Kind::Changes, rank);
-      copies.takeDiffs(changes);
+    if (std::optional<Message> &report = reports[rank].message)
+      copies.takeDiffs(*report, false);
+    reports[rank].message.reset();
+    const Ranges pages = owed(rank, peer.rank);
+    for (int64_t left = countPages(pages); left > 0; left -= DiffsPerMessage) {
+      Message changes = peer.post.await(Kind::Changes, rank);
+      copies.takeDiffs(changes, false);
     }
+    peer.subscriptions.consider(pages);
   }
 }
 
-Ranges Barrier::dueTo(int rank) {
-  const Report &report = reports[rank];
-  const Ranges stale = select(mpi::intersect(report.wanted, written),
-                              [&](int64_t page) { return !keeps(rank, page); });
-  return select(unite(stale, report.lacking),
-                [&](int64_t page) { return table[page].home != rank; });
-}
-
-void Barrier::settleWritten(const Ranges &coming) {
-  const int own = roster->job.rank;
+void Barrier::settleWritten() {
+  Ranges keptElsewhere;
+  for (const int rank : roster->workers)
+    if (rank != peer.rank)
+      keptElsewhere = unite(std::move(keptElsewhere), reports[rank].kept);
   Ranges stale;
   forEachPage(written, [&](int64_t page) {
     const Page &entry = table[page];
-    if (entry.home == own && (entry.author != Several || entry.wasFlushed)) {
+    if (entry.state == State::Invalid)
+      return;
+    if (entry.home == peer.rank && !contains(keptElsewhere, page)) {
       table.become(page, State::Owned);
-    } else if (keeps(own, page)) {
+    } else if (keeps(peer.rank, page)) {
       table.settle(page);
-    } else if (entry.state != State::Invalid && !contains(coming, page)) {
+    } else if (!contains(reports[peer.rank].coming, page)) {
       table.become(page, State::Invalid);
       append(stale, page);
     }
@@ -163,52 +168,68 @@ void Barrier::settleWritten(const Ranges &coming) {
     table.protection.limit(run, Access::None);
 }
 
-void Barrier::deliver(const Ranges &coming) {
-  const int own = roster->job.rank;
-  std::vector<Ranges> byHome(roster->ranks());
-  forEachPage(coming, [&](int64_t page) { append(byHome[table[page].home], page); });
-  for (const int rank : roster->workers)
-    for (const Range run : byHome[rank])
-      post.receiveRaw(rank, Table::bytesOf(run.begin), run.size());
+void Barrier::deliver() {
+  for (const auto &[home, runs] : table.byHome(reports[peer.rank].coming))
+    for (const Range run : runs)
+      peer.post.receiveRaw(home, Table::bytesOf(run.begin), run.size());
   for (const int rank : roster->workers) {
-    if (rank == own)
+    if (rank == peer.rank)
       continue;
-    const Ranges going = select(dueTo(rank), [&](int64_t page) { return table[page].home == own; });
-    table.lend(going);
-    for (const Range run : going)
-      post.sendRaw(rank, Table::bytesOf(run.begin), run.size());
-  }
-  post.awaitRaw();
-
-  const Ranges fresh =
-      select(coming, [&](int64_t page) { return table[page].state == State::Invalid; });
-  forEachPage(coming, [&](int64_t page) { table.settle(page); });
-  tally.received(coming);
-  if (history.tries(coming))
-    for (const Range run : coming)
+    const Report &report = reports[rank];
+    const Ranges going = select(report.coming, [&](int64_t page) { return table[page].home == peer.rank; });
+    for (const Range run : report.taken)
       table.protection.limit(run, Access::None);
-  else
-    for (const Range run : fresh)
-      table.protection.set(run, Access::Read);
+    table.lend(without(going, report.taken));
+    for (const Range run : going)
+      peer.post.sendRaw(rank, Table::bytesOf(run.begin), run.size());
+  }
+  peer.post.awaitRaw();
+}
+
+void Barrier::settleDelivered() {
+  for (const int rank : roster->workers)
+    forEachPage(reports[rank].taken, [&](int64_t page) {
+      table.become(page, rank == peer.rank ? State::Owned : State::Invalid);
+      table[page].home = static_cast<std::int16_t>(rank);
+    });
+  const Report &own = reports[peer.rank];
+  const Ranges fresh = select(own.coming, [&](int64_t page) { return table[page].state == State::Invalid; });
+  forEachPage(own.coming, [&](int64_t page) { table.settle(page); });
+  peer.tally.received(own.coming);
+  if (peer.history.tries(own.coming)) {
+    for (const Range run : own.coming)
+      table.protection.limit(run, Access::None);
+    return;
+  }
+  for (const Range run : fresh)
+    table.protection.set(run, Access::Read);
+  for (const Range run : own.taken)
+    table.protection.set(run, Access::Write);
+  peer.subscriptions.consider(without(own.coming, own.taken));
 }
 
 bool Barrier::complete() {
-  findAuthors();
+  const TokenState &last = lastToken();
+  findAuthors(last);
   moveHomes();
+  findDeliveries(last);
   exchangeDiffs();
-  const Ranges coming = dueTo(roster->job.rank);
-  settleWritten(coming);
-  deliver(coming);
+  settleWritten();
+  deliver();
+  settleDelivered();
   forEachPage(written, [&](int64_t page) {
     Page &entry = table[page];
     entry.author = entry.firstHolder = Nobody;
     entry.wasFlushed = entry.homeWrote = false;
   });
-  const bool areAtEnd = std::all_of(roster->workers.begin(), roster->workers.end(),
-                                    [&](int rank) { return reports[rank].isAtEnd; });
+  bool areAtEnd = true;
+  for (const int rank : roster->workers) {
+    areAtEnd = areAtEnd && reports[rank].head.isAtEnd != 0;
+    peer.subscriptions.agree(rank, std::move(reports[rank].subscribed));
+  }
   token.passBarrier();
   copies.startPhase();
-  post.passBarrier();
+  peer.post.passBarrier();
   return areAtEnd;
 }
 

@@ -5,7 +5,10 @@
 //
 //   - A page with one writer moves its home there, and nothing is sent.
 //   - The writers of any other page exchange diffs, and one of them is its home.
-//   - A home then sends its pages to the ranks that expect to use them and have no valid copy.
+//   - A home then sends its pages to the ranks that expect to use them and have no valid copy. One
+//     that a single rank expects to write moves there.
+//
+// The diffs that a rank subscribes to come with the report, which often leaves nothing else to send.
 #pragma once
 
 #include "token.h"
@@ -14,8 +17,8 @@ namespace quern::runtime::dsm {
 
 class Barrier {
 public:
-  Barrier(Table &table, Post &post, Copies &copies, Token &token, History &history, Tally &tally)
-      : table(table), post(post), copies(copies), token(token), history(history), tally(tally) {}
+  Barrier(Peer &peer, Copies &copies, Token &token)
+      : peer(peer), table(peer.table), copies(copies), token(token) {}
 
   /// `needs` adds to what the history expects.
   void arrive(const void *site, bool isAtEnd, const Ranges &needs);
@@ -26,32 +29,46 @@ public:
 
 private:
   struct Report {
-    bool isAtEnd = false;
+    struct {
+      int64_t isAtEnd;
+      int64_t handOvers;
+    } head{};
     /// Its writes that no other rank has yet.
     Ranges held;
     std::vector<Notice> flushed;
     Ranges wanted;
-    /// Those among them that it has no valid copy of.
+    /// Those among them that it has no valid copy of, and those that it expects to write.
     Ranges lacking;
+    Ranges coveted;
+    Ranges subscribed;
+    TokenState token;
+    /// What is left of it are diffs.
+    std::optional<Message> message;
+
+    /// Of the written pages, those whose copies the diffs bring up to date, at the home or not.
+    Ranges kept;
+    /// What it gets whole, and of that what it becomes the home of.
+    Ranges coming;
+    Ranges taken;
   };
 
-  void findAuthors();
+  /// That of the rank that had the token last.
+  const TokenState &lastToken();
+  void findAuthors(const TokenState &last);
   void moveHomes();
-  /// Whether a rank's copy of a written page is valid once the diffs are exchanged.
+  void findDeliveries(const TokenState &last);
   bool keeps(int rank, int64_t page);
-  /// The pages for which one rank sends another a diff.
+  /// The pages for which one rank has yet to send another a diff.
   Ranges owed(int from, int to);
   void exchangeDiffs();
-  Ranges dueTo(int rank);
-  void settleWritten(const Ranges &coming);
-  void deliver(const Ranges &coming);
+  void settleWritten();
+  void deliver();
+  void settleDelivered();
 
+  Peer &peer;
   Table &table;
-  Post &post;
   Copies &copies;
   Token &token;
-  History &history;
-  Tally &tally;
   /// By rank.
   std::vector<Report> reports;
   std::size_t arrived = 0;

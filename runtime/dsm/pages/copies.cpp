@@ -1,8 +1,6 @@
 #include "copies.h"
 
-#include "../roster.h"
-
-#include <map>
+#include <sys/mman.h>
 
 namespace quern::runtime::dsm {
 namespace {
@@ -15,6 +13,13 @@ constexpr int FirstBlankStride = 5;
 /// After so many faults here and there in a group of pages, all of it is taken.
 constexpr int MostStrays = 4;
 constexpr int64_t GroupBytes = 64 * PageBytes;
+
+/// Maps the pages in one go, which costs much less than a minor fault for each.
+void populate(char *start, int64_t bytes) {
+  constexpr int PopulateRead = 22; // MADV_POPULATE_READ, which older headers lack.
+  if (bytes > 4 * PageBytes)
+    madvise(start, bytes, PopulateRead);
+}
 
 Access allowedBy(State state) { return state == State::Clean ? Access::Read : Access::Write; }
 
@@ -63,12 +68,13 @@ Ranges Copies::lookAhead(const Touch &touch) {
   if (const Range group = pageAt(page).outward(GroupBytes) & touch.area;
       below == 0 && above == 0 && ++recent(group.begin).strays >= MostStrays) {
     recent(group.begin).strays = 0;
-    pages.clear();
-    forEachPage({group}, [&](int64_t other) {
-      if (isAlike(other))
-        append(pages, other);
-    });
+    pages = select({group}, isAlike);
   }
+  // The writes have gone through all that the last fault opened.
+  const int64_t back = below >= above ? -PageBytes : PageBytes;
+  for (int64_t other = page + back; kind == 1 && strideAt(other) > 0 && table[other].state == State::Open &&
+                                    std::abs(other - page) <= reach + PageBytes; other += back)
+    table[other].isTouched = true;
   forEachPage(pages, [&](int64_t other) { recent(other).strides[kind] = stride + 1; });
   return pages;
 }
@@ -79,19 +85,27 @@ void Copies::allow(const Touch &touch, const Ranges &pages) {
   const bool isInvalid = first.state == State::Invalid;
   const bool opens = touch.writes && (isInvalid || first.state == State::Clean);
   if (isInvalid || opens)
-    tally.fault(touch.instruction, touch.address, pages);
+    peer.tally.fault(touch.instruction, touch.address, pages);
   if (isInvalid || first.isOnTrial)
     for (const Range run : pages)
-      history.note(run);
+      peer.history.note(run);
   if (isInvalid)
     fetch(pages);
+  // They may be on their way to another rank.
+  if (opens)
+    post.awaitRaw();
   forEachPage(pages, [&](int64_t page) {
     table[page].isOnTrial = false;
     if (opens)
       table.open(page);
   });
-  for (const Range run : pages)
+  if (opens)
+    table[pageAt(touch.address).begin].isTouched = true;
+  for (const Range run : pages) {
     table.protection.set(run, allowedBy(first.state));
+    if (isInvalid || opens)
+      populate(toPointer(run.begin), run.size());
+  }
 }
 
 void Copies::resolve(const Touch &touch) {
@@ -102,53 +116,74 @@ void Copies::resolve(const Touch &touch) {
   constexpr int64_t Frames = 8 * PageBytes;
   const Range near = Range{touch.stackPointer - Frames, touch.stackPointer}.inward(PageBytes);
   if (holds(touch.area, touch.stackPointer) && touch.address < touch.stackPointer + PageBytes)
-    forEachPage({near & touch.area}, [&](int64_t page) {
+    forEachPage(near & touch.area, [&](int64_t page) {
       if (table.protection.at(page) != Access::Write)
         allow({page, true, touch.instruction, 0, touch.area}, {pageAt(page)});
     });
 }
 
 void Copies::fetch(const Ranges &pages) {
-  std::map<int, Ranges> byHome;
-  forEachPage(pages, [&](int64_t page) { append(byHome[table[page].home], page); });
+  const std::map<int, Ranges> byHome = table.byHome(pages);
   for (const auto &[home, runs] : byHome)
     post.send(home, Message(Kind::Fetch).put(runs));
   for (const auto &[home, runs] : byHome) {
-    Message reply = post.await(Kind::Copies, home);
-    forEachPage(runs, [&](int64_t page) {
-      const char *const copy = reply.take(PageBytes);
-      if (table[page].state == State::Open) {
-        Diff diff; // NOLINT(*-member-init)
-        diff.page = page;
-        diff.find(copy, table.released(page));
-        table.apply(diff);
-      } else {
-        std::memcpy(Table::bytesOf(page), copy, PageBytes);
-        table.settle(page);
-      }
-    });
+    for (const Range run : runs) {
+      populate(Table::bytesOf(run.begin), run.size());
+      post.receiveRaw(home, Table::bytesOf(run.begin), run.size());
+    }
   }
-  tally.received(pages);
+  post.awaitRaw();
+  forEachPage(pages, [&](int64_t page) { table.settle(page); });
+  peer.tally.received(pages);
+}
+
+void Copies::refresh(const Ranges &pages) {
+  std::vector<char> copies(mpi::sizeOf(pages));
+  const std::map<int, Ranges> byHome = table.byHome(pages);
+  char *next = copies.data();
+  for (const auto &[home, runs] : byHome) {
+    post.send(home, Message(Kind::Fetch).put(runs));
+    for (const Range run : runs)
+      post.receiveRaw(home, std::exchange(next, next + run.size()), run.size());
+  }
+  post.awaitRaw();
+  next = copies.data();
+  for (const auto &[home, runs] : byHome)
+    forEachPage(runs, [&](int64_t page) {
+      Diff diff; // NOLINT(*-member-init)
+      diff.page = page;
+      diff.find(std::exchange(next, next + PageBytes), table.released(page));
+      table.apply(diff, true);
+    });
+  peer.tally.received(pages);
 }
 
 void Copies::serveFetch(Message &request) {
   const Ranges pages = request.getList<Range>();
   table.lend(pages);
-  Message reply(Kind::Copies);
-  reply.reserve(mpi::sizeOf(pages));
-  forEachPage(pages, [&](int64_t page) {
-    std::memcpy(reply.extend(PageBytes), table.released(page), PageBytes);
-  });
-  post.send(request.from, reply);
+  for (const Range run : pages) {
+    if (select({run}, [&](int64_t page) { return table[page].state == State::Open; }).empty()) {
+      post.sendRaw(request.from, Table::bytesOf(run.begin), run.size());
+      continue;
+    }
+    post.sendFilled(request.from, run.size(), [&](char *next) {
+      forEachPage(run, [&](int64_t page) {
+        std::memcpy(std::exchange(next, next + PageBytes), table.released(page), PageBytes);
+      });
+    });
+  }
 }
 
-void Copies::takeDiffs(Message &diffs) {
+Ranges Copies::takeDiffs(Message &diffs, bool isInUse) {
+  Ranges pages;
   while (!diffs.isRead()) {
     const Diff &diff = *reinterpret_cast<const Diff *>(diffs.take(0));
     diffs.take(diff.bytes());
-    table.apply(diff);
-    tally.received(diff.page, diff.bytes());
+    table.apply(diff, isInUse);
+    peer.tally.received(diff.page, diff.bytes());
+    append(pages, diff.page);
   }
+  return pages;
 }
 
 } // namespace quern::runtime::dsm

@@ -1,6 +1,5 @@
 #include "diff.h"
 
-#include <cstring>
 #include <emmintrin.h>
 
 namespace quern::runtime::dsm {
@@ -8,47 +7,59 @@ namespace {
 
 using std::uint64_t;
 
-/// Each bit becomes a byte.
-uint64_t widen(std::uint8_t mask) {
-  constexpr uint64_t Ones = 0x0101010101010101;
-  const uint64_t bits = (mask * Ones) & 0x8040201008040201;
-  return (((bits + (0x7f * Ones)) >> 7U) & Ones) * 0xff;
+/// Each bit of the index becomes a byte.
+constexpr std::array<uint64_t, 256> Widened = [] {
+  std::array<uint64_t, 256> masks{};
+  for (unsigned bits = 0; bits < masks.size(); ++bits)
+    for (unsigned bit = 0; bit < 8; ++bit)
+      masks[bits] |= uint64_t{(bits >> bit) & 1U} * 0xff << (8 * bit);
+  return masks;
+}();
+
+void mergeAtomically(uint64_t &place, uint64_t value, uint64_t mask) {
+  if (mask == ~uint64_t{0})
+    __atomic_store_n(&place, value, __ATOMIC_RELAXED);
+  else if (mask != 0)
+    __atomic_fetch_xor(&place, (__atomic_load_n(&place, __ATOMIC_RELAXED) ^ value) & mask,
+                       __ATOMIC_RELAXED);
 }
 
 } // namespace
 
 void Diff::find(const char *now, const char *before) {
-  int64_t found = 0;
-  for (int64_t word = 0; word < PageWords; word += 2) {
-    // It is read once, since a thread may be writing it.
-    __m128i pair = _mm_loadu_si128(reinterpret_cast<const __m128i *>(now + (8 * word)));
-    asm("" : "+x"(pair));
-    const __m128i old = _mm_loadu_si128(reinterpret_cast<const __m128i *>(before + (8 * word)));
-    const auto changed = static_cast<std::uint16_t>(~_mm_movemask_epi8(_mm_cmpeq_epi8(pair, old)));
-    std::memcpy(&masks[word], &changed, sizeof changed);
-    if ((changed & 0xffU) != 0)
-      words[found++] = _mm_cvtsi128_si64(pair);
-    if (changed > 0xff)
-      words[found++] = _mm_cvtsi128_si64(_mm_unpackhi_epi64(pair, pair));
+  const auto *fresh = reinterpret_cast<const __m128i *>(now);
+  const auto *old = reinterpret_cast<const __m128i *>(before);
+  uint64_t found = 0;
+  Line *next = lines.data();
+  for (unsigned line = 0; line < PageLines; ++line) {
+    uint64_t same = 0;
+    for (unsigned part = 0; part < LineBytes / sizeof *old; ++part) {
+      // It is read once, since a thread may be writing it.
+      __m128i bytes = _mm_loadu_si128(fresh++);
+      asm("" : "+x"(bytes));
+      _mm_storeu_si128(reinterpret_cast<__m128i *>(next->words.data()) + part, bytes);
+      same |= static_cast<uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_loadu_si128(old++))))
+              << (sizeof *old * part);
+    }
+    if (~same != 0) {
+      next++->mask = ~same;
+      found |= uint64_t{1} << line;
+    }
   }
-  count = found;
+  changed = found;
 }
 
-void Diff::applyTo(char *copy) const {
-  auto *const places = reinterpret_cast<uint64_t *>(copy);
-  for (int64_t word = 0, done = 0; done < count; ++word) {
-    if (masks[word] == 0)
-      continue;
-    const uint64_t value = words[done++];
-    if (masks[word] == 0xff) {
-      __atomic_store_n(&places[word], value, __ATOMIC_RELAXED);
-      continue;
+void Diff::applyTo(char *copy, bool isInUse) const {
+  const Line *line = lines.data();
+  for (uint64_t left = changed; left != 0; left &= left - 1, ++line) {
+    auto *const places = reinterpret_cast<uint64_t *>(copy + (LineBytes * __builtin_ctzll(left)));
+    for (unsigned word = 0; word < line->words.size(); ++word) {
+      const uint64_t mask = Widened[(line->mask >> (8 * word)) & 0xffU];
+      if (isInUse)
+        mergeAtomically(places[word], line->words[word], mask);
+      else
+        places[word] ^= (places[word] ^ line->words[word]) & mask;
     }
-    const uint64_t mask = widen(masks[word]);
-    uint64_t old = __atomic_load_n(&places[word], __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(&places[word], &old, (old & ~mask) | (value & mask), true,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-      continue;
   }
 }
 

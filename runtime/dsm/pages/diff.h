@@ -8,21 +8,29 @@
 
 namespace quern::runtime::dsm {
 
-inline constexpr int PageWords = PageBytes / 8;
-
 struct Diff {
-  int64_t page;
-  int64_t count;
-  /// For each word, a bit for each byte that has changed.
-  std::array<std::uint8_t, PageWords> masks;
-  /// Those with a mask. Only the first `count` are stored.
-  std::array<std::uint64_t, PageWords> words;
+  static constexpr int64_t LineBytes = 64;
+  static constexpr int64_t PageLines = PageBytes / LineBytes;
 
-  [[nodiscard]] int64_t bytes() const { return int64_t{sizeof(Diff)} - (8 * (PageWords - count)); }
+  struct Line {
+    /// A bit for each byte that has changed.
+    std::uint64_t mask;
+    std::array<std::uint64_t, LineBytes / 8> words;
+  };
+
+  int64_t page;
+  /// A bit for each line that has.
+  std::uint64_t changed;
+  /// Only those are stored.
+  std::array<Line, PageLines> lines;
+
+  [[nodiscard]] int64_t bytes() const {
+    return int64_t{sizeof(Diff)} - (int64_t{sizeof(Line)} * __builtin_popcountll(~changed));
+  }
 
   void find(const char *now, const char *before);
-  /// Other threads may meanwhile write the other bytes.
-  void applyTo(char *copy) const;
+  /// If `isInUse`, threads may meanwhile write the other bytes.
+  void applyTo(char *copy, bool isInUse) const;
 };
 
 } // namespace quern::runtime::dsm

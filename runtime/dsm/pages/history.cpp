@@ -2,38 +2,29 @@
 
 namespace quern::runtime::dsm {
 
-void History::leave() {
+void History::leave(const Ranges &writes) {
+  constexpr int64_t LongRun = 16 * PageBytes;
   Ranges &used = current->used;
-  if (!onTrial.empty()) {
-    Ranges others{mpi::Everything};
-    forEachPage(std::exchange(onTrial, {}), [&](int64_t page) {
-      if (table[page].isOnTrial) {
-        others.back().end = page;
-        others.push_back({page + PageBytes, mpi::Everything.end});
-      }
-    });
-    mpi::normalize(others);
-    used = mpi::intersect(used, others);
-  }
-  if (!faults.empty()) {
-    used.insert(used.end(), faults.begin(), faults.end());
-    mpi::normalize(used);
-    faults.clear();
-  }
+  if (!onTrial.empty())
+    used = without(used, select(std::exchange(onTrial, {}), [&](int64_t page) { return table[page].isOnTrial; }));
+  used = unite(std::move(used), std::exchange(faults, {}));
+  Ranges written = mpi::intersect(used, writes);
+  written.erase(std::remove_if(written.begin(), written.end(), [](Range run) { return run.size() < LongRun; }), written.end());
+  current->written = unite(std::move(current->written), written);
 }
 
-const Ranges &History::enter(const void *site) {
-  leave();
+const History::Phase &History::enter(const void *site, const Ranges &writes) {
+  leave(writes);
   const auto before = static_cast<std::uint64_t>(addressOf(std::exchange(lastSite, site)));
   current = &phases[(before << 32U) ^ static_cast<std::uint64_t>(addressOf(site))];
-  return current->used;
+  return *current;
 }
 
 bool History::tries(const Ranges &pages) {
-  constexpr unsigned Period = 64;
+  constexpr unsigned Period = 16;
   if (pages.empty() || current->used.empty())
     return false;
-  if (const unsigned count = ++current->deliveries; count != 1 && count != 8 && count % Period != 0)
+  if (const unsigned count = ++current->deliveries; count != 1 &&  count % Period != 0)
     return false;
   onTrial = pages;
   forEachPage(pages, [&](int64_t page) { table[page].isOnTrial = true; });

@@ -13,21 +13,23 @@ namespace quern::runtime::dsm {
 
 class History {
 public:
+  struct Phase {
+    Ranges used;
+    /// The long runs among them that it wrote.
+    Ranges written;
+    unsigned deliveries = 0;
+  };
+
   explicit History(Table &table) : table(table) {}
 
-  /// Ends a phase, and returns what the next has used before.
-  const Ranges &enter(const void *site);
+  /// Ends a phase, whose `writes` have been found, and returns what is known of the next.
+  const Phase &enter(const void *site, const Ranges &writes);
   void note(Range pages) { faults.push_back(pages); }
   /// For pages that have come ahead. Returns whether it has put them on trial.
   bool tries(const Ranges &pages);
 
 private:
-  struct Phase {
-    Ranges used;
-    unsigned deliveries = 0;
-  };
-
-  void leave();
+  void leave(const Ranges &writes);
 
   Table &table;
   std::unordered_map<std::uint64_t, Phase> phases;

@@ -35,8 +35,8 @@ thread_local bool isLast = false;
 class Paged final : public Memory {
 public:
   Paged(int file, Tally &tally)
-      : tally(tally), table(file),
-        post([this](Message &message) { return serveRequest(message); }, tally.ledger) {}
+      : tally(tally), peer{roster->job.rank, tally, Table(file),
+        Post([this](Message &message) { return serveRequest(message); }, tally.ledger), Subscriptions(roster->ranks())} {}
 
   bool resolve(const mpi::Fault &fault, Range area) override {
     constexpr greg_t ByWrite = 2;
@@ -56,7 +56,7 @@ public:
   }
 
   void reach(Range stack) override {
-    locked([this, stack] { table.protection.set(stack, Access::Write); });
+    locked([this, stack] { peer.table.protection.set(stack, Access::Write); });
   }
 
   void hold(bool isWaiting) override {
@@ -153,6 +153,7 @@ public:
 
   void serve() override {
     constexpr double Growth = 1.5;
+    constexpr double Quickening = 8;
     prctl(PR_SET_TIMERSLACK, 1);
     for (double period = LongestPeriod; !isEnding;) {
       sleepFor(period);
@@ -161,7 +162,7 @@ public:
           tryServing(false) || (queued == 0 && tryServing(false, [&] {
                                   isEnding = isEnding || (roster->job.rank != 0 && hasEnded());
                                 }));
-      period = isBusy ? ShortestPeriod : std::min(period * Growth, LongestPeriod);
+      period = isBusy ? std::max(period / Quickening, ShortestPeriod) : std::min(period * Growth, LongestPeriod);
     }
     mutex.lock();
   }
@@ -321,12 +322,11 @@ private:
   /// The threads that are waiting for it.
   std::atomic<int> queued{0};
   Tally &tally;
-  Table table;
-  Post post;
-  History history{table};
-  Copies copies{table, post, history, tally};
-  Token token{table, post, copies};
-  Barrier barrier{table, post, copies, token, history, tally};
+  Peer peer;
+  Post &post = peer.post;
+  Copies copies{peer};
+  Token token{peer, copies};
+  Barrier barrier{peer, copies, token};
   Start started{};
   /// By the address of a thread's own data, which no other thread of the job has.
   std::map<const void *, Caller *> callers;

@@ -55,6 +55,7 @@ bool Post::look() {
     ledger.add(0, bytes, 0);
     deliver(std::move(message));
   }
+  quern_mpi_is_done();
   hasPosted = hasPosted && quern_mpi_is_posted() == 0;
   return count > 0;
 }
@@ -94,6 +95,15 @@ void Post::passBarrier() {
 void Post::sendRaw(int rank, const char *data, int64_t bytes) {
   ledger.add(bytes, 0, 0);
   quern_mpi_send(rank, RawTag, data, bytes);
+}
+
+void Post::sendFilled(int rank, int64_t bytes, const std::function<void(char *)> &fill) {
+  Message buffer(Kind::Fetch);
+  buffer.reserve(bytes);
+  fill(buffer.data);
+  ledger.add(bytes, 0, 0);
+  quern_mpi_post(rank, RawTag, std::exchange(buffer.data, nullptr), static_cast<int>(bytes));
+  hasPosted = true;
 }
 
 void Post::receiveRaw(int rank, char *data, int64_t bytes) {

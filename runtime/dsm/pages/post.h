@@ -17,7 +17,6 @@ namespace quern::runtime::dsm {
 
 enum class Kind : std::uint8_t {
   Fetch,
-  Copies,
   Diffs,
   Receipt,
   Wish,
@@ -105,7 +104,7 @@ public:
   /// Takes in what has come, and returns whether anything had.
   bool look();
   /// Some messages need more looks in order to leave.
-  [[nodiscard]] bool isSending() const { return hasPosted; }
+  [[nodiscard]] bool isSending() const { return hasPosted || quern_mpi_under_way() > 0; }
   std::optional<Message> take(Kind kind, int from = Anyone);
   Message await(Kind kind, int from = Anyone);
   /// Looks at the post until it holds.
@@ -114,6 +113,8 @@ public:
 
   /// These move memory without a copy, for two ranks that both know of it. They only start.
   void sendRaw(int rank, const char *data, int64_t bytes);
+  /// Likewise, from a buffer that `fill` fills.
+  void sendFilled(int rank, int64_t bytes, const std::function<void(char *)> &fill);
   void receiveRaw(int rank, char *data, int64_t bytes);
   void awaitRaw();
 

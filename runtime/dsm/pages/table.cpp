@@ -71,6 +71,8 @@ void Table::become(int64_t page, State state) {
   Page &entry = (*this)[page];
   entry.isBlank = state == State::Clean && entry.state == State::Open && entry.twin == 0;
   entry.isOnTrial = entry.isOnTrial && state != State::Invalid;
+  entry.isBusy = entry.isBusy && state != State::Clean;
+  entry.isTouched = false;
   entry.state = state;
   if (entry.twin != 0)
     freeTwins.push_back(std::exchange(entry.twin, 0));
@@ -87,37 +89,36 @@ void Table::settle(int64_t page) {
 
 void Table::compare(int64_t page, Diff &diff) {
   diff.page = page;
-  diff.count = 0;
+  diff.changed = 0;
   if (const Page &entry = (*this)[page]; entry.state == State::Open)
     diff.find(bytesOf(page), twinOf(entry));
 }
 
 void Table::release(int64_t page, Diff &diff) {
-  alignas(64) std::array<char, PageBytes> now; // NOLINT(*-member-init)
-  std::memcpy(now.data(), bytesOf(page), PageBytes);
-  char *const twin = ownTwin((*this)[page]);
-  diff.page = page;
-  diff.find(now.data(), twin);
-  std::memcpy(twin, now.data(), PageBytes);
+  compare(page, diff);
+  diff.applyTo(ownTwin((*this)[page]), false);
 }
 
-void Table::apply(const Diff &diff) {
+void Table::apply(const Diff &diff, bool isInUse) {
   Page &entry = (*this)[diff.page];
   entry.isBlank = false;
-  diff.applyTo(bytesOf(diff.page));
-  if (entry.state == State::Open)
-    diff.applyTo(ownTwin(entry));
+  // A thread that waits still uses its own data.
+  diff.applyTo(bytesOf(diff.page), isInUse || space.isPinned(diff.page));
+  if (entry.state == State::Open && isInUse)
+    diff.applyTo(ownTwin(entry), false);
+}
+
+std::map<int, Ranges> Table::byHome(const Ranges &pages) {
+  std::map<int, Ranges> parts;
+  forEachPage(pages, [&](int64_t page) { append(parts[(*this)[page].home], page); });
+  return parts;
 }
 
 void Table::lend(const Ranges &pages) {
-  Ranges owned;
-  forEachPage(pages, [&](int64_t page) {
-    if ((*this)[page].state == State::Owned)
-      append(owned, page);
-  });
+  const Ranges owned = select(pages, [&](int64_t page) { return (*this)[page].state == State::Owned; });
   Ranges closed;
   for (const Range run : owned)
-    forEachPage({run}, [&](int64_t page) {
+    forEachPage(run, [&](int64_t page) {
       if (run.size() <= FewPages * PageBytes || space.isPinned(page))
         open(page);
       else
@@ -142,7 +143,7 @@ Ranges Table::findWrites() {
   const int64_t patience = std::clamp<int64_t>(IdleComparisons / (count + 1), 1, MostIdle);
   // The C library hands the kernel its variables without touching them first.
   const auto closes = [&](int64_t page) {
-    return (*this)[page].idle >= patience && !space.isPinned(page) &&
+    return (*this)[page].idle >= ((*this)[page].isBusy ? patience : 1) && !space.isPinned(page) &&
            (count > 2 * FewPages || !isOnOwnStack(page));
   };
   Ranges closing;
@@ -155,8 +156,10 @@ Ranges Table::findWrites() {
   Ranges written;
   for (const int64_t page : listed) {
     Page &entry = (*this)[page];
-    if (std::memcmp(bytesOf(page), twinOf(entry), PageBytes) != 0) {
+    if (entry.isTouched || std::memcmp(bytesOf(page), twinOf(entry), PageBytes) != 0) {
+      entry.isTouched = false;
       entry.idle = 0;
+      entry.isBusy = true;
       append(written, page);
     } else if (closes(page)) {
       become(page, State::Clean);

@@ -6,6 +6,7 @@
 
 #include "diff.h"
 #include "protection.h"
+#include "runs.h"
 
 namespace quern::runtime::dsm {
 
@@ -33,6 +34,10 @@ struct Page {
   /// It is Clean, and known to be all 0.
   bool isBlank : 1;
   bool isListed : 1;
+  /// Writes were found since it was last Clean.
+  bool isBusy : 1;
+  /// It counts as written even if it is unchanged, or else it would fault again and again.
+  bool isTouched : 1;
   /// It was sent ahead, and is kept closed in order to see whether it is used.
   bool isOnTrial : 1;
   /// During a barrier: some writes went to the home before it, and the home itself wrote.
@@ -53,21 +58,6 @@ struct Page {
   /// Twin 0 is all 0, and belongs to no page.
   std::uint32_t twin;
 };
-
-/// Calls `visit` with the address of each page.
-template <typename Visit> void forEachPage(const Ranges &runs, const Visit &visit) {
-  for (const Range run : runs)
-    for (int64_t page = run.begin; page < run.end; page += PageBytes)
-      visit(page);
-}
-
-/// For pages in ascending order.
-inline void append(Ranges &runs, int64_t page) {
-  if (!runs.empty() && runs.back().end == page)
-    runs.back().end += PageBytes;
-  else
-    runs.push_back({page, page + PageBytes});
-}
 
 class Table {
 public:
@@ -95,8 +85,9 @@ public:
   void release(int64_t page, Diff &diff);
   /// What is not released of a page in any state.
   void compare(int64_t page, Diff &diff);
-  /// Takes in another rank's writes.
-  void apply(const Diff &diff);
+  /// Takes in another rank's writes. Unless it `isInUse`, it has to be settled afterwards.
+  void apply(const Diff &diff, bool isInUse);
+  std::map<int, Ranges> byHome(const Ranges &pages);
 
   /// For pages of this home that another rank is about to get.
   void lend(const Ranges &pages);

@@ -2,8 +2,6 @@
 
 #include "../roster.h"
 
-#include <map>
-
 namespace quern::runtime::dsm {
 
 void Notices::add(const Notice &notice) {
@@ -21,9 +19,22 @@ std::vector<Notice> Notices::list() const {
   return notices;
 }
 
-Token::Token(Table &table, Post &post, Copies &copies)
-    : table(table), post(post), copies(copies), gate(roster->job.rank == 0 ? 0 : Closed),
-      isHere(roster->job.rank == 0), news(isHere ? roster->ranks() : 0) {}
+void TokenState::writeTo(Message &message) const {
+  message.put(handOvers);
+  for (const Ranges &pages : unheard)
+    message.put(pages);
+}
+
+TokenState TokenState::readFrom(Message &message) {
+  TokenState state{message.getList<int64_t>(), {}};
+  while (state.unheard.size() < state.handOvers.size())
+    state.unheard.push_back(message.getList<Range>());
+  return state;
+}
+
+Token::Token(Peer &peer, Copies &copies)
+    : peer(peer), table(peer.table), post(peer.post), copies(copies), gate(peer.rank == 0 ? 0 : Closed),
+      isHere(peer.rank == 0), news(roster->ranks()), handOvers(roster->ranks()) {}
 
 bool Token::enter() {
   if (tryEnter()) {
@@ -31,14 +42,14 @@ bool Token::enter() {
     return true;
   }
   if (!isHere && !std::exchange(isAskedFor, true))
-    post.send(std::exchange(lastAsker, roster->job.rank),
-              Message(Kind::Wish).put(int64_t{roster->job.rank}));
+    post.send(std::exchange(lastAsker, peer.rank),
+              Message(Kind::Wish).put(int64_t{peer.rank}));
   return false;
 }
 
 void Token::serveWish(Message &wish) {
   const auto asker = wish.get<int64_t>();
-  if (lastAsker == roster->job.rank)
+  if (lastAsker == peer.rank)
     successor = static_cast<int>(asker);
   else
     post.send(lastAsker, Message(Kind::Wish).put(asker));
@@ -68,58 +79,55 @@ bool Token::advance(bool isIdle) {
   return true;
 }
 
-void Token::flush(const Ranges &pages, int follower) {
-  constexpr int64_t MostAtOnce = 256;
-  const int own = roster->job.rank;
-  std::map<int, Ranges> byHome;
-  forEachPage(pages, [&](int64_t page) {
-    if (table[page].home == own)
-      table.settle(page);
+void Token::sendHome(const Ranges &pages) {
+  for (const auto &[home, runs] : table.byHome(pages)) {
+    if (home == peer.rank)
+      forEachPage(runs, [&](int64_t page) { table.settle(page); });
     else
-      append(byHome[table[page].home], page);
-  });
-  for (const auto &[home, runs] : byHome) {
-    std::optional<Message> diffs;
-    int64_t left = mpi::sizeOf(runs) / PageBytes;
-    const int rank = home;
-    forEachPage(runs, [&](int64_t page) {
-      if (!diffs)
-        diffs.emplace(Kind::Diffs).put(int64_t{rank != follower ? 1 : 0});
-      Diff &diff = *reinterpret_cast<Diff *>(diffs->reserve(sizeof(Diff)));
-      table.release(page, diff);
-      diffs->extend(diff.bytes());
-      if (--left % MostAtOnce == 0) {
-        post.send(rank, *diffs);
-        diffs.reset();
-        unreceipted += rank != follower ? 1 : 0;
-      }
-    });
-  }
-  for (const Range run : pages) {
-    known.add({run, authorOf(own)});
-    for (const int rank : roster->workers)
-      if (rank != own)
-        news[rank].add({run, authorOf(own)});
+      unreceipted += sendDiffs(post, home, Kind::Diffs, runs,
+                               [&](int64_t page, Diff &diff) { table.release(page, diff); });
   }
 }
 
+void Token::announce(const Ranges &pages) {
+  for (const Range run : pages)
+    for (const int rank : roster->workers)
+      (rank == peer.rank ? known : news[rank]).add({run, authorOf(peer.rank)});
+}
+
 void Token::serveDiffs(Message &diffs) {
-  const bool wantsReceipt = diffs.get<int64_t>() != 0;
-  copies.takeDiffs(diffs);
-  if (wantsReceipt) {
-    Message receipt(Kind::Receipt);
-    post.send(diffs.from, receipt);
-  }
+  copies.takeDiffs(diffs, true);
+  Message receipt(Kind::Receipt);
+  post.send(diffs.from, receipt);
 }
 
 void Token::handOver() {
   const int next = std::exchange(successor, -1);
-  flush(table.findWrites(), next);
-  post.awaitThat([&] { return unreceipted == 0; });
+  const Ranges written = table.findWrites();
+  // Their diffs go with the token, and from no third rank need anything else be had.
+  int64_t room = DiffsPerMessage;
+  const Ranges riding = select(written, [&](int64_t page) {
+    const int home = table[page].home;
+    return (home == next || (contains(peer.subscriptions.of(next), page) && !news[next].has(page))) &&
+           room-- > 0;
+  });
+  sendHome(without(written, riding));
+  announce(written);
+  ++handOvers[peer.rank];
   Message token(Kind::Token);
+  token.put(handOvers);
   for (const int rank : roster->workers)
-    token.put(news[rank].list());
-  news.clear();
+    token.put(std::exchange(news[rank], {}).list());
+  forEachPage(riding, [&](int64_t page) {
+    putDiff(token, [&](Diff &diff) {
+      table.release(page, diff);
+      if (const int home = table[page].home; home != next && home != peer.rank)
+        unreceipted += sendDiffs(post, home, Kind::Diffs, {pageAt(page)}, [&](int64_t /*page*/, Diff &copy) {
+          std::memcpy(&copy, &diff, diff.bytes());
+        });
+    });
+  });
+  post.awaitThat([&] { return unreceipted == 0; });
   isHere = false;
   post.send(next, token);
 }
@@ -127,37 +135,32 @@ void Token::handOver() {
 void Token::accept(Message &token) {
   // So few pages that are being written cost less to bring up to date than to fault on.
   constexpr int64_t MostRefreshed = 64;
-  const int own = roster->job.rank;
-  news.resize(roster->ranks());
+  handOvers = token.getList<int64_t>();
   Ranges changed;
   for (const int rank : roster->workers) {
     for (const Notice &notice : token.getList<Notice>()) {
-      (rank == own ? known : news[rank]).add(notice);
-      if (rank == own)
+      (rank == peer.rank ? known : news[rank]).add(notice);
+      if (rank == peer.rank)
         changed.push_back(notice.pages);
     }
   }
-  Ranges refreshed;
-  Ranges stale;
-  Ranges written;
-  int64_t open = 0;
-  forEachPage(changed, [&](int64_t page) {
-    const Page &entry = table[page];
-    if (entry.home == own || entry.state == State::Invalid)
-      return;
-    const bool refreshes = entry.state == State::Open && ++open <= MostRefreshed;
-    append(refreshes ? refreshed : stale, page);
+  changed = select(without(changed, copies.takeDiffs(token, true)), [&](int64_t page) {
+    return table[page].home != peer.rank && table[page].state != State::Invalid;
   });
+  int64_t room = MostRefreshed;
+  const Ranges refreshed = select(changed, [&](int64_t page) { return table[page].state == State::Open && room-- > 0; });
+  const Ranges stale = without(changed, refreshed);
   for (const Range run : stale)
     table.protection.limit(run, Access::None);
-  forEachPage(stale, [&](int64_t page) {
-    if (table[page].state == State::Open &&
-        std::memcmp(Table::bytesOf(page), table.released(page), PageBytes) != 0)
-      append(written, page);
+  const Ranges written = select(stale, [&](int64_t page) {
+    return table[page].state == State::Open &&
+           std::memcmp(Table::bytesOf(page), table.released(page), PageBytes) != 0;
   });
-  flush(written, -1);
+  sendHome(written);
+  announce(written);
   forEachPage(stale, [&](int64_t page) { table.become(page, State::Invalid); });
-  copies.fetch(refreshed);
+  copies.refresh(refreshed);
+  peer.subscriptions.consider(refreshed);
   copies.startPhase();
   isHere = isFresh = true;
   isAskedFor = false;
@@ -168,6 +171,16 @@ void Token::accept(Message &token) {
 std::vector<Notice> Token::flushed() {
   post.awaitThat([&] { return unreceipted == 0; });
   return known.list();
+}
+
+TokenState Token::state() const {
+  if (!isHere)
+    return {};
+  TokenState state{handOvers, std::vector<Ranges>(news.size())};
+  for (const int rank : roster->workers)
+    for (const Notice &notice : news[rank].list())
+      state.unheard[rank].push_back(notice.pages);
+  return state;
 }
 
 void Token::passBarrier() {

@@ -22,14 +22,25 @@ class Notices {
 public:
   void add(const Notice &notice);
   [[nodiscard]] std::vector<Notice> list() const;
+  [[nodiscard]] bool has(int64_t page) const { return authors.at(page) != Nobody; }
 
 private:
   mpi::RangeMap<Author> authors;
 };
 
+/// What the rank that has the token tells the others at a barrier. It is empty for any other.
+struct TokenState {
+  /// By rank: how often it has handed the token over, and the pages whose news it has not heard.
+  std::vector<int64_t> handOvers;
+  std::vector<Ranges> unheard;
+
+  void writeTo(Message &message) const;
+  static TokenState readFrom(Message &message);
+};
+
 class Token {
 public:
-  Token(Table &table, Post &post, Copies &copies);
+  Token(Peer &peer, Copies &copies);
 
   // These three need no lock.
 
@@ -60,6 +71,8 @@ public:
 
   /// The pages that it knows to have been sent home since the last barrier.
   std::vector<Notice> flushed();
+  [[nodiscard]] int64_t ownHandOvers() const { return handOvers[peer.rank]; }
+  [[nodiscard]] TokenState state() const;
   void passBarrier();
 
 private:
@@ -68,9 +81,11 @@ private:
   bool isDue(bool isIdle);
   void handOver();
   void accept(Message &token);
-  /// Messages to `follower` need no receipt, since the token comes after them.
-  void flush(const Ranges &pages, int follower);
+  /// Sends Open pages' writes to their homes.
+  void sendHome(const Ranges &pages);
+  void announce(const Ranges &pages);
 
+  Peer &peer;
   Table &table;
   Post &post;
   Copies &copies;
@@ -90,6 +105,7 @@ private:
   int unreceipted = 0;
   /// By rank, while it is here.
   std::vector<Notices> news;
+  std::vector<int64_t> handOvers;
   Notices known;
 };
 
