@@ -53,6 +53,7 @@ add_library(quern_mpi STATIC
   mpi/post.cpp mpi/tiles.cpp mpi/twins.cpp
   mpi/ranges.cpp mpi/regions.cpp mpi/repertoire.cpp mpi/scans.cpp mpi/space.cpp mpi/spread.cpp
   mpi/start.cpp mpi/traffic.cpp mpi/watches.cpp mpi/worker.cpp)
+target_sources(quern_mpi PRIVATE mpi/footprint.cpp)
 set_target_properties(quern_mpi PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
   CXX_STANDARD 17
@@ -64,7 +65,8 @@ target_link_libraries(quern_mpi PUBLIC quern_runtime)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   file(GLOB_RECURSE dsm_sources CONFIGURE_DEPENDS dsm/*.cpp)
   add_library(quern_dsm STATIC ${dsm_sources}
-    mpi/faults.cpp mpi/job.cpp mpi/ledger.cpp mpi/ranges.cpp)
+    mpi/faults.cpp mpi/footprint.cpp mpi/job.cpp mpi/ledger.cpp mpi/ranges.cpp mpi/regions.cpp
+    mpi/tiles.cpp)
   set_target_properties(quern_dsm PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
     CXX_STANDARD 17)

@@ -2,7 +2,6 @@
 
 #include "library/allocation.h"
 
-#include <algorithm>
 #include <unistd.h>
 
 namespace quern::runtime::dsm {

@@ -6,6 +6,8 @@
 
 #include "../mpi/job.h"
 
+#include <algorithm>
+
 namespace quern::runtime::dsm {
 
 inline constexpr int MaxRanks = 4096;
@@ -13,13 +15,17 @@ inline constexpr int MaxRanks = 4096;
 struct Roster {
   Roster(mpi::Job joined, int processors);
 
-  [[nodiscard]] int ranks() const { return static_cast<int>(job.threads.size()); }
+  [[nodiscard]] int ranks() const { return job.ranks(); }
   [[nodiscard]] int total() const { return firsts.back(); }
   [[nodiscard]] int own() const { return job.threads[job.rank]; }
   [[nodiscard]] int firstOf(int rank) const { return firsts[rank]; }
   /// The number of this rank's thread in `seat`.
   [[nodiscard]] int numberAt(int seat) const {
     return (seat / own() * total()) + firstOf(job.rank) + (seat % own());
+  }
+  /// For a number below the total.
+  [[nodiscard]] int rankOf(int64_t number) const {
+    return static_cast<int>(std::upper_bound(firsts.begin(), firsts.end(), number) - firsts.begin()) - 1;
   }
   /// How many threads of a team this rank runs.
   [[nodiscard]] int seatsFor(int threads) const;

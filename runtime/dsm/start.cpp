@@ -237,7 +237,7 @@ extern "C" int __wrap___libc_start_main(void *main, int count, char **words, voi
   joinRanks();
   adoptFloatState(floatState);
   readSettings();
-  mpi::catchFaults(resolve);
+  mpi::catchFaults(resolve, true);
   startSharingBlocks();
   const bool leads = roster->job.rank == 0;
   if (profile::Record *record = leads ? nullptr : profile::attach())

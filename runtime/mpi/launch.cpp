@@ -34,6 +34,8 @@ int64_t launch(const mpi::Launch &loop, bool mayMove, double leastWork, const Ru
   Leader *const leader = ownLeader();
   if (leader == nullptr)
     return runHere();
+  const auto isConstant = [](int64_t pointer) { return mpi::isConstant({pointer, pointer + 1}); };
+  said.pointers.erase(std::remove_if(said.pointers.begin(), said.pointers.end(), isConstant), said.pointers.end());
   mpi::Spread spread(*leader, loop, said);
   std::optional<bool> hasRun;
   if (mayMove && loop.count <= MaxArguments) {
@@ -52,39 +54,7 @@ int64_t launch(const mpi::Launch &loop, bool mayMove, double leastWork, const Ru
 
 } // namespace
 
-void quern_uses_(const Use *use, const int64_t *address, const int64_t *first,
-                 const int64_t *last) {
-  if (ownLeader() == nullptr)
-    return;
-  said.regions.push_back({*address, {*address + *first, *address + *last + 1}, *use, {}});
-  if (*use == Use::Follows && !mpi::isConstant(said.regions.back().hull))
-    said.pointers.push_back(*address + *first);
-}
-
-void quern_within_(const int64_t *stride, const int64_t *low, const int64_t *lowSlope,
-                   const int64_t *high, const int64_t *highSlope) {
-  if (ownLeader() != nullptr)
-    said.regions.back().spans.push_back({*stride, *low, *high, {*lowSlope, 0}, {*highSlope, 0}});
-}
-
-void quern_across_(const int64_t *lowSlope, const int64_t *highSlope, const int64_t *least,
-                   const int64_t *most) {
-  if (ownLeader() == nullptr)
-    return;
-  mpi::Span &span = said.regions.back().spans.back();
-  span.lowSlope[1] = *lowSlope;
-  span.highSlope[1] = *highSlope;
-  span.limits = {*least, *most + 1};
-}
-
-void quern_through_(const int64_t *source, const int64_t *factor, const int64_t *isGather) {
-  if (ownLeader() == nullptr)
-    return;
-  mpi::Span &span = said.regions.back().spans.back();
-  span.source = *source;
-  span.factor = *factor;
-  span.isGather = *isGather;
-}
+mpi::Footprint *mpi::footprintInHand() { return ownLeader() != nullptr ? &said : nullptr; }
 
 int64_t quern_spread_(Body body, Body merge, const int64_t *trips, const double *work,
                       const int64_t *flags, const int64_t *count, const Argument *arguments,

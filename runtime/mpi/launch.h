@@ -19,4 +19,7 @@ struct Launch {
   int64_t breadth = 1;
 };
 
+/// What the calling launcher is to fill in, or null. Each runtime for ranks defines this.
+Footprint *footprintInHand();
+
 } // namespace quern::runtime::mpi

@@ -131,7 +131,7 @@ class Planner {
 public:
   Planner(analysis::Analysis &analysis, const Options &options, Coverage coverage)
       : analysis_(analysis), options_(options), everyLoop_(coverage == Coverage::EveryLoop),
-        usesRanks_(options.target == Target::Mpi),
+        usesRanks_(options.target.value_or(Target::Threads) != Target::Threads),
         minWork_(options.minWork ? static_cast<double>(*options.minWork) : DefaultMinWork) {}
 
   Plan run() {
@@ -142,9 +142,9 @@ public:
       if (jumpsBack(procedure->body) || (procedure->kind != ir::ProcedureKind::Main &&
                                          analysis_.graph().hasUnknownCallers(*procedure)))
         calledRepeatedly_.insert(procedure);
-      visit(procedure->body, procedure->kind != ir::ProcedureKind::Main &&
-                                 !analysis_.graph().hasUnknownCallers(*procedure) &&
-                                 calledInParallel_.contains(procedure) &&
+      const bool isCovered = calledInRegion_.contains(procedure) ||
+                             (!analysis_.graph().hasUnknownCallers(*procedure) && calledInParallel_.contains(procedure));
+      visit(procedure->body, procedure->kind != ir::ProcedureKind::Main && isCovered &&
                                  !calledSequentially_.contains(procedure));
     }
     if (!usesRanks_)
@@ -172,6 +172,8 @@ private:
           (covered ? calledInParallel_ : calledSequentially_).insert(call->target);
           if (isRepeated())
             calledRepeatedly_.insert(call->target);
+        } else if (const auto *named = expr->as<ir::ProcedureRef>(); named != nullptr && isRegionOnRanks(stmt)) {
+          calledInRegion_.insert(named->target);
         }
       });
       if (isUsersLoop(stmt) && (everyLoop_ || !covered))
@@ -180,6 +182,13 @@ private:
         chosen |= visitInside(stmt, covered);
     }
     return chosen;
+  }
+
+  /// One of the user's constructs, which all threads of all ranks are busy with.
+  [[nodiscard]] bool isRegionOnRanks(const ir::Stmt &stmt) const {
+    const auto *opaque = stmt.as<ir::OpaqueStmt>();
+    return options_.target == Target::Dsm && opaque != nullptr && opaque->construct &&
+           opaque->construct->directive != "simd";
   }
 
   [[nodiscard]] bool isRepeated() const {
@@ -357,6 +366,7 @@ private:
   std::vector<const ir::Stmt *> enclosing_;
   std::vector<TaskLevel> levels_;
   std::set<const ir::Procedure *> calledInParallel_;
+  std::set<const ir::Procedure *> calledInRegion_;
   std::set<const ir::Procedure *> calledSequentially_;
   /// Those whose code may run more than once.
   std::set<const ir::Procedure *> calledRepeatedly_;

@@ -97,7 +97,7 @@ void Division::takePart(void *given) {
        piece = claims ? static_cast<int64_t>(member.claim(member.threads, division.pieces))
                       : piece + member.threads) {
     const Turn turn(division.done, division.done != nullptr ? static_cast<int>(piece) : 0, nullptr);
-    division.runPiece(division.context, division.chunksOf(piece));
+    division.runPiece(division.context, piece);
     if (division.done != nullptr)
       division.done[piece].store(true, std::memory_order_release);
   }

@@ -18,10 +18,10 @@ struct Division {
   Division(const void *site, Range chunks, int64_t flags);
 
   [[nodiscard]] Range chunksOf(int64_t piece) const;
-  /// `runChunks` is called with those of each piece. What it captures must lie in shared memory.
-  template <typename Run> void run(const Run &runChunks, const Needs &needs) {
-    context = &runChunks;
-    runPiece = [](const void *given, Range own) { (*static_cast<const Run *>(given))(own); };
+  /// `runOne` is called with the number of each piece. What it captures must lie in shared memory.
+  template <typename Run> void run(const Run &runOne, const Needs &needs) {
+    context = &runOne;
+    runPiece = [](const void *given, int64_t piece) { (*static_cast<const Run *>(given))(piece); };
     runAll(needs);
   }
 
@@ -34,15 +34,16 @@ private:
   void runAll(const Needs &needs);
   static void takePart(void *given);
 
-  void (*runPiece)(const void *context, Range chunks) = nullptr;
+  void (*runPiece)(const void *context, int64_t piece) = nullptr;
   const void *context = nullptr;
   /// For each piece, if one may stop the program.
   std::atomic<bool> *done = nullptr;
   std::atomic<std::uint64_t> raised{0};
 };
 
-/// What the ranks will use of a loop with these cuts, if its launcher has said so.
-Needs needsOf(const Division &division, const Cuts &cuts, int64_t skipped);
+/// What the ranks will use of a loop whose chunks are these cuts of one of its coordinates, as far as
+/// its launcher has said.
+const Needs &needsOf(const Division &division, const Cuts &cuts, int64_t skipped, int coordinate = 0);
 
 using SharedBlock = std::unique_ptr<char, void (*)(void *)>;
 

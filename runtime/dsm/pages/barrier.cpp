@@ -108,15 +108,15 @@ void Barrier::findDeliveries(const TokenState &last) {
   for (const int rank : roster->workers) {
     Report &report = reports[rank];
     const Ranges shared = select(report.held, [&](int64_t page) { return table[page].author == Several; });
-    report.kept = without(unite(mpi::intersect(written, peer.subscriptions.of(rank)), shared),
+    report.kept = mpi::subtract(unite(mpi::intersect(written, peer.subscriptions.of(rank)), shared),
                           last.unheard[rank]);
-    report.coming = select(unite(without(mpi::intersect(report.wanted, written), report.kept), report.lacking),
+    report.coming = select(unite(mpi::subtract(mpi::intersect(report.wanted, written), report.kept), report.lacking),
                            [&](int64_t page) { return table[page].home != rank; });
     report.taken = select(mpi::intersect(report.coming, report.coveted),
                           [&](int64_t page) { return !space.isPinned(page); });
     for (const int other : roster->workers)
       if (other != rank && !report.taken.empty())
-        report.taken = without(without(report.taken, reports[other].wanted), reports[other].subscribed);
+        report.taken = mpi::subtract(mpi::subtract(report.taken, reports[other].wanted), reports[other].subscribed);
   }
 }
 
@@ -179,7 +179,7 @@ void Barrier::deliver() {
     const Ranges going = select(report.coming, [&](int64_t page) { return table[page].home == peer.rank; });
     for (const Range run : report.taken)
       table.protection.limit(run, Access::None);
-    table.lend(without(going, report.taken));
+    table.lend(mpi::subtract(going, report.taken));
     for (const Range run : going)
       peer.post.sendRaw(rank, Table::bytesOf(run.begin), run.size());
   }
@@ -205,7 +205,7 @@ void Barrier::settleDelivered() {
     table.protection.set(run, Access::Read);
   for (const Range run : own.taken)
     table.protection.set(run, Access::Write);
-  peer.subscriptions.consider(without(own.coming, own.taken));
+  peer.subscriptions.consider(mpi::subtract(own.coming, own.taken));
 }
 
 bool Barrier::complete() {

@@ -6,7 +6,7 @@ void History::leave(const Ranges &writes) {
   constexpr int64_t LongRun = 16 * PageBytes;
   Ranges &used = current->used;
   if (!onTrial.empty())
-    used = without(used, select(std::exchange(onTrial, {}), [&](int64_t page) { return table[page].isOnTrial; }));
+    used = mpi::subtract(used, select(std::exchange(onTrial, {}), [&](int64_t page) { return table[page].isOnTrial; }));
   used = unite(std::move(used), std::exchange(faults, {}));
   Ranges written = mpi::intersect(used, writes);
   written.erase(std::remove_if(written.begin(), written.end(), [](Range run) { return run.size() < LongRun; }), written.end());

@@ -47,10 +47,6 @@ inline Ranges unite(Ranges runs, const Ranges &more) {
   return runs;
 }
 
-inline Ranges without(const Ranges &runs, const Ranges &others) {
-  return others.empty() ? runs : select(runs, [&](int64_t page) { return !contains(others, page); });
-}
-
 inline int64_t countPages(const Ranges &runs) { return mpi::sizeOf(runs) / PageBytes; }
 
 } // namespace quern::runtime::dsm

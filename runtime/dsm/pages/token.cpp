@@ -111,7 +111,7 @@ void Token::handOver() {
     return (home == next || (contains(peer.subscriptions.of(next), page) && !news[next].has(page))) &&
            room-- > 0;
   });
-  sendHome(without(written, riding));
+  sendHome(mpi::subtract(written, riding));
   announce(written);
   ++handOvers[peer.rank];
   Message token(Kind::Token);
@@ -144,12 +144,12 @@ void Token::accept(Message &token) {
         changed.push_back(notice.pages);
     }
   }
-  changed = select(without(changed, copies.takeDiffs(token, true)), [&](int64_t page) {
+  changed = select(mpi::subtract(changed, copies.takeDiffs(token, true)), [&](int64_t page) {
     return table[page].home != peer.rank && table[page].state != State::Invalid;
   });
   int64_t room = MostRefreshed;
   const Ranges refreshed = select(changed, [&](int64_t page) { return table[page].state == State::Open && room-- > 0; });
-  const Ranges stale = without(changed, refreshed);
+  const Ranges stale = mpi::subtract(changed, refreshed);
   for (const Range run : stale)
     table.protection.limit(run, Access::None);
   const Ranges written = select(stale, [&](int64_t page) {
