@@ -27,8 +27,9 @@ bool hasEnded() {
   if (quern_mpi_peek(0, mpi::OrderTag) < 0)
     return false;
   char word = 0;
+  const int kept = quern_mpi_under_way();
   quern_mpi_receive(0, mpi::OrderTag, &word, sizeof word);
-  roster->job.await();
+  roster->job.await(kept);
   return true;
 }
 
@@ -40,9 +41,10 @@ void awaitEnd() {
 
 void announceEnd() {
   const char word = 0;
+  const int kept = quern_mpi_under_way();
   for (int rank = 1; rank < roster->ranks(); ++rank)
     quern_mpi_send(rank, mpi::OrderTag, &word, sizeof word);
-  roster->job.await();
+  roster->job.await(kept);
 }
 
 void fail(const char *cause) {

@@ -25,7 +25,9 @@ struct Roster {
   }
   /// For a number below the total.
   [[nodiscard]] int rankOf(int64_t number) const {
-    return static_cast<int>(std::upper_bound(firsts.begin(), firsts.end(), number) - firsts.begin()) - 1;
+    return static_cast<int>(std::upper_bound(firsts.begin(), firsts.end(), number) -
+                            firsts.begin()) -
+           1;
   }
   /// How many threads of a team this rank runs.
   [[nodiscard]] int seatsFor(int threads) const;

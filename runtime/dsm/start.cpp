@@ -209,15 +209,6 @@ void runProgram(void * /*unused*/) {
                            program.loaderFini, program.stackEnd);
 }
 
-/// Leaves the signals for the process to the threads that run the program.
-void blockSignals() {
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPIPE})
-    sigdelset(&blocked, own);
-  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
-}
-
 /// Just inside the profiler's.
 [[gnu::destructor(102)]] void finish() {
   Allocating::current = Pool::Own;
@@ -244,6 +235,7 @@ extern "C" int __wrap___libc_start_main(void *main, int count, char **words, voi
     record->isFollower = true;
   if (roster->own() > 0)
     startThread(0, leads ? runProgram : followRegions, nullptr);
+  // They are for the threads that run the program.
   if (leads)
     blockSignals();
   memory->serve();

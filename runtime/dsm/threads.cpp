@@ -4,11 +4,14 @@
 #include "memory/memory.h"
 #include "roster.h"
 
-#include <csignal>
+#include <optional>
 #include <pthread.h>
 #include <sys/mman.h>
 
 extern "C" void quern_dsm_switch(void *argument, void (*function)(void *), std::int64_t top);
+
+/// The link defines it if the program sets handlers of signals.
+extern "C" [[gnu::weak]] char quern_dsm_handles_signals;
 
 // A backtrace ends here, since going on might fault.
 asm(R"(
@@ -50,7 +53,35 @@ void *enter(void *given) {
   return nullptr;
 }
 
+/// While it lives, no handler of the program's runs, which might fault.
+class Undisturbed {
+public:
+  Undisturbed() {
+    if (&quern_dsm_handles_signals != nullptr)
+      before = blockSignals();
+  }
+  ~Undisturbed() {
+    if (before)
+      pthread_sigmask(SIG_SETMASK, &*before, nullptr);
+  }
+  Undisturbed(const Undisturbed &) = delete;
+  Undisturbed &operator=(const Undisturbed &) = delete;
+
+private:
+  std::optional<sigset_t> before;
+};
+
 } // namespace
+
+sigset_t blockSignals() {
+  sigset_t blocked;
+  sigset_t before;
+  sigfillset(&blocked);
+  for (const int caused : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGPIPE})
+    sigdelset(&blocked, caused);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  return before;
+}
 
 void startThread(int seat, void (*body)(void *), void *argument) {
   const Range stack = space.stackOf(roster->job.rank, seat);
@@ -68,6 +99,7 @@ void startThread(int seat, void (*body)(void *), void *argument) {
 
 void callOnSideStack(void (*function)(void *), void *argument) {
   const OwnArithmetic own;
+  const Undisturbed undisturbed;
   if (sideStack.empty() || holds(sideStack, addressOf(__builtin_frame_address(0))))
     function(argument);
   else // A diverted call reads beyond its arguments.

@@ -4,6 +4,7 @@
 // faults are handled and pages are kept coherent.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 
 namespace quern::runtime::dsm {
@@ -23,6 +24,9 @@ private:
   static constexpr unsigned NoTraps = 0x1f80;
   unsigned before = __builtin_ia32_stmxcsr();
 };
+
+/// All but those that the thread causes itself. Returns the mask before.
+sigset_t blockSignals();
 
 void callOnSideStack(void (*function)(void *), void *argument);
 

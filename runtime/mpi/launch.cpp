@@ -35,7 +35,8 @@ int64_t launch(const mpi::Launch &loop, bool mayMove, double leastWork, const Ru
   if (leader == nullptr)
     return runHere();
   const auto isConstant = [](int64_t pointer) { return mpi::isConstant({pointer, pointer + 1}); };
-  said.pointers.erase(std::remove_if(said.pointers.begin(), said.pointers.end(), isConstant), said.pointers.end());
+  said.pointers.erase(std::remove_if(said.pointers.begin(), said.pointers.end(), isConstant),
+                      said.pointers.end());
   mpi::Spread spread(*leader, loop, said);
   std::optional<bool> hasRun;
   if (mayMove && loop.count <= MaxArguments) {

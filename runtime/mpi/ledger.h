@@ -25,14 +25,16 @@ template <typename T> void collect(std::vector<T> &items, const Job &job) {
   constexpr std::int64_t Bytes = sizeof(T);
   const auto ranks = static_cast<int>(job.threads.size());
   const std::vector<std::int64_t> counts = share(static_cast<std::int64_t>(items.size()), ranks);
+  // A program may end while other messages are under way.
+  const int kept = quern_mpi_under_way();
   if (job.rank != 0)
     quern_mpi_send(0, ResultTag, items.data(), counts[job.rank] * Bytes);
-  job.await();
+  job.await(kept);
   for (int rank = 1; rank < ranks && job.rank == 0; ++rank) {
     items.resize(items.size() + counts[rank]);
     quern_mpi_receive(rank, ResultTag, items.data() + items.size() - counts[rank],
                       counts[rank] * Bytes);
-    job.await();
+    job.await(kept);
   }
 }
 

@@ -143,7 +143,8 @@ public:
                                          analysis_.graph().hasUnknownCallers(*procedure)))
         calledRepeatedly_.insert(procedure);
       const bool isCovered = calledInRegion_.contains(procedure) ||
-                             (!analysis_.graph().hasUnknownCallers(*procedure) && calledInParallel_.contains(procedure));
+                             (!analysis_.graph().hasUnknownCallers(*procedure) &&
+                              calledInParallel_.contains(procedure));
       visit(procedure->body, procedure->kind != ir::ProcedureKind::Main && isCovered &&
                                  !calledSequentially_.contains(procedure));
     }
@@ -172,7 +173,8 @@ private:
           (covered ? calledInParallel_ : calledSequentially_).insert(call->target);
           if (isRepeated())
             calledRepeatedly_.insert(call->target);
-        } else if (const auto *named = expr->as<ir::ProcedureRef>(); named != nullptr && isRegionOnRanks(stmt)) {
+        } else if (const auto *named = expr->as<ir::ProcedureRef>();
+                   named != nullptr && isRegionOnRanks(stmt)) {
           calledInRegion_.insert(named->target);
         }
       });

@@ -20,7 +20,9 @@ constexpr std::size_t MostLoopsOfProcedure = 6;
 
 std::string seconds(int64_t time) { return formatv("{0,9:F3}", static_cast<double>(time) / 1e9); }
 
-std::string megabytes(int64_t bytes) { return formatv("{0,12:F3}", static_cast<double>(bytes) / 1e6); }
+std::string megabytes(int64_t bytes) {
+  return formatv("{0,12:F3}", static_cast<double>(bytes) / 1e6);
+}
 
 std::string share(int64_t part, int64_t whole) {
   return formatv("{0,6:P0}",

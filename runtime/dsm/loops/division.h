@@ -41,9 +41,10 @@ private:
   std::atomic<std::uint64_t> raised{0};
 };
 
-/// What the ranks will use of a loop whose chunks are these cuts of one of its coordinates, as far as
-/// its launcher has said.
-const Needs &needsOf(const Division &division, const Cuts &cuts, int64_t skipped, int coordinate = 0);
+/// What the ranks will use of a loop whose chunks are these cuts of one of its coordinates, as far
+/// as its launcher has said.
+const Needs &needsOf(const Division &division, const Cuts &cuts, int64_t skipped,
+                     int coordinate = 0);
 
 using SharedBlock = std::unique_ptr<char, void (*)(void *)>;
 

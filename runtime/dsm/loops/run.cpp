@@ -30,7 +30,8 @@ bool runOnRanks(Body body, Body merge, const Argument *arguments, std::int64_t c
   for (Share &share = round.share; share.first < cuts.chunks; share.first = share.end) {
     share.end = std::min(share.first + cuts.chunksPerRound, cuts.chunks);
     Division division(reinterpret_cast<const void *>(body), {share.first, share.end}, flags);
-    division.run([&](int64_t piece) { runChunks(division.chunksOf(piece)); }, needsOf(division, cuts, skipped));
+    division.run([&](int64_t piece) { runChunks(division.chunksOf(piece)); },
+                 needsOf(division, cuts, skipped));
     mergeAreas(round, areas.get());
   }
   return true;

@@ -20,7 +20,8 @@ mpi::Footprint &said() {
 
 /// While it lives, `needsOf` knows what was said of this loop.
 struct Described {
-  Described(Body body, int64_t length, int64_t breadth) : site(reinterpret_cast<const void *>(body)) {
+  Described(Body body, int64_t length, int64_t breadth)
+      : site(reinterpret_cast<const void *>(body)) {
     if (mpi::footprintInHand() == nullptr)
       return;
     footprint = std::exchange(said(), {});
@@ -40,9 +41,10 @@ struct Described {
 /// Faults and the history find the pages of a region that is known only roughly.
 bool isWorthSending(const mpi::Region &region) {
   constexpr int64_t SmallBytes = 16 * PageBytes;
-  return region.spans.empty() ? region.hull.size() <= SmallBytes
-                              : std::none_of(region.spans.begin(), region.spans.end(),
-                                             [](const mpi::Span &span) { return span.factor != 0; });
+  return region.spans.empty()
+             ? region.hull.size() <= SmallBytes
+             : std::none_of(region.spans.begin(), region.spans.end(),
+                            [](const mpi::Span &span) { return span.factor != 0; });
 }
 
 std::uint64_t fingerprint(const mpi::Footprint &footprint, std::initializer_list<int64_t> more) {
@@ -88,7 +90,9 @@ struct Side {
     cuts = {points, grain, divideUp(points, grain)};
   }
 
-  [[nodiscard]] Range pointsOf(Range chunks) const { return {cuts.begin(chunks.begin), cuts.begin(chunks.end)}; }
+  [[nodiscard]] Range pointsOf(Range chunks) const {
+    return {cuts.begin(chunks.begin), cuts.begin(chunks.end)};
+  }
 
   Cuts cuts;
   bool isOrdered = false;
@@ -107,12 +111,14 @@ bool divideNest(const mpi::Launch &nest) {
   const int64_t flags = nest.shape.flags;
   Division division(reinterpret_cast<const void *>(nest.body), {0, sides[cut].cuts.chunks},
                     sides[cut].isOrdered ? flags & ~Uneven : flags);
-  const int64_t stages = sides[cut].isOrdered ? std::min(across.cuts.chunks, StagesPerThread * division.pieces) : 1;
+  const int64_t stages =
+      sides[cut].isOrdered ? std::min(across.cuts.chunks, StagesPerThread * division.pieces) : 1;
   if (division.pieces == 1 || (sides[cut].isOrdered && stages == 1))
     return false;
 
   const auto phaseCount = static_cast<int64_t>(nest.phases.size());
-  const SharedBlock block = sharedBlock((CacheLine * division.pieces) + (phaseCount * int64_t{sizeof(Phase)}), true);
+  const SharedBlock block =
+      sharedBlock((CacheLine * division.pieces) + (phaseCount * int64_t{sizeof(Phase)}), true);
   const auto stagesDone = [&](int64_t piece) -> auto & {
     return *reinterpret_cast<std::atomic<int64_t> *>(block.get() + (CacheLine * piece));
   };
@@ -122,13 +128,15 @@ bool divideNest(const mpi::Launch &nest) {
     for (int64_t stage = 0; stage < stages; ++stage) {
       mpi::Block points;
       points[cut] = sides[cut].pointsOf(division.chunksOf(piece));
-      points[1 - cut] = across.pointsOf({across.cuts.chunks * stage / stages, across.cuts.chunks * (stage + 1) / stages});
+      points[1 - cut] = across.pointsOf(
+          {across.cuts.chunks * stage / stages, across.cuts.chunks * (stage + 1) / stages});
       std::vector<Phase> own(phases, phases + phaseCount);
       for (Phase &phase : own)
         mpi::restrict(phase, points, nest.origin);
       if (stages > 1 && piece > 0)
         awaitAtomically([&] { return stagesDone(piece - 1) > stage; });
-      if (quern_tile_(nest.body, nest.merge, &phaseCount, own.data(), &flags, &nest.count, nest.arguments) == 0)
+      if (quern_tile_(nest.body, nest.merge, &phaseCount, own.data(), &flags, &nest.count,
+                      nest.arguments) == 0)
         fail("there is no memory for the private arrays of a loop");
       if (stages > 1)
         atomically([&] { return ++stagesDone(piece); });
@@ -145,12 +153,14 @@ const Needs &needsOf(const Division &division, const Cuts &cuts, int64_t skipped
   static const Needs &none = *new Needs;
   static auto &known = *new std::unordered_map<std::uint64_t, Needs>;
   Described *const described = Described::innermost;
-  if (described == nullptr || described->site != division.site || described->footprint.regions.empty())
+  if (described == nullptr || described->site != division.site ||
+      described->footprint.regions.empty())
     return none;
   mpi::Footprint &footprint = described->footprint;
   if (known.size() == MostKnown)
     known.clear();
-  Needs &needs = known[fingerprint(footprint, {addressOf(division.site), cuts.trips, division.chunks.begin, division.chunks.end})];
+  Needs &needs = known[fingerprint(footprint, {addressOf(division.site), cuts.trips,
+                                               division.chunks.begin, division.chunks.end})];
   if (!needs.empty())
     return needs;
   for (mpi::Region &region : footprint.regions)
@@ -194,11 +204,18 @@ int64_t quern_spread_tiles_(Body body, Body merge, const int64_t *phaseCount, co
   if ((*flags & OnlyForBlocks) != 0)
     return 0;
   // The edges of the tiles would move with the number of threads.
-  if ((*flags & FixedCuts) == 0 && domain[1] > 0 && domain[3] > 0 && dsm::isSmall(phases, *phaseCount) && *count <= MaxArguments) {
+  if ((*flags & FixedCuts) == 0 && domain[1] > 0 && domain[3] > 0 &&
+      dsm::isSmall(phases, *phaseCount) && *count <= MaxArguments) {
     const LoopShape shape = measure(domain[1], *work, *flags, arguments, *count);
     const profile::Timer<profile::Run> timer(body);
-    if (dsm::mayDivide(shape) &&
-        dsm::divideNest({body, merge, arguments, *count, shape, {phases, phases + *phaseCount}, {domain[0], domain[2]}, domain[3]}))
+    if (dsm::mayDivide(shape) && dsm::divideNest({body,
+                                                  merge,
+                                                  arguments,
+                                                  *count,
+                                                  shape,
+                                                  {phases, phases + *phaseCount},
+                                                  {domain[0], domain[2]},
+                                                  domain[3]}))
       return 1;
   }
   return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments);

@@ -15,7 +15,8 @@ void Barrier::arrive(const void *site, bool isAtEnd, const Ranges &needs) {
   own.held = table.findWrites();
   const History::Phase &phase = peer.history.enter(site, own.held);
   own.wanted = unite(phase.used, needs);
-  own.lacking = select(own.wanted, [&](int64_t page) { return table[page].state == State::Invalid; });
+  own.lacking =
+      select(own.wanted, [&](int64_t page) { return table[page].state == State::Invalid; });
   own.coveted = phase.written;
   own.subscribed = peer.subscriptions.renew();
   own.token = token.state();
@@ -25,8 +26,9 @@ void Barrier::arrive(const void *site, bool isAtEnd, const Ranges &needs) {
     Message report(Kind::Report);
     report.put(own.head).put(own.held).put(own.flushed).put(own.wanted).put(own.lacking);
     own.token.writeTo(report.put(own.coveted).put(own.subscribed));
-    forEachPage(mpi::intersect(own.held, peer.subscriptions.of(rank)),
-                [&](int64_t page) { putDiff(report, [&](Diff &diff) { table.compare(page, diff); }); });
+    forEachPage(mpi::intersect(own.held, peer.subscriptions.of(rank)), [&](int64_t page) {
+      putDiff(report, [&](Diff &diff) { table.compare(page, diff); });
+    });
     peer.post.send(rank, report);
   }
   arrived = 1;
@@ -38,7 +40,8 @@ bool Barrier::hasAll() {
     report.head = message->get<decltype(report.head)>();
     report.held = message->getList<Range>();
     report.flushed = message->getList<Notice>();
-    for (Ranges *const list : {&report.wanted, &report.lacking, &report.coveted, &report.subscribed})
+    for (Ranges *const list :
+         {&report.wanted, &report.lacking, &report.coveted, &report.subscribed})
       *list = message->getList<Range>();
     report.token = TokenState::readFrom(*message);
     report.message.emplace(std::move(*message));
@@ -53,7 +56,8 @@ const TokenState &Barrier::lastToken() {
     return counts.empty() ? -1 : std::accumulate(counts.begin(), counts.end(), int64_t{0});
   };
   return reports[*std::max_element(roster->workers.begin(), roster->workers.end(),
-                                   [&](int a, int b) { return age(a) < age(b); })].token;
+                                   [&](int a, int b) { return age(a) < age(b); })]
+      .token;
 }
 
 void Barrier::findAuthors(const TokenState &last) {
@@ -107,16 +111,19 @@ bool Barrier::keeps(int rank, int64_t page) {
 void Barrier::findDeliveries(const TokenState &last) {
   for (const int rank : roster->workers) {
     Report &report = reports[rank];
-    const Ranges shared = select(report.held, [&](int64_t page) { return table[page].author == Several; });
+    const Ranges shared =
+        select(report.held, [&](int64_t page) { return table[page].author == Several; });
     report.kept = mpi::subtract(unite(mpi::intersect(written, peer.subscriptions.of(rank)), shared),
-                          last.unheard[rank]);
-    report.coming = select(unite(mpi::subtract(mpi::intersect(report.wanted, written), report.kept), report.lacking),
-                           [&](int64_t page) { return table[page].home != rank; });
+                                last.unheard[rank]);
+    report.coming = select(
+        unite(mpi::subtract(mpi::intersect(report.wanted, written), report.kept), report.lacking),
+        [&](int64_t page) { return table[page].home != rank; });
     report.taken = select(mpi::intersect(report.coming, report.coveted),
                           [&](int64_t page) { return !space.isPinned(page); });
     for (const int other : roster->workers)
       if (other != rank && !report.taken.empty())
-        report.taken = mpi::subtract(mpi::subtract(report.taken, reports[other].wanted), reports[other].subscribed);
+        report.taken = mpi::subtract(mpi::subtract(report.taken, reports[other].wanted),
+                                     reports[other].subscribed);
   }
 }
 
@@ -176,7 +183,8 @@ void Barrier::deliver() {
     if (rank == peer.rank)
       continue;
     const Report &report = reports[rank];
-    const Ranges going = select(report.coming, [&](int64_t page) { return table[page].home == peer.rank; });
+    const Ranges going =
+        select(report.coming, [&](int64_t page) { return table[page].home == peer.rank; });
     for (const Range run : report.taken)
       table.protection.limit(run, Access::None);
     table.lend(mpi::subtract(going, report.taken));
@@ -193,7 +201,8 @@ void Barrier::settleDelivered() {
       table[page].home = static_cast<std::int16_t>(rank);
     });
   const Report &own = reports[peer.rank];
-  const Ranges fresh = select(own.coming, [&](int64_t page) { return table[page].state == State::Invalid; });
+  const Ranges fresh =
+      select(own.coming, [&](int64_t page) { return table[page].state == State::Invalid; });
   forEachPage(own.coming, [&](int64_t page) { table.settle(page); });
   peer.tally.received(own.coming);
   if (peer.history.tries(own.coming)) {

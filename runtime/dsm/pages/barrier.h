@@ -8,7 +8,8 @@
 //   - A home then sends its pages to the ranks that expect to use them and have no valid copy. One
 //     that a single rank expects to write moves there.
 //
-// The diffs that a rank subscribes to come with the report, which often leaves nothing else to send.
+// The diffs that a rank subscribes to come with the report, which often leaves nothing else to
+// send.
 #pragma once
 
 #include "token.h"

@@ -72,8 +72,10 @@ Ranges Copies::lookAhead(const Touch &touch) {
   }
   // The writes have gone through all that the last fault opened.
   const int64_t back = below >= above ? -PageBytes : PageBytes;
-  for (int64_t other = page + back; kind == 1 && strideAt(other) > 0 && table[other].state == State::Open &&
-                                    std::abs(other - page) <= reach + PageBytes; other += back)
+  for (int64_t other = page + back;
+       kind == 1 && strideAt(other) > 0 && table[other].state == State::Open &&
+       std::abs(other - page) <= reach + PageBytes;
+       other += back)
     table[other].isTouched = true;
   forEachPage(pages, [&](int64_t other) { recent(other).strides[kind] = stride + 1; });
   return pages;

@@ -38,8 +38,9 @@ void Diff::find(const char *now, const char *before) {
       __m128i bytes = _mm_loadu_si128(fresh++);
       asm("" : "+x"(bytes));
       _mm_storeu_si128(reinterpret_cast<__m128i *>(next->words.data()) + part, bytes);
-      same |= static_cast<uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_loadu_si128(old++))))
-              << (sizeof *old * part);
+      same |=
+          static_cast<uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_loadu_si128(old++))))
+          << (sizeof *old * part);
     }
     if (~same != 0) {
       next++->mask = ~same;

@@ -6,10 +6,13 @@ void History::leave(const Ranges &writes) {
   constexpr int64_t LongRun = 16 * PageBytes;
   Ranges &used = current->used;
   if (!onTrial.empty())
-    used = mpi::subtract(used, select(std::exchange(onTrial, {}), [&](int64_t page) { return table[page].isOnTrial; }));
+    used = mpi::subtract(used, select(std::exchange(onTrial, {}),
+                                      [&](int64_t page) { return table[page].isOnTrial; }));
   used = unite(std::move(used), std::exchange(faults, {}));
   Ranges written = mpi::intersect(used, writes);
-  written.erase(std::remove_if(written.begin(), written.end(), [](Range run) { return run.size() < LongRun; }), written.end());
+  written.erase(std::remove_if(written.begin(), written.end(),
+                               [](Range run) { return run.size() < LongRun; }),
+                written.end());
   current->written = unite(std::move(current->written), written);
 }
 
@@ -24,7 +27,7 @@ bool History::tries(const Ranges &pages) {
   constexpr unsigned Period = 16;
   if (pages.empty() || current->used.empty())
     return false;
-  if (const unsigned count = ++current->deliveries; count != 1 &&  count % Period != 0)
+  if (const unsigned count = ++current->deliveries; count != 1 && count % Period != 0)
     return false;
   onTrial = pages;
   forEachPage(pages, [&](int64_t page) { table[page].isOnTrial = true; });

@@ -35,8 +35,10 @@ thread_local bool isLast = false;
 class Paged final : public Memory {
 public:
   Paged(int file, Tally &tally)
-      : tally(tally), peer{roster->job.rank, tally, Table(file),
-        Post([this](Message &message) { return serveRequest(message); }, tally.ledger), Subscriptions(roster->ranks())} {}
+      : tally(tally),
+        peer{roster->job.rank, tally, Table(file),
+             Post([this](Message &message) { return serveRequest(message); }, tally.ledger),
+             Subscriptions(roster->ranks())} {}
 
   bool resolve(const mpi::Fault &fault, Range area) override {
     constexpr greg_t ByWrite = 2;
@@ -155,16 +157,20 @@ public:
     constexpr double Growth = 1.5;
     constexpr double Quickening = 8;
     prctl(PR_SET_TIMERSLACK, 1);
-    for (double period = LongestPeriod; !isEnding;) {
+    for (double period = LongestPeriod; !post.hasHeardEnd();) {
       sleepFor(period);
       // MPI may show a message only at the second look.
-      const bool isBusy =
-          tryServing(false) || (queued == 0 && tryServing(false, [&] {
-                                  isEnding = isEnding || (roster->job.rank != 0 && hasEnded());
-                                }));
+      const bool isBusy = tryServing(false) || tryServing(false);
+      // At the end it keeps the lock, which stops all other threads.
+      if (isEnding) {
+        ++queued;
+        mutex.lock();
+        return;
+      }
+      if (std::unique_lock guard(mutex, std::try_to_lock); guard && post.heedEnd())
+        guard.release();
       period = isBusy ? std::max(period / Quickening, ShortestPeriod) : std::min(period * Growth, LongestPeriod);
     }
-    mutex.lock();
   }
 
   void end() override {

@@ -3,6 +3,8 @@
 #include "../../threads/waiting.h"
 #include "../roster.h"
 
+#include <unistd.h>
+
 namespace quern::runtime::dsm {
 namespace {
 
@@ -75,10 +77,16 @@ std::optional<Message> Post::take(Kind kind, int from) {
   return message;
 }
 
+bool Post::heedEnd() {
+  isOver = isOver || (roster->job.rank != 0 && hasEnded());
+  return isOver;
+}
+
 void Post::awaitThat(const std::function<bool()> &holds) {
   for (Patience patience(roster->job.isCrowded); !holds();)
-    if (!look())
-      patience.pass();
+    if (!look() && !patience.pass() && heedEnd())
+      while (true)
+        pause();
 }
 
 Message Post::await(Kind kind, int from) {

@@ -8,6 +8,7 @@
 #include "../../mpi/ledger.h"
 #include "../memory/space.h"
 
+#include <atomic>
 #include <cstring>
 #include <functional>
 #include <list>
@@ -107,7 +108,11 @@ public:
   [[nodiscard]] bool isSending() const { return hasPosted || quern_mpi_under_way() > 0; }
   std::optional<Message> take(Kind kind, int from = Anyone);
   Message await(Kind kind, int from = Anyone);
-  /// Looks at the post until it holds.
+  /// Whether rank 0 has said that the program ends. The thread that finds it so uses MPI no more.
+  bool heedEnd();
+  /// It needs no lock.
+  [[nodiscard]] bool hasHeardEnd() const { return isOver; }
+  /// Looks at the post until it holds. If the program ends meanwhile, it never returns.
   void awaitThat(const std::function<bool()> &holds);
   void passBarrier();
 
@@ -126,6 +131,7 @@ private:
   mpi::Ledger &ledger;
   std::uint32_t barriers = 0;
   bool hasPosted = false;
+  std::atomic<bool> isOver{false};
   std::list<Message> inbox;
   std::list<Message> early;
 };

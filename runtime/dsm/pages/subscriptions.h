@@ -1,5 +1,5 @@
-// The few pages that each rank keeps needing after others have written them. Their diffs ride on the
-// message that synchronizes, so the copies never become invalid.
+// The few pages that each rank keeps needing after others have written them. Their diffs ride on
+// the message that synchronizes, so the copies never become invalid.
 #pragma once
 
 #include "runs.h"

@@ -115,7 +115,8 @@ std::map<int, Ranges> Table::byHome(const Ranges &pages) {
 }
 
 void Table::lend(const Ranges &pages) {
-  const Ranges owned = select(pages, [&](int64_t page) { return (*this)[page].state == State::Owned; });
+  const Ranges owned =
+      select(pages, [&](int64_t page) { return (*this)[page].state == State::Owned; });
   Ranges closed;
   for (const Range run : owned)
     forEachPage(run, [&](int64_t page) {

@@ -33,8 +33,9 @@ TokenState TokenState::readFrom(Message &message) {
 }
 
 Token::Token(Peer &peer, Copies &copies)
-    : peer(peer), table(peer.table), post(peer.post), copies(copies), gate(peer.rank == 0 ? 0 : Closed),
-      isHere(peer.rank == 0), news(roster->ranks()), handOvers(roster->ranks()) {}
+    : peer(peer), table(peer.table), post(peer.post), copies(copies),
+      gate(peer.rank == 0 ? 0 : Closed), isHere(peer.rank == 0), news(roster->ranks()),
+      handOvers(roster->ranks()) {}
 
 bool Token::enter() {
   if (tryEnter()) {
@@ -42,8 +43,7 @@ bool Token::enter() {
     return true;
   }
   if (!isHere && !std::exchange(isAskedFor, true))
-    post.send(std::exchange(lastAsker, peer.rank),
-              Message(Kind::Wish).put(int64_t{peer.rank}));
+    post.send(std::exchange(lastAsker, peer.rank), Message(Kind::Wish).put(int64_t{peer.rank}));
   return false;
 }
 
@@ -108,7 +108,8 @@ void Token::handOver() {
   int64_t room = DiffsPerMessage;
   const Ranges riding = select(written, [&](int64_t page) {
     const int home = table[page].home;
-    return (home == next || (contains(peer.subscriptions.of(next), page) && !news[next].has(page))) &&
+    return (home == next ||
+            (contains(peer.subscriptions.of(next), page) && !news[next].has(page))) &&
            room-- > 0;
   });
   sendHome(mpi::subtract(written, riding));
@@ -122,9 +123,10 @@ void Token::handOver() {
     putDiff(token, [&](Diff &diff) {
       table.release(page, diff);
       if (const int home = table[page].home; home != next && home != peer.rank)
-        unreceipted += sendDiffs(post, home, Kind::Diffs, {pageAt(page)}, [&](int64_t /*page*/, Diff &copy) {
-          std::memcpy(&copy, &diff, diff.bytes());
-        });
+        unreceipted +=
+            sendDiffs(post, home, Kind::Diffs, {pageAt(page)}, [&](int64_t /*page*/, Diff &copy) {
+              std::memcpy(&copy, &diff, diff.bytes());
+            });
     });
   });
   post.awaitThat([&] { return unreceipted == 0; });
@@ -148,7 +150,8 @@ void Token::accept(Message &token) {
     return table[page].home != peer.rank && table[page].state != State::Invalid;
   });
   int64_t room = MostRefreshed;
-  const Ranges refreshed = select(changed, [&](int64_t page) { return table[page].state == State::Open && room-- > 0; });
+  const Ranges refreshed =
+      select(changed, [&](int64_t page) { return table[page].state == State::Open && room-- > 0; });
   const Ranges stale = mpi::subtract(changed, refreshed);
   for (const Range run : stale)
     table.protection.limit(run, Access::None);

@@ -61,7 +61,7 @@ constexpr auto table = std::to_array<Kin>({
     {ReturnsText, "strerror strsignal"},
     {EntersKernel, "nanosleep clock_nanosleep clock_gettime getrusage getrlimit setrlimit times "
                    "uname gethostname sysinfo sched_getaffinity sched_setaffinity sigprocmask "
-                   "pthread_sigmask getitimer setitimer getentropy opendir"},
+                   "getitimer setitimer getentropy opendir"},
 });
 
 /// Without what the C library's headers add to it.

@@ -123,7 +123,8 @@ void addTimeline(const Recording &recording, const Positions &sites, const Posit
 
 void addMessages(const Record &record, Places &places, report::Profile &profile) {
   for (const auto &entry : llvm::ArrayRef(record.traffic).take_front(record.trafficCount)) {
-    std::string place = record.pageCostCount > 0 ? "sequential code" : "sequential code in a library";
+    std::string place =
+        record.pageCostCount > 0 ? "sequential code" : "sequential code in a library";
     if (entry.isLoop) {
       place = places.ofBody(entry.address);
     } else if (entry.address != 0) {
@@ -153,7 +154,8 @@ void addPages(const Record &record, Places &places, report::Profile &profile) {
   // A fault takes about as long as moving so many bytes.
   constexpr std::int64_t BytesPerFault = 32'768;
   for (const auto &entry : llvm::ArrayRef(record.pageCosts).take_front(record.pageCostCount)) {
-    const std::string place = variableOf(entry, places) + ", at " + places.ofLine(entry.instruction);
+    const std::string place =
+        variableOf(entry, places) + ", at " + places.ofLine(entry.instruction);
     report::PageCost &cost = profile.pages[positionOf({place}, profile.pages)];
     cost.faults += entry.faults;
     cost.bytes += entry.bytes;

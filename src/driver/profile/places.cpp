@@ -48,9 +48,11 @@ std::string plainName(StringRef symbol) {
 }
 
 std::string describe(const llvm::DILineInfo &frame) {
-  const std::string procedure = symbolOf(frame).empty() ? "unknown code" : plainName(symbolOf(frame));
+  const std::string procedure =
+      symbolOf(frame).empty() ? "unknown code" : plainName(symbolOf(frame));
   return frame.Line == 0 ? procedure
-                         : llvm::sys::path::filename(frame.FileName).str() + ":" + std::to_string(frame.Line) + " in " + procedure;
+                         : llvm::sys::path::filename(frame.FileName).str() + ":" +
+                               std::to_string(frame.Line) + " in " + procedure;
 }
 
 std::string nameOf(const LoopSummary &loop) {
@@ -73,7 +75,8 @@ llvm::DIInliningInfo Places::lookUp(std::uint64_t address) {
 std::string Places::ofBody(std::uint64_t address) {
   const llvm::DIInliningInfo frames = lookUp(address);
   const std::string symbol = outermostSymbol(frames).str();
-  if (!symbol.empty() && StringRef(frames.getFrame(frames.getNumberOfFrames() - 1).FunctionName).contains("._omp_fn."))
+  if (!symbol.empty() &&
+      StringRef(frames.getFrame(frames.getNumberOfFrames() - 1).FunctionName).contains("._omp_fn."))
     return "region at " + describe(frames.getFrame(frames.getNumberOfFrames() - 1));
   std::string place = symbol.empty() ? "0x" + llvm::utohexstr(address, true) : symbol;
   std::size_t longest = 0;
@@ -95,7 +98,10 @@ std::string Places::ofLine(std::uint64_t address) {
 }
 
 std::string Places::ofData(std::uint64_t address) {
-  const std::string symbol = llvm::expectedToOptional(symbolizer.symbolizeData(program.string(), {address})).value_or(llvm::DIGlobal()).Name;
+  const std::string symbol =
+      llvm::expectedToOptional(symbolizer.symbolizeData(program.string(), {address}))
+          .value_or(llvm::DIGlobal())
+          .Name;
   return symbol.empty() || symbol == llvm::DILineInfo::BadString
              ? "static data"
              : "'" + plainName(StringRef(symbol).split('.').first) + "'";

@@ -14,7 +14,8 @@ class Places {
 public:
   Places(fs::path program, const std::vector<report::LoopSummary> &loops);
 
-  /// The loop or region for which the procedure at this address was made, or else its symbol or address.
+  /// The loop or region for which the procedure at this address was made, or else its symbol or
+  /// address.
   std::string ofBody(std::uint64_t address);
   /// The line of an instruction with its procedure, or else only that. 0 stands for a library.
   std::string ofLine(std::uint64_t address);
