@@ -169,7 +169,8 @@ public:
       }
       if (std::unique_lock guard(mutex, std::try_to_lock); guard && post.heedEnd())
         guard.release();
-      period = isBusy ? std::max(period / Quickening, ShortestPeriod) : std::min(period * Growth, LongestPeriod);
+      period = isBusy ? std::max(period / Quickening, ShortestPeriod)
+                      : std::min(period * Growth, LongestPeriod);
     }
   }
 

@@ -274,6 +274,9 @@ private:
 void translateFiles(const Command &command, const plan::Options &options) {
   if (command.output.empty())
     throw Failure("translate needs a folder to write to: add -o DIR");
+  if (options.target == plan::Target::Dsm)
+    throw Failure(
+        "--target=dsm is made by the link, and not in source: put quern before your build");
   FileSet set = loadFiles(command, options);
   if (set.files.empty())
     throw Failure("translate needs at least one source file");

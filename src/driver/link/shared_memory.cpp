@@ -137,7 +137,8 @@ Additions sharedMemoryRuntime(const fs::path &program, plan::Options &options) {
   additions.first = additions.first + glue.first;
   additions.last = additions.last + glue.last + Words{"-no-pie", "-Wl,--wrap=__libc_start_main"};
   if (llvm::any_of(imports.functions, [](StringRef name) {
-        return matches(name, {"signal", "sigaction", "__sysv_signal", "_gfortran_signal*", "_gfortran_alarm*"});
+        return matches(name, {"signal", "sigaction", "__sysv_signal", "_gfortran_signal*",
+                              "_gfortran_alarm*"});
       }))
     additions.last.emplace_back("-Wl,--defsym=quern_dsm_handles_signals=1");
   if (llvm::any_of(imports.functions,
