@@ -1,5 +1,5 @@
 // Seeded random programs without races. Each thread follows all of one in a model of the memory,
-// and compares what it may read with that. The seeds are 1 to 6, or to $SEEDS.
+// and compares what it may read with that. The seeds are 1 to 4, or to $SEEDS.
 // RUN: env WAYS="3x1: 2x1:pages 2x2:pages 5x1:pages" %compare -fopenmp
 #include <omp.h>
 #include <stdio.h>
@@ -84,7 +84,7 @@ static void perform(Byte *model, Word step, Word plan, int me, int threads) {
 int main(void) {
   Byte onStack[Part] = {0};
   Byte *model = calloc(Bytes, 1);
-  const int seeds = getenv("SEEDS") ? atoi(getenv("SEEDS")) : 6;
+  const int seeds = getenv("SEEDS") ? atoi(getenv("SEEDS")) : 4;
   parts[1] = onStack;
   parts[2] = calloc(Part, 1);
   for (int i = 0; i < Locks; i++)

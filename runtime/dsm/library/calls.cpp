@@ -99,7 +99,8 @@ void perform(Call &call) {
 bool isForRankZero(const Call &call) {
   // Of the flags that start gfortran's description of a statement.
   constexpr std::uint32_t HasInternalUnit = 1U << 14U;
-  return (call.manner & OnRankZero) != 0 &&
+  // The handler of a fault runs on a stack that rank 0 cannot reach.
+  return (call.manner & OnRankZero) != 0 && space.has(addressOf(&call)) &&
          ((call.manner & Transfers) == 0 ||
           (*reinterpret_cast<const std::uint32_t *>(toPointer(call.integers[0])) &
            HasInternalUnit) == 0);
