@@ -37,6 +37,7 @@ A compile_commands.json among them gives the sources and their flags.
 options, which QUERN_FLAGS may also hold:
   --target=openmp    run on the threads of one machine; OMP_NUM_THREADS sets how many
   --target=mpi       run on the ranks that mpirun starts, with threads in each
+  --target=dsm       likewise on a memory that they share, for any OpenMP program
   --fp=reproducible  regroup double-precision sums in fixed blocks, so that the result is the same
                      on any number of threads (the default)
   --fp=strict        regroup nothing

@@ -50,7 +50,7 @@ public:
     return room;
   }
   template <typename T> Message &put(const T &value) {
-    std::memcpy(extend(sizeof value), static_cast<const void *>(&value), sizeof value);
+    std::memcpy(extend(sizeof(T)), static_cast<const void *>(&value), sizeof(T));
     return *this;
   }
   template <typename T> Message &put(const std::vector<T> &list) {
@@ -63,7 +63,7 @@ public:
   const char *take(int64_t bytes) { return data + std::exchange(position, position + bytes); }
   template <typename T> T get() {
     T value;
-    std::memcpy(static_cast<void *>(&value), take(sizeof value), sizeof value);
+    std::memcpy(static_cast<void *>(&value), take(sizeof(T)), sizeof(T));
     return value;
   }
   template <typename T> std::vector<T> getList() {
