@@ -50,10 +50,9 @@ add_library(quern_mpi STATIC
   mpi/arrays.cpp mpi/cluster.cpp mpi/directory.cpp mpi/exchange.cpp mpi/faults.cpp mpi/files.cpp
   mpi/follower.cpp mpi/guard.cpp mpi/heap.cpp mpi/job.cpp mpi/launch.cpp mpi/leader.cpp
   mpi/ledger.cpp mpi/openmp.cpp mpi/order.cpp mpi/pipeline.cpp mpi/placement.cpp mpi/plan.cpp
-  mpi/post.cpp mpi/tiles.cpp mpi/twins.cpp
+  mpi/footprint.cpp mpi/post.cpp mpi/tiles.cpp mpi/twins.cpp
   mpi/ranges.cpp mpi/regions.cpp mpi/repertoire.cpp mpi/scans.cpp mpi/space.cpp mpi/spread.cpp
   mpi/start.cpp mpi/traffic.cpp mpi/watches.cpp mpi/worker.cpp)
-target_sources(quern_mpi PRIVATE mpi/footprint.cpp)
 set_target_properties(quern_mpi PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib
   CXX_STANDARD 17

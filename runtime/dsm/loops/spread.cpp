@@ -1,5 +1,5 @@
 // What the launchers of loops with a footprint call. On pages, it is sent ahead of the loop.
-#include "../../mpi/launch.h"
+#include "../../mpi/tiles.h"
 #include "../../profile/timers.h"
 #include "../../threads/loop.h"
 #include "../openmp/region.h"
@@ -203,19 +203,19 @@ int64_t quern_spread_tiles_(Body body, Body merge, const int64_t *phaseCount, co
   const dsm::Described described(body, domain[1], domain[3]);
   if ((*flags & OnlyForBlocks) != 0)
     return 0;
-  // The edges of the tiles would move with the number of threads.
-  if ((*flags & FixedCuts) == 0 && domain[1] > 0 && domain[3] > 0 &&
+  const mpi::Launch nest{body,
+                         merge,
+                         arguments,
+                         *count,
+                         measure(domain[1], *work, *flags, arguments, *count),
+                         {phases, phases + *phaseCount},
+                         {domain[0], domain[2]},
+                         domain[3]};
+  // The edges of the tiles would move with the number of threads, and slices would merge at once.
+  if ((*flags & FixedCuts) == 0 && mpi::slotBytes(nest) == 0 && domain[1] > 0 && domain[3] > 0 &&
       dsm::isSmall(phases, *phaseCount) && *count <= MaxArguments) {
-    const LoopShape shape = measure(domain[1], *work, *flags, arguments, *count);
     const profile::Timer<profile::Run> timer(body);
-    if (dsm::mayDivide(shape) && dsm::divideNest({body,
-                                                  merge,
-                                                  arguments,
-                                                  *count,
-                                                  shape,
-                                                  {phases, phases + *phaseCount},
-                                                  {domain[0], domain[2]},
-                                                  domain[3]}))
+    if (dsm::mayDivide(nest.shape) && dsm::divideNest(nest))
       return 1;
   }
   return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments);
