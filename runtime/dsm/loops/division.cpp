@@ -60,12 +60,17 @@ thread_local std::array<double, 2> lastPart;
 
 } // namespace
 
-bool mayDivide(const LoopShape &shape) {
+bool mayDivide(Body site, const LoopShape &shape) {
   // A region on pages costs about as much as so many operations.
   constexpr int64_t LeastPagedWork = 100'000;
   if (roster->workers.size() == 1 || shape.keepsOutput || !leadsRanks() || !leadsTeam())
     return false;
-  if (!quern_dsm_is_paged || (shape.flags & Forced) != 0)
+  // Forcing is for tests, which a loop that is entered a million times would only hold up.
+  constexpr int64_t MostForced = 64;
+  static auto &shortRuns = *new std::map<Body, int64_t>;
+  if ((shape.flags & Forced) != 0)
+    return shape.work >= LeastPagedWork || ++shortRuns[site] <= MostForced;
+  if (!quern_dsm_is_paged)
     return true;
   const OwnArithmetic own;
   return shape.work >= LeastPagedWork && !judge().rests();

@@ -2,6 +2,7 @@
 // results all lie in shared memory, so each thread runs its part as it would in one process.
 #pragma once
 
+#include "../../quern_runtime.h"
 #include "../../threads/cuts.h"
 #include "../memory/memory.h"
 
@@ -10,7 +11,7 @@
 namespace quern::runtime::dsm {
 
 /// Whether the caller is to divide a loop among the ranks.
-bool mayDivide(const LoopShape &shape);
+bool mayDivide(Body site, const LoopShape &shape);
 
 /// Consecutive chunks of a loop, in pieces. These go to the threads in turn, or on real shared
 /// memory as the threads come free.

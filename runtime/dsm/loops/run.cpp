@@ -7,7 +7,7 @@ namespace quern::runtime {
 bool runOnRanks(Body body, Body merge, const Argument *arguments, std::int64_t count,
                 const LoopShape &shape, std::int64_t skipped, Trial *trial) {
   using namespace dsm;
-  if (!mayDivide(shape))
+  if (!mayDivide(body, shape))
     return false;
   const Cuts cuts = chooseCuts(shape, roster->total());
   if (cuts.chunksPerRound == 1)

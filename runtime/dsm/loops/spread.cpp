@@ -215,7 +215,7 @@ int64_t quern_spread_tiles_(Body body, Body merge, const int64_t *phaseCount, co
   if ((*flags & FixedCuts) == 0 && mpi::slotBytes(nest) == 0 && domain[1] > 0 && domain[3] > 0 &&
       dsm::isSmall(phases, *phaseCount) && *count <= MaxArguments) {
     const profile::Timer<profile::Run> timer(body);
-    if (dsm::mayDivide(nest.shape) && dsm::divideNest(nest))
+    if (dsm::mayDivide(body, nest.shape) && dsm::divideNest(nest))
       return 1;
   }
   return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments);
