@@ -179,6 +179,14 @@ static void flushes(void) {
 #pragma omp atomic write seq_cst
     turn = 4 - me;
   }
+  // Only the barrier at the end flushes what the writer has written.
+#pragma omp parallel num_threads(3)
+  if (omp_get_thread_num() == 2)
+    flags[0] = 7;
+  else
+    while (flags[0] != 7) {
+#pragma omp flush
+    }
   show("flushes");
 }
 

@@ -104,7 +104,7 @@ void Division::takePart(void *given) {
     const Turn turn(division.done, division.done != nullptr ? static_cast<int>(piece) : 0, nullptr);
     division.runPiece(division.context, piece);
     if (division.done != nullptr)
-      division.done[piece].store(true, std::memory_order_release);
+      atomically([&] { return division.done[piece] = true; });
   }
   if (const std::uint64_t more = readFloatState().raised & ~start.raised;
       more != 0 && member.number != 0)

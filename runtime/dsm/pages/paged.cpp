@@ -64,6 +64,7 @@ public:
   void hold(bool isWaiting) override {
     constexpr unsigned UsesPerLook = 256;
     constexpr unsigned WaitsPerLook = 16;
+    constexpr unsigned WaitsPerRound = 256;
     static thread_local unsigned waits = 0;
     if (isLast)
       return;
@@ -71,7 +72,16 @@ public:
       giveWay(false);
     if (isWaiting && waits % WaitsPerLook == 0 && roster->job.isCrowded)
       std::this_thread::yield();
-    if (!token.tryEnter())
+    // It must be back before this rank comes to a barrier, so the same thread waits for it.
+    if (isWaiting && waits % WaitsPerRound == 0)
+      aside([this] {
+        {
+          const Guard guard(*this);
+          token.sendRound();
+        }
+        return waitUntil([&] { return token.enter(); });
+      });
+    else if (!token.tryEnter())
       aside([this] { return waitUntil([&] { return token.enter(); }); });
   }
 

@@ -69,14 +69,28 @@ bool Token::isDue(bool isIdle) {
 }
 
 bool Token::advance(bool isIdle) {
-  if (std::optional<Message> token = isAskedFor ? post.take(Kind::Token) : std::nullopt) {
+  if (std::optional<Message> token = post.take(Kind::Token)) {
     accept(*token);
     return true;
   }
   if (!isWanted() || isFresh || !isDue(isIdle) || (gate.fetch_or(Closed) & ~Closed) != 0)
     return false;
-  handOver();
+  handOver(std::exchange(successor, -1));
   return true;
+}
+
+void Token::sendRound() {
+  constexpr double Period = 5e-3;
+  unsigned unheld = 0;
+  if (!isHere || isFresh || mpi::seconds() - lastRound < Period ||
+      !gate.compare_exchange_strong(unheld, Closed))
+    return;
+  const std::vector<int> &workers = roster->workers;
+  if (workers[++rounds % workers.size()] == peer.rank)
+    ++rounds;
+  lastRound = mpi::seconds();
+  isAskedFor = true;
+  handOver(workers[rounds % workers.size()], true);
 }
 
 void Token::sendHome(const Ranges &pages) {
@@ -101,8 +115,7 @@ void Token::serveDiffs(Message &diffs) {
   post.send(diffs.from, receipt);
 }
 
-void Token::handOver() {
-  const int next = std::exchange(successor, -1);
+void Token::handOver(int next, bool returns) {
   const Ranges written = table.findWrites();
   // Their diffs go with the token, and from no third rank need anything else be had.
   int64_t room = DiffsPerMessage;
@@ -116,7 +129,7 @@ void Token::handOver() {
   announce(written);
   ++handOvers[peer.rank];
   Message token(Kind::Token);
-  token.put(handOvers);
+  token.put(int64_t{returns ? 1 : 0}).put(handOvers);
   for (const int rank : roster->workers)
     token.put(std::exchange(news[rank], {}).list());
   forEachPage(riding, [&](int64_t page) {
@@ -137,6 +150,7 @@ void Token::handOver() {
 void Token::accept(Message &token) {
   // So few pages that are being written cost less to bring up to date than to fault on.
   constexpr int64_t MostRefreshed = 64;
+  const bool returns = token.get<int64_t>() != 0;
   handOvers = token.getList<int64_t>();
   Ranges changed;
   for (const int rank : roster->workers) {
@@ -165,6 +179,10 @@ void Token::accept(Message &token) {
   copies.refresh(refreshed);
   peer.subscriptions.consider(refreshed);
   copies.startPhase();
+  if (returns) {
+    handOver(token.from);
+    return;
+  }
   isHere = isFresh = true;
   isAskedFor = false;
   arrival = mpi::seconds();

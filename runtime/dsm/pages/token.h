@@ -63,6 +63,10 @@ public:
   /// Takes it if it has come, and hands it on if that is due. `isIdle` says that the caller waits.
   /// Returns whether it did either.
   bool advance(bool isIdle);
+  /// For a thread that keeps looking for a change, and then enters. The writer may never ask for
+  /// the token, if it is at a barrier. So now and then it goes to each rank in turn, and straight
+  /// back.
+  void sendRound();
   [[nodiscard]] bool isWanted() const { return isHere && successor >= 0; }
 
   void serveWish(Message &wish);
@@ -79,7 +83,8 @@ private:
   static constexpr unsigned Closed = 1U << 30U;
 
   bool isDue(bool isIdle);
-  void handOver();
+  /// With `returns`, that rank only passes it back.
+  void handOver(int next, bool returns = false);
   void accept(Message &token);
   /// Sends Open pages' writes to their homes.
   void sendHome(const Ranges &pages);
@@ -102,6 +107,8 @@ private:
   unsigned seenUses = 0;
   double lastUse = 0;
   double arrival = 0;
+  double lastRound = 0;
+  std::size_t rounds = 0;
   int unreceipted = 0;
   /// By rank, while it is here.
   std::vector<Notices> news;
