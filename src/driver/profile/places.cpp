@@ -93,6 +93,8 @@ std::string Places::ofLine(std::uint64_t address) {
   const llvm::DIInliningInfo frames = lookUp(address);
   if (address == 0 || frames.getNumberOfFrames() == 0)
     return "a library";
+  if (outermostSymbol(frames).starts_with("_ZN5quern"))
+    return "the runtime";
   // Without lines, the name of a procedure that Quern has made says less than its loop.
   return frames.getFrame(0).Line == 0 ? ofBody(address) : describe(frames.getFrame(0));
 }
