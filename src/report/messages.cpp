@@ -38,7 +38,11 @@ std::string describe(const Box &region) {
 
 /// Pages need no regions, but they do not help with what ties a loop to one process.
 std::string adviseOnPages(const plan::LoopPlan &loop) {
-  return loop.tiling || !loop.facts->keptOutput.empty()
+  const bool foldsTiles =
+      loop.action == plan::Action::Tiled && llvm::any_of(loop.facts->sharings, [](const auto &own) {
+        return own.role == analysis::Role::Reduction;
+      });
+  return foldsTiles || !loop.facts->keptOutput.empty()
              ? "--target=dsm would not divide it any better"
              : "--target=dsm would run it on all ranks";
 }

@@ -43,8 +43,9 @@ static void advance(struct state *s) {
 }
 
 static void point(long **rows, long *all) {
-  // CHECK: memory.c:[[@LINE+2]]: parallelized
+  // CHECK: memory.c:[[@LINE+3]]: parallelized
   // CHECK: ranks: it runs on the threads of rank 0, since it compares, converts or stores pointers
+  // CHECK-NEXT: ranks: --target=dsm would run it on all ranks
   for (int i = 0; i < 100; i++)
     rows[i] = all + i * 500;
 }
