@@ -20,6 +20,7 @@ add_library(quern_runtime STATIC
   threads/grid.cpp
   threads/inspect.cpp
   threads/journal.cpp
+  threads/lockstep.cpp
   threads/loop.cpp
   threads/machine.cpp
   threads/mailbox.cpp
@@ -31,6 +32,7 @@ add_library(quern_runtime STATIC
   threads/probe.cpp
   threads/run.cpp
   threads/seams.cpp
+  threads/stages.cpp
   threads/tasks.cpp
   threads/team.cpp
   threads/tiles.cpp

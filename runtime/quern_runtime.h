@@ -79,6 +79,9 @@ enum LoopFlag : std::uint16_t {
   OnlyForBlocks = 16384,
 };
 
+/// See VectorCuts.
+inline constexpr std::int64_t VectorGrain = 64;
+
 /// What quern_inspect_ finds out about an array of integers.
 struct Inspection {
   /// 0 if some of it is not readable memory; the other members then mean nothing.
@@ -168,6 +171,29 @@ struct Phase {
   std::int64_t halo;
   std::int64_t rank;
   Axis axes[MaxAxes]; // NOLINT(*-c-arrays)
+  /// If not 0, it is a time loop in lockstep, whose steps are `grain` apart on axis 0. All threads
+  /// run each tile. So many of its stages are `loops`, and none has more `folds`.
+  std::int64_t stages;
+  std::int64_t loops;
+  std::int64_t folds;
+};
+
+inline constexpr int MaxStages = 96;
+/// Whether loops of so many operations each are neither too short for threads, nor so long that a
+/// fork costs nothing and chunks balance them better.
+constexpr bool paysInLockstep(std::int64_t work, bool isForced) {
+  return work < 400'000 && (work >= 4000 || isForced);
+}
+/// Further than any two iterations are apart.
+inline constexpr std::int64_t Anywhere = std::int64_t{1} << 50;
+
+enum class StageKind : std::int64_t {
+  /// It runs on the thread that started the loop.
+  Solo = 0,
+  /// Each thread runs all of it, and writes only its own variables.
+  Repeated = 1,
+  /// A loop of which each thread runs a share.
+  Divided = 2,
 };
 
 /// What the body of a nest gets in place of `first`. In place of `last` it gets an 8-byte integer.
@@ -262,7 +288,8 @@ std::int64_t quern_spread_(Body body, Body merge, const std::int64_t *trips, con
 
 /// Runs the phases in order. A tile starts once those before it on each axis are done. Private
 /// buffers are never the originals, and each tile has Partial ones, which are merged in a fixed
-/// order. Returns 1, or 0 if it ran nothing because the buffers cannot be had.
+/// order. Returns 1, or 0 if it ran nothing because the buffers cannot be had, or lockstep would
+/// not pay.
 std::int64_t quern_tile_(Body body, Body merge, const std::int64_t *phaseCount, const Phase *phases,
                          const std::int64_t *flags, const std::int64_t *count,
                          const Argument *arguments);
@@ -273,6 +300,29 @@ std::int64_t quern_spread_tiles_(Body body, Body merge, const std::int64_t *phas
                                  const Phase *phases, const std::int64_t *flags,
                                  const std::int64_t *count, const Argument *arguments,
                                  const std::int64_t *domain, const double *work);
+
+// For the body of a loop in lockstep. Its PrivateCopy arguments are scalars that every thread keeps
+// alike. Stages are counted from 0, and each lasts until the next begins. If the body answers -1,
+// the loop has ended early.
+
+/// Begins a stage that is not divided, and returns whether the caller is to run it.
+std::int64_t quern_enter_(const std::int64_t *stage, const StageKind *kind);
+/// Begins one that is, and narrows its loop's bounds to the caller's share, which starts a multiple
+/// of `grain` iterations into it.
+void quern_divide_(const std::int64_t *stage, std::int64_t *first, std::int64_t *last,
+                   const std::int64_t *step, const std::int64_t *grain);
+/// Waits until a stage's runs so far are done. If it and the caller's are divided, it need be done
+/// only for the indices from `below` under the caller's share to `above` over it.
+void quern_follow_(const std::int64_t *stage, const std::int64_t *below, const std::int64_t *above);
+/// For a loop that folds, gives the bounds of the share's next block. When none is left, it waits
+/// for all threads and returns 0.
+std::int64_t quern_next_block_(std::int64_t *first, std::int64_t *last);
+/// Leaves a scalar of 4 or 8 bytes that the block has folded.
+void quern_give_(const void *part, const std::int64_t *bytes);
+/// Goes through the blocks of all shares, in a fixed order. Returns 0 after the last.
+std::int64_t quern_next_parts_();
+/// Fetches the next scalar that that block has left.
+void quern_take_(void *part, const std::int64_t *bytes);
 
 /// Runs a graph of macrotasks. The body is called as for a tile whose `phase` is the task's number,
 /// from 1, and declines to say that a branch fails. Returns 1, or 0 if it ran nothing because the
@@ -302,6 +352,11 @@ void quern_abandon_();
 void quern_prefetch_(const std::int64_t *corner, const std::int64_t *below,
                      const std::int64_t *height, const std::int64_t *beside,
                      const std::int64_t *width);
+
+/// Likewise, for a loop that is about to go from address `first` to `last`, and then on to other
+/// lines, `pitch` bytes apart.
+void quern_fetch_ahead_(const std::int64_t *first, const std::int64_t *last,
+                        const std::int64_t *pitch);
 
 /// Returns 1 if the `bytes` bytes at `address` can be read, whatever `address` is, and otherwise 0.
 std::int64_t quern_readable_(const std::int64_t *address, const std::int64_t *bytes);

@@ -1,4 +1,4 @@
-! Time steps of two loops that each take about 5 microseconds, with a sum between them.
+! Time steps of two loops that each take some microseconds, with a sum between them.
 program short
   implicit none
   integer, parameter :: n = 9000

@@ -28,28 +28,34 @@ struct Placement {
   Addresses pitches;
 };
 
-/// Points each Window at its buffer or at the original, and brings along the rows that the tile
-/// before has left in `previous`.
-void moveWindows(const Round &round, const Tile &tile, bool usesBuffers, const Placement *previous,
+/// Points each Window at its buffer or, next to a cut, at the original, and brings along the rows
+/// that the tile before has left in `previous`. `cut` is negative for a tile that is next to none.
+/// Pieces of lines would be scattered over all of the original, so each cut has a buffer for them.
+void moveWindows(const Round &round, const Tile &tile, int64_t cut, const Placement *previous,
                  Placement &placement) {
+  const Seams &seams = round.seams;
   for (int64_t i = 0; i < round.nest.count; ++i) {
     const Argument &window = round.nest.arguments[i];
     if (window.sharing != Sharing::Window)
       continue;
     const Argument *lines = round.nest.linesOf(i);
-    const bool isBuffer = usesBuffers && window.bytes > 0;
+    const bool isBuffer =
+        window.bytes > 0 && (cut < 0 || (lines != nullptr && seams.cutRows() > 0));
     const int64_t start = previous != nullptr ? window.offset + (tile.low[1] * window.bytes) : 0;
     const int64_t firstLine = lines != nullptr ? lines->offset : 0;
     int64_t &address = placement.addresses[i + 2];
     int64_t &pitch = placement.pitches[i] = 0;
+    int64_t origin = start;
     if (lines != nullptr) {
-      pitch = isBuffer ? round.seams.windowRows() * window.bytes
-                       : *reinterpret_cast<const int64_t *>(toPointer(lines->address));
+      pitch = !isBuffer ? *reinterpret_cast<const int64_t *>(toPointer(lines->address))
+                        : (cut < 0 ? seams.windowRows() : seams.cutRows()) * window.bytes;
+      if (cut >= 0)
+        address = placement.addresses[i + 3] + (cut * lines->bytes * pitch);
       placement.addresses[i + 3] = reinterpret_cast<int64_t>(&pitch);
+      // A line slides on into the place of the next one's old rows, so no halo need be moved.
+      origin =
+          window.offset + ((cut < 0 ? seams.firstRow() : seams.firstRowAt(cut)) * window.bytes);
     }
-    // A line slides on into the place of the next one's old rows, so no halo need be moved.
-    const int64_t origin =
-        lines != nullptr ? window.offset + (round.seams.firstRow() * window.bytes) : start;
     address = isBuffer ? address - origin - (firstLine * pitch) : window.address;
     if (previous == nullptr || previous->addresses[i + 2] == address || round.phase.halo == 0)
       continue;
@@ -73,7 +79,8 @@ void runTask(const void *context, int member, int index) {
     const bool usesBuffers = round.seams.locate(round.epoch, task, number, tile);
     const bool continues = number > 0 && round.firstTask == 0;
     round.nest.place(member, slots + number, placement.addresses);
-    moveWindows(round, tile, usesBuffers, continues ? &both[(number - 1) % 2] : nullptr, placement);
+    moveWindows(round, tile, usesBuffers ? -1 : round.seams.cutOf(task, number),
+                continues ? &both[(number - 1) % 2] : nullptr, placement);
     round.nest.offer(tile, true, placement.addresses);
   }
 }
@@ -85,6 +92,8 @@ void runChain(const Nest &nest, const Phase &phase, int64_t phaseNumber) {
   const auto ranges = static_cast<int>(seams.ranges());
   for (int64_t epoch = 0; epoch < seams.epochs(); ++epoch) {
     for (const int64_t firstTask : {0, ranges}) {
+      if (firstTask > 0 && !seams.hasSeams())
+        break;
       const Round round{nest, phase, seams, phaseNumber, epoch, firstTask};
       if (nest.threads > 1 && ranges > 1)
         runOnTeam({runTask, &round, ranges, false});

@@ -75,6 +75,7 @@ public:
   /// Runs what it can claim of that region.
   void help(Ticket ticket, int member);
 
+  void remind() { announcement.bell.ring(); }
   ThreadArea &area(int member) { return members[member].area; }
   /// The group that a member leads. Member m of this crew is (m - member) modulo the size there.
   Crew &group(int member) { return *groups[member]; }

@@ -49,7 +49,6 @@ constexpr int64_t MaxChunks = int64_t{1} << 31;
 
 constexpr int64_t StripGrain = 8;
 constexpr int64_t LongStrip = 256;
-constexpr int64_t VectorGrain = 64;
 /// Keeps chunks of a loop over elements off each other's cache lines.
 constexpr int64_t LineGrain = 16;
 

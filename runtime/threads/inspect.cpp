@@ -175,7 +175,7 @@ Inspection inspect(const Question &question) {
     return {1, 0, -1, question.has(AskAscending) ? 1 : 0, question.has(AskDistinct) ? 1 : 0};
   int64_t bytes = 0;
   if (__builtin_mul_overflow(question.count, question.width, &bytes) ||
-      (question.has(MayBeUnmapped) && !isReadable(toPointer(question.address), bytes)))
+      (question.has(MayBeUnmapped) && quern_readable_(&question.address, &bytes) == 0))
     return {};
   switch (question.width) {
   case 1:

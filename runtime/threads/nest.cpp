@@ -8,14 +8,29 @@ namespace quern::runtime {
 
 using std::int64_t;
 
-Areas Nest::place(Areas next, Addresses &addresses) const {
+namespace {
+
+/// In whole cache lines.
+int64_t sizeOf(int64_t bytes, int64_t copies) {
   // More than can be had, and small enough that sums and multiples of sizes do not overflow.
   constexpr int64_t TooManyBytes = int64_t{1} << 38;
+  copies = std::max<int64_t>(copies, 1);
+  return (std::clamp<int64_t>(bytes, 0, TooManyBytes / copies) * copies + CacheLine - 1) &
+         -CacheLine;
+}
+
+} // namespace
+
+Areas Nest::place(Areas next, Addresses &addresses) const {
   for (int64_t i = 0; i < count; ++i) {
     const Argument &argument = arguments[i];
-    if (argument.sharing == Sharing::Shared || argument.sharing == Sharing::Value ||
-        argument.sharing == Sharing::Lines) {
+    if (argument.sharing == Sharing::Shared || argument.sharing == Sharing::Value) {
       addresses[i + 2] = argument.address;
+      continue;
+    }
+    if (argument.sharing == Sharing::Lines) {
+      addresses[i + 2] = next.temporary;
+      next.temporary += sizeOf(arguments[i - 1].bytes, cuts * cutRows * argument.bytes);
       continue;
     }
     int64_t &area = argument.sharing == Sharing::Temporary ? next.temporary
@@ -25,10 +40,7 @@ Areas Nest::place(Areas next, Addresses &addresses) const {
     addresses[i + 2] = area - (isWindow ? 0 : argument.offset);
     const Argument *lines = linesOf(i);
     const int64_t rows = lines != nullptr ? (windowRows * lines->bytes) + chainRows : windowRows;
-    const int64_t copies = isWindow ? std::max<int64_t>(rows, 1) : 1;
-    area +=
-        (std::clamp<int64_t>(argument.bytes, 0, TooManyBytes / copies) * copies + CacheLine - 1) &
-        -CacheLine;
+    area += sizeOf(argument.bytes, isWindow ? rows : 1);
   }
   return next;
 }

@@ -24,6 +24,9 @@ struct Nest {
   /// The most rows that a tile uses of a Window, and that a whole chain does.
   std::int64_t windowRows = 0;
   std::int64_t chainRows = 0;
+  /// Those that are kept around each cut of a Window with Lines, and the most cuts.
+  std::int64_t cutRows = 0;
+  std::int64_t cuts = 0;
   Areas sizes;
   Areas starts;
 
@@ -34,7 +37,7 @@ struct Nest {
                : nullptr;
   }
   /// Gives the arguments their addresses, and returns where the areas end. A Window gets the start
-  /// of its buffer.
+  /// of its buffer, and its Lines the start of those for the cuts.
   Areas place(Areas next, Addresses &addresses) const;
   /// Likewise, for a thread and for the tile that leaves its partial results in `slot`.
   void place(int member, std::int64_t slot, Addresses &addresses) const;

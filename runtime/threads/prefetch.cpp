@@ -31,4 +31,14 @@ void quern_prefetch_(const int64_t *corner, const int64_t *below, const int64_t 
   }
 }
 
+void quern_fetch_ahead_(const int64_t *first, const int64_t *last, const int64_t *pitch) {
+  constexpr int64_t LinesAhead = 10;
+  // A stencil reaches a little further.
+  constexpr int64_t Margin = 16;
+  const int64_t ahead = LinesAhead * *pitch;
+  for (int64_t address = (*first + ahead - Margin) & -CacheLine; address < *last + ahead + Margin;
+       address += CacheLine)
+    __builtin_prefetch(toPointer(address));
+}
+
 } // namespace quern::runtime

@@ -1,5 +1,4 @@
 // Runs a loop in one process.
-#include "../profile/record.h"
 #include "../profile/timers.h"
 #include "blas.h"
 #include "loop.h"
@@ -14,27 +13,10 @@ using std::int64_t;
 
 Pace pace;
 
-/// Times one run of a loop, if it is short and the team's leader runs it.
-class Lap {
-public:
-  explicit Lap(const LoopShape &shape)
-      : work(shape.work), counts(work < Pace::MostWork && (shape.flags & Forced) == 0 &&
-                                 availableThreads() > 1 && !ownCrew().isGroup()),
-        start(counts && pace.wantsTime() ? profile::now() : 0) {}
-  ~Lap() {
-    if (counts)
-      pace.note(work, start != 0 ? profile::now() - start : 0);
-  }
-  Lap(const Lap &) = delete;
-  Lap &operator=(const Lap &) = delete;
-
-  [[nodiscard]] int threads() const { return counts && !pace.usesTeam() ? 1 : availableThreads(); }
-
-private:
-  int64_t work;
-  bool counts;
-  int64_t start;
-};
+bool isPaced(const LoopShape &shape) {
+  return shape.work < Pace::MostWork && (shape.flags & Forced) == 0 && availableThreads() > 1 &&
+         !ownCrew().isGroup();
+}
 
 } // namespace
 
@@ -49,7 +31,7 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
   const profile::Timer<profile::Run> timer(body);
   // Also on one thread, since a library's results may depend on its number of threads.
   const SerialBlas serial((*flags & CallsBlas) != 0);
-  const Lap lap(shape);
+  const Lap lap(pace, shape.work, isPaced(shape));
   const auto run = [&](Trial *trial) {
     const auto cutFor = [&](int threads) {
       return layOut(body, merge, arguments, *count, {chooseCuts(shape, threads), skipped}, trial);
@@ -58,7 +40,7 @@ int64_t quern_run_(Body body, Body merge, const int64_t *trips, const double *wo
       if (runOnRanks != nullptr &&
           runOnRanks(body, merge, arguments, *count, shape, skipped, trial))
         return true;
-      const int threads = lap.threads();
+      const int threads = lap.usesTeam() ? availableThreads() : 1;
       if (threads == 1)
         return false;
       const Loop loop = cutFor(threads);

@@ -17,6 +17,7 @@ constexpr int64_t FewRows = 16;
 constexpr int64_t NextCache = 8;
 constexpr int64_t Everywhere = int64_t{1} << 50;
 constexpr int64_t ForcedSize = 3;
+constexpr int64_t ForcedTiles = 24;
 
 } // namespace
 
@@ -41,7 +42,7 @@ Seams::Seams(const Phase &phase, int64_t flags, int threads) : phase_(phase) {
   epochs_ = divideUp(time.last - time.first + 1, steps_);
   side_ =
       forced
-          ? ForcedSize
+          ? std::max(ForcedSize, extent / ForcedTiles)
           : roundUp(std::max({rows - (rising.skew * (steps_ - 1)), rising.least, 4 * phase.halo}),
                     rising.grain);
 
@@ -65,7 +66,7 @@ int64_t Seams::tiles(int64_t epoch, int64_t task) const {
     return task == 0 ? 1 : 0;
   if (task < ranges_)
     return divideUp(cut(task + 1) - cut(task) - (2 * rim_), side_) + 2;
-  return task > ranges_ ? 1 : phase_.ends > 0 ? 2 * stepsOf(epoch) * stages() : 0;
+  return !hasSeams() ? 0 : task > ranges_ ? 1 : phase_.ends > 0 ? 2 * stepsOf(epoch) * stages() : 0;
 }
 
 bool Seams::locate(int64_t epoch, int64_t task, int64_t number, Tile &tile) const {

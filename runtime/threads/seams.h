@@ -19,6 +19,10 @@ public:
   [[nodiscard]] std::int64_t epochs() const { return epochs_; }
   /// The tasks of an epoch are its ranges, and then as many seams.
   [[nodiscard]] std::int64_t ranges() const { return ranges_; }
+  [[nodiscard]] bool hasSeams() const {
+    return !isWhole_ &&
+           (phase_.seam > 0 || phase_.ends > 0 || phase_.axes[1].skew + phase_.axes[2].skew > 0);
+  }
   [[nodiscard]] std::int64_t tiles(std::int64_t epoch, std::int64_t task) const;
   [[nodiscard]] std::int64_t mostTiles() const {
     return std::max(tiles(0, 0) + 2, tiles(0, ranges_));
@@ -28,6 +32,19 @@ public:
   /// The positions of the tiles that use windows: the first, and how many.
   [[nodiscard]] std::int64_t firstRow() const { return begin_; }
   [[nodiscard]] std::int64_t chainRows() const { return std::max<std::int64_t>(end_ - begin_, 0); }
+
+  /// The rows that the tiles next to a cut use of a window, and the position of the first. None if
+  /// a seam joins the ends, which may use any.
+  [[nodiscard]] std::int64_t cutRows() const {
+    return phase_.ends > 0 || isWhole_ ? 0 : (2 * rim_) + phase_.halo;
+  }
+  [[nodiscard]] std::int64_t firstRowAt(std::int64_t number) const {
+    return cut(number) - rim_ + 1;
+  }
+  /// For a tile that is next to a cut, which that is, from 0 to ranges().
+  [[nodiscard]] std::int64_t cutOf(std::int64_t task, std::int64_t number) const {
+    return task >= ranges_ ? task - ranges_ : number == 0 ? task : task + 1;
+  }
 
   /// Sets the tile's bounds. Returns whether it is so far from the seams that it can use windows.
   bool locate(std::int64_t epoch, std::int64_t task, std::int64_t number, Tile &tile) const;

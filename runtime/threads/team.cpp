@@ -120,6 +120,8 @@ void runOnTeam(const Region &region) {
   led = crew;
 }
 
+void remindTeam() { team.remind(); }
+
 Leadership::Leadership(Crew &group) { led = &group; }
 
 Leadership::~Leadership() { led = nullptr; }

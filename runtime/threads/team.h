@@ -27,6 +27,9 @@ Crew &ownCrew();
 /// Runs a region on the caller's own crew.
 void runOnTeam(const Region &region);
 
+/// Wakes a member that has slept through the start of the region, which others are waiting for.
+void remindTeam();
+
 /// While it lives, a thread that is in a chunk leads a group.
 class Leadership {
 public:

@@ -5,6 +5,7 @@
 #include "blas.h"
 #include "chain.h"
 #include "grid.h"
+#include "lockstep.h"
 #include "pages.h"
 #include "pipeline.h"
 #include "seams.h"
@@ -28,7 +29,8 @@ bool isInRange(const Phase &phase) {
 
 int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phase *phases,
                     const int64_t *flags, const int64_t *count, const Argument *arguments) {
-  if (*count > MaxArguments || !std::all_of(phases, phases + *phaseCount, isInRange))
+  if (*count > MaxArguments || !std::all_of(phases, phases + *phaseCount, isInRange) ||
+      (phases->stages != 0 && !suitsLockstep(*phases, *flags)))
     return 0;
   const profile::Timer<profile::Run> timer(body);
   const SerialBlas serial((*flags & CallsBlas) != 0);
@@ -38,17 +40,21 @@ int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phas
   const int threads = (*flags & Forced) != 0 ? available : running;
 
   Nest nest{body, merge, arguments, *count, *flags, threads, threads > running};
-  int64_t rows = 0;
+  int64_t ownBytes = 0;
   int64_t slots = 0;
   for (const Phase *phase = phases; phase != phases + *phaseCount; ++phase) {
     if (phase->isChain != 0) {
       const Seams seams(*phase, *flags, threads);
       nest.windowRows = std::max(nest.windowRows, seams.windowRows());
       nest.chainRows = std::max(nest.chainRows, seams.chainRows());
+      nest.cutRows = std::max(nest.cutRows, seams.cutRows());
+      nest.cuts = std::max(nest.cuts, seams.ranges() + 1);
       slots = std::max(slots, 2 * seams.ranges() * seams.mostTiles());
+    } else if (phase->stages != 0) {
+      ownBytes = lockstepBytes(*phase, threads);
     } else {
       const Grid grid(*phase, *flags, threads);
-      rows = std::max(rows, grid.rows());
+      ownBytes = std::max(ownBytes, grid.rows() * BytesPerRow);
       slots = std::max(slots, grid.rows() * grid.steps());
     }
   }
@@ -56,7 +62,7 @@ int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phas
   nest.sizes = nest.place({}, unused);
   const int64_t ofThreads = nest.sizes.ofThread * available;
   const int64_t buffers = nest.sizes.temporary + ofThreads + (nest.sizes.ofTile * slots);
-  const Lease memory(buffers + (rows * BytesPerRow));
+  const Lease memory(buffers + ownBytes);
   if (!memory)
     return 0;
   const auto start = reinterpret_cast<int64_t>(memory.data());
@@ -64,6 +70,8 @@ int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phas
   for (int64_t i = 0; i < *phaseCount; ++i) {
     if (phases[i].isChain != 0)
       runChain(nest, phases[i], i + 1);
+    else if (phases[i].stages != 0)
+      runLockstep(nest, phases[i], memory.data() + buffers);
     else
       runPipeline(nest, phases[i], i + 1, memory.data() + buffers);
   }

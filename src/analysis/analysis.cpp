@@ -215,17 +215,18 @@ Finding Analysis::studyNest(const ir::Procedure &host, const ir::Stmt &loop, con
                   {.followsReports = false,
                    .hasSites = true,
                    .matchesShapes = nestTerms.parallel == nullptr,
-                   .ordersEffects = !nestTerms.statements.empty()},
+                   .ordersEffects = !nestTerms.statements.empty() || nestTerms.isLockstep},
                   nestTerms};
   const auto decide = [&](std::vector<Root> &roots, const LoopContext &context) {
     for (const Site &site : context.domains.trace().sites)
       if (hints_.isSequentialAt(site.stmt->location))
         throw Obstacle{.kind = ObstacleKind::Hinted};
-    Memory memory = classifyMemory(roots, nestTerms.parallel != nullptr, context);
-    std::optional<Skeleton> skeleton = findSkeleton(memory, context);
+    Memory memory =
+        classifyMemory(roots, nestTerms.parallel != nullptr, nestTerms.isLockstep, context);
+    std::optional<Skeleton> skeleton = findSkeleton(memory, context, nestTerms.isLockstep);
     if (skeleton && !nestTerms.statements.empty() &&
         sharePassedScalars(*skeleton, memory, context.facts))
-      skeleton = findSkeleton(memory, context);
+      skeleton = findSkeleton(memory, context, nestTerms.isLockstep);
     if (!skeleton)
       throw Obstacle{};
     Nest nest(std::move(*skeleton), std::move(memory), context);

@@ -28,6 +28,8 @@ struct NestTerms {
   const ir::Stmt *rewritten = nullptr;
   /// If not empty, `rewritten` is one iteration of copies of these.
   llvm::ArrayRef<ir::Stmt> statements;
+  /// Threads will run its iterations together, one after the other.
+  bool isLockstep = false;
 };
 
 /// A loop that does less than Terms::leastWork.

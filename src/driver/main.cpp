@@ -46,6 +46,7 @@ options, which QUERN_FLAGS may also hold:
   --barrier=counter|flags
                      how the threads of a loop tell that they are done
   --localize=off     make no chains and no time tiles, to show what they gain
+  --lockstep=off     start and join the threads for each loop of a time step, likewise
 
 options of check:
   --tolerance=X      the relative difference that real numbers may have (1e-9)

@@ -57,7 +57,7 @@ std::int64_t parseMinWork(llvm::StringRef value) {
 bool parseOption(const std::string &word, plan::Options &options) {
   auto [name, value] = llvm::StringRef(word).split('=');
   if (name != "--target" && name != "--fp" && name != "--min-work" && name != "--barrier" &&
-      name != "--localize")
+      name != "--localize" && name != "--lockstep")
     return false;
   if (value.empty())
     throw Failure(name.str() + " needs a value, as in " + name.str() + "=VALUE");
@@ -69,6 +69,8 @@ bool parseOption(const std::string &word, plan::Options &options) {
     options.fp = parseFpMode(value);
   else if (name == "--localize")
     options.localizes = parseSwitch(name, value);
+  else if (name == "--lockstep")
+    options.usesLockstep = parseSwitch(name, value);
   else
     options.minWork = parseMinWork(value);
   return true;
@@ -106,6 +108,8 @@ Words spell(const plan::Options &options) {
     words.emplace_back(*options.joinsByFlags ? "--barrier=flags" : "--barrier=counter");
   if (options.localizes)
     words.emplace_back(*options.localizes ? "--localize=on" : "--localize=off");
+  if (options.usesLockstep)
+    words.emplace_back(*options.usesLockstep ? "--lockstep=on" : "--lockstep=off");
   return words;
 }
 

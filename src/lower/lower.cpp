@@ -45,6 +45,8 @@ std::vector<const plan::LoopPlan *> versionsOf(const plan::LoopPlan &loop) {
     versions.push_back(&loop);
     llvm::append_range(versions, llvm::make_pointer_range(loop.fallbacks));
   }
+  for (const plan::LoopPlan &version : loop.lockstep)
+    versions.insert(loop.minWork > 0 ? versions.end() : versions.begin(), &version);
   return versions;
 }
 
@@ -68,7 +70,8 @@ void addInnerPreludes(const plan::TaskGraph &graph,
     for (const auto &[nested, last] : plans) {
       InnerPrelude &inner = job.inner[first].emplace_back(InnerPrelude{.last = last});
       for (const plan::LoopPlan *version : versionsOf(*nested))
-        addDispatch(lowered.at(version).job, lowered.at(version).launcher, inner.prelude);
+        if (!lowered.at(version).job.isLockstep())
+          addDispatch(lowered.at(version).job, lowered.at(version).launcher, inner.prelude);
     }
 }
 

@@ -28,6 +28,8 @@ struct Options {
   std::optional<bool> joinsByFlags;
   /// Whether to make chains and time tiles. By default it does.
   std::optional<bool> localizes;
+  /// Whether time loops of short loops run in lockstep. By default they do.
+  std::optional<bool> usesLockstep;
 
   /// The least size of a real number whose sums may be regrouped.
   [[nodiscard]] std::int64_t regroupedBytes(const ir::Source &source) const {

@@ -257,6 +257,9 @@ private:
       const bool hasInner = visitInside(stmt, covered);
       if (usesRanks_ && !hasRegisterTiles(plan) && (hasInner || hasCalls(stmt)))
         std::erase_if(plan.tiled, std::not_fn(isBetterThanInnerLoops));
+      if (!covered && !usesRanks_ && !inRegisterTiles_ && options_.usesLockstep.value_or(true) &&
+          (std::ssize(plan_) > firstInner || hasCalls(stmt)))
+        considerLockstep(plan, firstInner);
       return hasInner;
     }
 
@@ -285,6 +288,21 @@ private:
             : reducesArray(facts) && llvm::any_of(llvm::drop_begin(plan_, firstInner), isPlainNest))
       plan.action = Action::InnerPreferred;
     return true;
+  }
+
+  void considerLockstep(LoopPlan &plan, std::ptrdiff_t firstInner) {
+    // Tiles that are made whatever they cost are tiny, which only a long loop need be spared.
+    constexpr std::int64_t ManySteps = 500;
+    const bool hasTiles =
+        !plan.tiled.empty() ||
+        llvm::any_of(llvm::drop_begin(plan_, firstInner), [](const LoopPlan &inner) {
+          return inner.isSequence() || !inner.tiled.empty();
+        });
+    addLockstep(plan, analysis_, terms());
+    for (LoopPlan &version : plan.lockstep)
+      if (LoopFacts &facts = *version.facts; minWork_ == 0 && hasTiles)
+        facts.tests.push_back(
+            {analysis::TestKind::Pays, facts.values->atLeast(facts.trips, ManySteps)});
   }
 
   [[nodiscard]] analysis::Terms terms() const {

@@ -38,6 +38,8 @@ struct Rewritten {
   ir::Block afterwards;
   /// If the loop is one iteration of copies of consecutive statements, those.
   llvm::ArrayRef<ir::Stmt> statements;
+  /// If not null, the loop must end with the first iteration that makes this true.
+  const ir::Variable *stops = nullptr;
 };
 
 struct LoopPlan {
@@ -67,6 +69,9 @@ struct LoopPlan {
   std::vector<LoopPlan> blocks;
   /// It is such a version.
   bool isForBlocks = false;
+  /// At most one more, which runs the loops inside it in lockstep. It is tried last, or if
+  /// `minWork` is 0, first.
+  std::vector<LoopPlan> lockstep;
   /// If not null, this runs in the loop's place.
   std::shared_ptr<const Rewritten> rewritten;
   /// Its iterations depend on each other, but its tiles could run as a pipeline.

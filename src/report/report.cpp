@@ -81,7 +81,7 @@ std::string asText(const plan::Plan &plan) {
             : loop->obstacle ? "sequential"
                              : "parallel, but left as it is")
         << ": " << words.reason << '\n';
-    if (isChanged) {
+    if (isChanged || !loop->lockstep.empty()) {
       for (const std::string &line :
            llvm::concat<const std::string>(words.schedule, words.variables))
         out << "    " << line << '\n';

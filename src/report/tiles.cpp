@@ -29,7 +29,7 @@ public:
       : loop_(loop), tiling_(*loop.tiling), structure_(tiling_.structure) {}
 
   std::vector<std::string> run() {
-    if (loop_.rewritten && !loop_.isSequence())
+    if (loop_.rewritten && !loop_.isSequence() && loop_.rewritten->stops == nullptr)
       add("even and odd iterations each name their own buffers");
     for (const plan::Expansion &expansion : tiling_.expansions) {
       const analysis::Web &web = structure_.webs[expansion.web];
@@ -46,6 +46,8 @@ public:
       prefix_ = tiling_.phases.size() > 1 ? formatv("phase {0}: ", number + 1).str() : "";
       if (phase.seams)
         describeChain(phase);
+      else if (phase.stages)
+        describeStages(*phase.stages);
       else if (loop_.action == plan::Action::Tiled)
         describeAxes(phase);
       for (const plan::RegisterTile &tile : phase.registerTiles)
@@ -119,6 +121,40 @@ private:
     if (phase.seams->ends > 0)
       add("one seam joins the two ends" +
           (atEnds.empty() ? "" : ", with " + llvm::join(atEnds, ", ")));
+  }
+
+  [[nodiscard]] std::string placeOf(const analysis::Stage &stage) const {
+    const analysis::Unit &unit = structure_.units[*stage.units.begin()];
+    return unit.loops.size() > 1
+               ? place(structure_.loops[unit.loops[1]].stmt->location, loop_.loop->location)
+               : placeOf(*stage.units.begin());
+  }
+
+  void describeStages(const analysis::Stages &stages) {
+    add("where its loops are short, the threads stay in it and run them in lockstep");
+    for (const analysis::Stage &stage : stages.list) {
+      if (stage.kind == runtime::StageKind::Repeated && stage.after.empty())
+        continue;
+      std::string line =
+          placeOf(stage) + (stage.kind == runtime::StageKind::Solo      ? " runs on one thread"
+                            : stage.kind == runtime::StageKind::Divided ? " is divided"
+                                                                        : " runs on each thread");
+      std::vector<std::string> waits;
+      for (const auto &[other, below, above] : stage.after) {
+        const std::int64_t reach = std::max(below, above);
+        const bool isOwn = &stages.list[other] == &stage;
+        if (reach > 0 || !isOwn)
+          waits.push_back((reach == runtime::Anywhere ? "all of "
+                           : reach > 0                ? "its neighbours in "
+                                                      : "its own iterations of ") +
+                          placeOf(stages.list[other]));
+      }
+      line +=
+          waits.empty() ? ", and waits for nothing" : ", and follows " + llvm::join(waits, ", ");
+      for (const analysis::StageFold &fold : stage.folds)
+        line += formatv("; each thread gets all of {0}", quoted(fold.variable));
+      add(line);
+    }
   }
 
   void describePositions(const plan::Phase &phase) {

@@ -234,6 +234,8 @@ Wording describe(const plan::LoopPlan &loop) {
                 .reason = reasonFor(isChanged ? plan::Action::Parallelized : loop.action)};
   for (const plan::LoopPlan &version : loop.tiled)
     addDetails(version, words);
+  for (const plan::LoopPlan &version : loop.lockstep)
+    llvm::append_range(words.schedule, describeTiling(version));
   if (loop.obstacle) {
     std::tie(words.reason, words.advice) = explain(*loop.obstacle, loop.loop->location);
     // Its tiles come from a rewritten form, which the obstacle is not in the way of.

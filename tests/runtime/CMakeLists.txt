@@ -1,5 +1,5 @@
 quern_unit_test(runtime_test
-  SOURCES blas_test.cpp cuts_test.cpp governor_test.cpp inspect_test.cpp pace_test.cpp
+  SOURCES blas_test.cpp cuts_test.cpp governor_test.cpp inspect_test.cpp lockstep_test.cpp pace_test.cpp
           run_test.cpp tasks_test.cpp team_test.cpp tiles_test.cpp
   USES quern_runtime)
 

@@ -62,6 +62,9 @@ void Machine::order(const std::string &what, bool readsClock) {
 
 Poly Machine::readClock(const ir::Call &call, ir::Type result) {
   order("a read of the clock", true);
+  for (const ir::ExprPtr &argument : call.arguments)
+    if (!call.byValue && argument->as<ir::Ref>() == nullptr)
+      evaluate(argument);
   for (const ir::ExprPtr &target : clockTargets(call))
     touchAll(target, true);
   return isTracked(result) ? unknown(result) : Poly();

@@ -99,6 +99,39 @@ std::int64_t countArrays(Nest &nest, const std::vector<UnitId> &units) {
   return std::ssize(arrays);
 }
 
+std::vector<Walk> findWalks(Nest &nest, std::size_t level,
+                            std::set<const ir::Variable *> excluded) {
+  Names &names = nest.context().names;
+  std::vector<Walk> walks;
+  const auto add = [&](UnitId id, const Access &access) {
+    const auto offset = nest.inCoordinates(id, access.place.offset());
+    if (!offset || names.isRows(*access.place.variable) ||
+        nest.context().isLocal({access.place.variable}))
+      return;
+    const auto [stride, rest] = divide(*offset, nest.coordinate(level));
+    const Poly pitch = divide(rest, nest.coordinate(level - 1)).quotient;
+    const bool isPlain = !nest.values().anyAtom(pitch, [&](AtomId atom) {
+      return llvm::is_contained(nest.coordinates(), atom);
+    }) && !nest.values().anyAtom(rest, [&](AtomId atom) {
+      return atom == nest.coordinates()[level];
+    });
+    if (!isPlain || stride.constant() <= 0 || stride.constant() > CacheLine ||
+        std::abs(pitch.constant().value_or(LargestBlock + 1)) <= LargestBlock)
+      return;
+    const ir::Variable *name = names.find(*access.place.variable);
+    if (name != nullptr && excluded.insert(name).second)
+      walks.push_back({nest.unit(id).loops[level],
+                       nest.values().intern({.kind = AtomKind::Address, .variable = name}) + rest,
+                       stride.constantTerm(), pitch * nest.loop(id, level - 1).step});
+  };
+  for (const auto [id, steps] : llvm::enumerate(nest.skeleton().steps))
+    for (const Step *step : steps)
+      if (nest.unit(id).loops.size() == level + 1 && step->guard.empty())
+        for (const Access &access : step->accesses)
+          add(id, access);
+  return walks;
+}
+
 std::set<LoopId> findVectorLoops(Nest &nest) {
   const Structure &structure = nest.structure();
   std::set<LoopId> loops;

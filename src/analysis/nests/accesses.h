@@ -36,6 +36,20 @@ bool loopsShareArray(Nest &nest);
 /// How many arrays the units go through in loops as deep as those of the first.
 std::int64_t countArrays(Nest &nest, const std::vector<UnitId> &units);
 
+/// The pieces of an array's lines that an innermost loop walks, one for each iteration of the loop
+/// around it.
+struct Walk {
+  LoopId loop = 0;
+  /// Where an index of 0 would lead, in the coordinates of the loops around.
+  Poly address;
+  /// The bytes from index to index, and from line to line in the order in which they come.
+  std::int64_t stride = 0;
+  Poly pitch;
+};
+
+/// The first such walk through each array that is not `excluded`, among loops at `level`.
+std::vector<Walk> findWalks(Nest &nest, std::size_t level, std::set<const ir::Variable *> excluded);
+
 /// The loops with no loop and no call in them, whose iterations share no element that one writes.
 std::set<LoopId> findVectorLoops(Nest &nest);
 

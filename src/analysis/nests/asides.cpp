@@ -14,47 +14,27 @@ constexpr std::int64_t LongestLoop = 64;
 
 bool isInLoop(const Nest &nest, UnitId id) { return nest.unit(id).loops.size() > 1; }
 
-bool isLight(const Nest &nest, UnitId id) {
-  const Values &values = *nest.context().facts.values;
-  return !isInLoop(nest, id) && llvm::all_of(nest.skeleton().steps[id], [&](const Step *step) {
-    return llvm::all_of(step->counters, [&](AtomId counter) {
-      return values[counter].upper.value_or(LongestLoop).constant().value_or(LongestLoop) <
-             LongestLoop;
-    });
-  });
-}
-
 std::optional<Fold> asFold(const Root &root, std::optional<WebId> web, Nest &nest) {
   const LoopContext &context = nest.context();
   std::vector<Use> terms;
   llvm::copy_if(root.uses, std::back_inserter(terms),
                 [&](const Use &use) { return isInLoop(nest, nest.unitOf(use)); });
-  if (terms.empty() || terms.front().access->update == nullptr)
+  if (terms.empty() || !foldsInAnyOrder(terms, context))
     return std::nullopt;
   const Access &first = *terms.front().access;
   Fold fold{*first.update, web, web ? root.variable : context.nameOf(root), first.place.offset()};
   for (const Use &use : terms) {
-    const Update *update = use.access->update;
     const auto mention = nest.mentionOf(use);
-    if (update == nullptr || !mention || use.shift != 0 || update->op != fold.update.op ||
-        update->comparison != fold.update.comparison || use.access->type != first.type ||
-        use.access->place.offset() != fold.offset ||
-        !ignoresOrder(*update, first.type, context.domains.trace()))
+    if (!mention)
       return std::nullopt;
     fold.mentions.insert(*mention);
   }
-  // Regrouping a product changes where it overflows, which is more than rounding.
-  const bool isExact = ir::isIntegral(first.type) ||
-                       (fold.update.op != UpdateOp::Sum && fold.update.op != UpdateOp::Product);
-  const bool regroups = fold.update.op == UpdateOp::Sum && first.type.kind == ir::TypeKind::Real &&
-                        first.type.bytes >= context.regroupedBytes;
   const bool isNamed = fold.variable != nullptr && fold.variable->type == first.type &&
                        nest.values().depth(fold.offset) == 0 &&
                        divide(fold.offset, first.type.bytes).remainder == 0;
   // The launcher reaches it whether or not the loops do.
   const bool exists = root.isScalar() || terms.front().step->guard.empty();
-  return (isExact || regroups) && isNamed && exists &&
-                 (!web || nest.structure().webs[*web].isReplaceable)
+  return isNamed && exists && (!web || nest.structure().webs[*web].isReplaceable)
              ? std::optional(std::move(fold))
              : std::nullopt;
 }
@@ -79,6 +59,34 @@ bool timesOnlyMeasure(Nest &nest) {
 }
 
 } // namespace
+
+bool isLight(const Nest &nest, UnitId id) {
+  const Values &values = *nest.context().facts.values;
+  return !isInLoop(nest, id) && llvm::all_of(nest.skeleton().steps[id], [&](const Step *step) {
+    return llvm::all_of(llvm::drop_begin(step->counters), [&](AtomId counter) {
+      return values[counter].upper.value_or(LongestLoop).constant().value_or(LongestLoop) <
+             LongestLoop;
+    });
+  });
+}
+
+bool foldsInAnyOrder(llvm::ArrayRef<Use> uses, const LoopContext &context) {
+  const Access &first = *uses.front().access;
+  const auto isAlike = [&](const Use &use) {
+    const Update *update = use.access->update;
+    return update != nullptr && use.shift == 0 && update->op == first.update->op &&
+           update->comparison == first.update->comparison && use.access->type == first.type &&
+           use.access->place.offset() == first.place.offset() &&
+           ignoresOrder(*update, first.type, context.domains.trace());
+  };
+  if (!llvm::all_of(uses, isAlike))
+    return false;
+  // Regrouping a product changes where it overflows, which is more than rounding.
+  const UpdateOp op = first.update->op;
+  return ir::isIntegral(first.type) || (op != UpdateOp::Sum && op != UpdateOp::Product) ||
+         (op == UpdateOp::Sum && first.type.kind == ir::TypeKind::Real &&
+          first.type.bytes >= context.regroupedBytes);
+}
 
 std::optional<Asides> findAsides(Nest &nest) {
   const Structure &structure = nest.structure();

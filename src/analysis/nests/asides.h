@@ -36,6 +36,11 @@ struct Asides {
 /// Gives nothing if output or a read of the clock must stay between the loops.
 std::optional<Asides> findAsides(Nest &nest);
 
+/// Whether it is in no loop but the outermost, and has only short ones in it.
+bool isLight(const Nest &nest, UnitId id);
+/// Whether they all fold terms into one element in one way, and may be regrouped.
+bool foldsInAnyOrder(llvm::ArrayRef<Use> uses, const LoopContext &context);
+
 /// Whether its only effects are output and reads of the clock, whose order a nest can keep.
 bool mayStandAside(const Step &step);
 /// Whether such a step had better keep its place in the nest than be ruled out by a test.

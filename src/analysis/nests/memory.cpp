@@ -79,7 +79,7 @@ bool isWorkArray(const Root &root, bool isParallel, Domains &domains) {
           llvm::all_of(findWebs(root, domains, [](const Site *) { return true; }), isInner));
 }
 
-bool adoptPrivate(Root root, const LoopContext &context) {
+bool adoptPrivate(Root root, bool mayBeLive, const LoopContext &context) {
   return adopt(context.facts, [&] {
     if (!privatize(root, context))
       return false;
@@ -91,7 +91,7 @@ bool adoptPrivate(Root root, const LoopContext &context) {
       sharing.isLive =
           root.extent.storage->kind == ir::StorageKind::Pointee ||
           context.regions.isLiveAfter(context.host, context.stretch, *sharing.variable);
-    return !sharing.isLive;
+    return !sharing.isLive || mayBeLive;
   });
 }
 
@@ -108,8 +108,10 @@ bool adoptCopies(Root root, const LoopContext &context) {
   return adopt(context.facts, [&] { return giveCopies(root, context); });
 }
 
-Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopContext &context) {
+Memory classifyMemory(std::vector<Root> &roots, bool isParallel, bool isLockstep,
+                      const LoopContext &context) {
   Domains &domains = context.domains;
+  const ir::Variable *index = domains.trace().sites.front().stmt->as<ir::Loop>()->index;
   Memory memory;
   for (Root &root : roots) {
     if (!root.isWritten())
@@ -119,10 +121,10 @@ Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopConte
       context.require({TestKind::Bounds, std::move(span), root.variable});
     if (context.isLocal(root))
       memory.locals.push_back(root);
-    else if (root.isScalar() && adoptReduction(root, context))
+    else if (!isLockstep && root.isScalar() && adoptReduction(root, context))
       memory.reductions.push_back(root);
     else if ((root.isScalar() || isWorkArray(root, isParallel, domains)) &&
-             adoptPrivate(root, context))
+             adoptPrivate(root, isLockstep && root.variable == index, context))
       memory.privates.push_back(root);
     else
       memory.shared.push_back(root);

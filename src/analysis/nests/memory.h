@@ -29,7 +29,9 @@ bool adoptCopies(Root root, const LoopContext &context);
 
 /// Adds the sharings and the tests to the facts, and leaves in `roots` those that are not locals.
 /// An array that each iteration of the outermost loop fills anew is private only if `isParallel`;
-/// otherwise tiles pass its elements to each other like any others. Throws Obstacle.
-Memory classifyMemory(std::vector<Root> &roots, bool isParallel, const LoopContext &context);
+/// otherwise tiles pass its elements to each other like any others. In lockstep there are no
+/// reductions, and the outermost index is private even if it is live. Throws Obstacle.
+Memory classifyMemory(std::vector<Root> &roots, bool isParallel, bool isLockstep,
+                      const LoopContext &context);
 
 } // namespace quern::analysis

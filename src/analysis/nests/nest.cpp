@@ -166,6 +166,8 @@ void Nest::addPairs(UnitId from, UnitId to, std::optional<WebId> web, const Set 
 }
 
 void Nest::addDependences(const Root &root, std::optional<WebId> web) {
+  if (ignored_.contains(root.uses.front().access))
+    return;
   std::map<UnitId, Root> users;
   for (const Use &use : root.uses)
     users.try_emplace(unitOf(use), Root{root.variable, root.extent, {}, root.strides})

@@ -66,6 +66,8 @@ public:
 
   /// The root's uses in inner loops will have no dependences among themselves.
   void letLoopsFold(const Root &root) { folded_.insert(root.uses.front().access); }
+  /// The root will have no dependences at all.
+  void ignore(const Root &root) { ignored_.insert(root.uses.front().access); }
   const std::vector<NestDependence> &dependences();
   /// Where the sink is in a later iteration of the loop at `level`, and in the same of those above.
   Set carriedAt(UnitId id, std::size_t level);
@@ -87,6 +89,7 @@ private:
   std::map<UnitId, Set> instances_;
   /// The first access to each such root.
   std::set<const Access *> folded_;
+  std::set<const Access *> ignored_;
   std::optional<std::vector<NestDependence>> dependences_;
 };
 

@@ -33,9 +33,9 @@ bool updatesSame(const ir::Stmt &a, const ir::Stmt &b) {
 
 class Builder {
 public:
-  Builder(const Memory &memory, const LoopContext &context)
+  Builder(const Memory &memory, const LoopContext &context, bool setsApart)
       : memory_(memory), context_(context), domains_(context.domains),
-        root_(domains_.trace().sites.front()) {
+        root_(domains_.trace().sites.front()), setsApart_(setsApart) {
     forEachStep(domains_.trace().loop, [&](const Step &step) {
       if (!domains_.isDead(step))
         (step.counter ? loops_ : runs_)[step.site].push_back(&step);
@@ -282,7 +282,7 @@ private:
                    });
           });
       const bool standsApart =
-          path.size() == 1 && result_.loops.front()->trips == 1 &&
+          path.size() == 1 && (setsApart_ || result_.loops.front()->trips == 1) &&
           (recurs || llvm::any_of(node.webs, [&](WebId id) {
              return !isRepeated_[id] && webs_[id].scope == result_.loops.front();
            }));
@@ -329,6 +329,7 @@ private:
   const LoopContext &context_;
   Domains &domains_;
   const Site &root_;
+  bool setsApart_;
   /// The live steps of each site.
   std::map<const Site *, std::vector<const Step *>> runs_;
   std::map<const Site *, std::vector<const Step *>> loops_;
@@ -348,8 +349,9 @@ private:
 
 } // namespace
 
-std::optional<Skeleton> findSkeleton(const Memory &memory, const LoopContext &context) {
-  return Builder(memory, context).run();
+std::optional<Skeleton> findSkeleton(const Memory &memory, const LoopContext &context,
+                                     bool setsApart) {
+  return Builder(memory, context, setsApart).run();
 }
 
 } // namespace quern::analysis

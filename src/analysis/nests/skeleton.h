@@ -17,6 +17,8 @@ struct Skeleton {
 };
 
 /// The trace must have sites. Gives nothing if not even the outermost loop can be cut.
-std::optional<Skeleton> findSkeleton(const Memory &memory, const LoopContext &context);
+/// With `setsApart`, units stand apart even if that loop has many iterations.
+std::optional<Skeleton> findSkeleton(const Memory &memory, const LoopContext &context,
+                                     bool setsApart);
 
 } // namespace quern::analysis

@@ -1,6 +1,7 @@
 #include "analysis/program/clocks.h"
 
 #include "analysis/program/readers.h"
+#include "ir/clocks.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -107,6 +108,8 @@ private:
 bool readsClock(const ir::Call &call) {
   if (call.target != nullptr)
     return false;
+  if (ir::isIntrinsicClock(call))
+    return true;
   if (call.name == "omp_get_wtime" || llvm::StringRef(call.name).equals_insensitive("mpi_wtime"))
     return call.arguments.empty();
   return call.byValue &&
@@ -120,7 +123,7 @@ bool readsClock(const ir::Call &call) {
 std::vector<ir::ExprPtr> clockTargets(const ir::Call &call) {
   std::vector<ir::ExprPtr> targets;
   for (const ir::ExprPtr &argument : call.arguments)
-    if (ir::ExprPtr target = addressedBy(argument))
+    if (ir::ExprPtr target = argument->as<ir::Ref>() != nullptr ? argument : addressedBy(argument))
       targets.push_back(std::move(target));
   return targets;
 }

@@ -5,6 +5,7 @@
 #include "ir/walk.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace quern::emit {
 namespace {
@@ -112,12 +113,29 @@ std::vector<Insertion> wrapLoops(StringRef text, const std::vector<ir::Prelude> 
   return closings;
 }
 
+/// The text, with blanks for the `const` of each number that a jump past it must assign.
+std::string withoutConsts(std::string text, const std::vector<ir::Prelude> &preludes) {
+  const llvm::Regex qualifier("[^[:alnum:]_](const|__const|__const__)[^[:alnum:]_]");
+  for (const ir::Prelude &prelude : preludes)
+    for (const ir::Stmt &stmt : prelude.loop->as<ir::Loop>()->site->after) {
+      const auto *ref =
+          prelude.skipsDeclarations ? stmt.as<ir::Assign>()->value->as<ir::Ref>() : nullptr;
+      if (ref == nullptr || ref->variable->type.kind == ir::TypeKind::Pointer)
+        continue;
+      const StringRef earlier = StringRef(text).take_front(*ref->variable->bornAt);
+      const StringRef head = earlier.substr(earlier.find_last_of(";{}")).split('=').first;
+      if (llvm::SmallVector<StringRef> found; qualifier.match(head, &found))
+        text.replace(found[1].data() - text.data(), found[1].size(), found[1].size(), ' ');
+    }
+  return text;
+}
+
 /// Each insertion is followed by a marker, so that the text keeps its line numbers.
-std::string splice(const ir::Source &source, const std::vector<Insertion> &insertions) {
+std::string splice(const ir::Source &source, StringRef text,
+                   const std::vector<Insertion> &insertions) {
   std::map<std::size_t, std::string> inOrder;
   for (const auto &[offset, lines] : insertions)
     inOrder[offset] += lines;
-  const StringRef text = source.text;
   std::string out;
   ir::LineMarker place{1, source.path};
   std::size_t cursor = 0;
@@ -179,8 +197,8 @@ std::string rewriteC(const ir::Source &source, const ir::Edits &edits) {
     top.add(declaration);
   insertions.insert(insertions.begin(),
                     {afterHeading(source.text), top.text() + early.text() + "\n"});
-  return splice(source, insertions) + ir::LineMarker{1, "<quern>"}.text() + "\n" + late.text() +
-         definitions;
+  return splice(source, withoutConsts(source.text, edits.preludes), insertions) +
+         ir::LineMarker{1, "<quern>"}.text() + "\n" + late.text() + definitions;
 }
 
 } // namespace quern::emit

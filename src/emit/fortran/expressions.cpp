@@ -2,6 +2,7 @@
 
 #include "emit/fortran/emit.h"
 #include "ir/build.h"
+#include "ir/clocks.h"
 #include "ir/relays.h"
 #include "ir/walk.h"
 
@@ -354,6 +355,12 @@ std::string printCall(const Call &call, std::optional<Type> result, Scope &scope
     const ExprPtr &address = call.arguments.front()->as<Unary>()->operand;
     return scope.pointer({address->as<Ref>()->variable, result}) + "(" +
            printList({call.arguments.begin() + 1, call.arguments.end()}, Need::Kind, scope) + ")";
+  }
+  if (isIntrinsicClock(call)) {
+    // An array may have lost its size.
+    const bool takesArray = !call.arguments.empty() && call.arguments.front()->as<Ref>() != nullptr;
+    return scope.intrinsic(call.name.substr(IntrinsicClock.size())) + "(" +
+           printList(call.arguments, Need::Kind, scope) + (takesArray ? "(1:2))" : ")");
   }
   if (call.drawsRandom && !call.byValue)
     return scope.intrinsic(call.name) + "(" + printList(call.arguments, Need::Kind, scope) + ")";

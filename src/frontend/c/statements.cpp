@@ -39,8 +39,12 @@ bool isAssignableScalar(const Decl *declaration) {
   if (variable == nullptr || !variable->hasLocalStorage() || variable->hasAttrs())
     return false;
   const QualType type = variable->getType();
-  return !type.isConstQualified() && !type.isVolatileQualified() &&
-         !type->isVariablyModifiedType() && (type->isRealType() || type->isObjectPointerType());
+  // The `const` of a number is dropped where it is in the way, unless a typedef holds it.
+  const bool staysConst =
+      type.isConstQualified() &&
+      (!type->isRealType() || type.getLocalUnqualifiedType().isConstQualified());
+  return !staysConst && !type.isVolatileQualified() && !type->isVariablyModifiedType() &&
+         (type->isRealType() || type->isObjectPointerType());
 }
 
 } // namespace

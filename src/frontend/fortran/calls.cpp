@@ -5,6 +5,7 @@
 #include "frontend/fortran/structures.h"
 #include "frontend/fortran/temporaries.h"
 #include "ir/build.h"
+#include "ir/clocks.h"
 #include "ir/transfers.h"
 #include "ir/walk.h"
 
@@ -283,7 +284,7 @@ void Expressions::callSubroutine(const Syntax &syntax) {
                            (position < Keywords.size() && operand.keyword == Keywords.at(position));
     return operand.kind == Syntax::Kind::Designator && isInPlace && operand.rank == 0;
   };
-  if (ir::Output clock{.routine = intrinsic};
+  if (ir::Output clock{.routine = intrinsic == "second" ? "cpu_time" : intrinsic};
       ir::readsClock(clock) && llvm::all_of(syntax.operands, isVariable)) {
     for (const Syntax &operand : syntax.operands)
       if (clock.items.emplace_back(value(operand))->as<ir::Ref>() == nullptr)
@@ -338,11 +339,27 @@ Leaves Expressions::callForResult(const Syntax &syntax) {
   return leaves;
 }
 
-ExprPtr Expressions::randomNumber(const Syntax &syntax, std::optional<ir::Type> type) {
+ExprPtr Expressions::impureIntrinsic(const Syntax &syntax, std::optional<ir::Type> type) {
   const std::optional<Callee> callee =
       syntax.kind == Syntax::Kind::Call ? calleeOf(syntax.symbol) : std::nullopt;
   if (!callee || callee->kind != Callee::Kind::OtherIntrinsic)
     return nullptr;
+  if (type && llvm::is_contained(
+                  {"second", "secnds", "etime", "dtime", "mclock", "mclock8", "time", "time8"},
+                  callee->name)) {
+    ir::Call clock{ir::IntrinsicClock.str() + callee->name};
+    for (const Syntax &operand : syntax.operands) {
+      const bool isWhole = operand.kind == Syntax::Kind::Designator && operand.parts.size() == 1 &&
+                           path(operand).back().subscripts.empty();
+      const ir::Variable *array =
+          isWhole ? variables_.find(path(operand).back().entity.used) : nullptr;
+      if (operand.rank > 0 && (array == nullptr || array->origin || array->shape.size() != 1 ||
+                               ir::constantValue(array->shape.front().lower) != 1))
+        return nullptr;
+      clock.arguments.push_back(operand.rank > 0 ? ir::ref(array) : parenthesized(value(operand)));
+    }
+    return ir::make(*type, clock);
+  }
   ir::Call draw{.name = callee->name, .drawsRandom = true};
   if (draw.name == "rand" && type == ir::Type{TypeKind::Real, 4} && syntax.operands.empty())
     return ir::make(*type, draw);
@@ -353,7 +370,7 @@ ExprPtr Expressions::randomNumber(const Syntax &syntax, std::optional<ir::Type> 
 }
 
 ExprPtr Expressions::call(const Syntax &syntax, std::optional<ir::Type> type) {
-  if (ExprPtr draw = randomNumber(syntax, type))
+  if (ExprPtr draw = impureIntrinsic(syntax, type))
     return draw;
   const Callee callee = calleeIn(syntax);
   if (type) {

@@ -92,8 +92,8 @@ private:
   // calls.cpp
   /// Throws Unmodelled unless the IR can hold a call of it.
   Callee calleeIn(const Syntax &call);
-  /// Null unless it draws one number from the library.
-  ir::ExprPtr randomNumber(const Syntax &syntax, std::optional<ir::Type> type);
+  /// Null unless it draws one number from the library, or reads a clock.
+  ir::ExprPtr impureIntrinsic(const Syntax &syntax, std::optional<ir::Type> type);
   ir::ExprPtr link(const Callee &callee, const Syntax &syntax, std::optional<ir::Type> type,
                    Linker::Arguments arguments);
   /// A subroutine call has no `type`.

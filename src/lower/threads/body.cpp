@@ -34,6 +34,15 @@ ir::ExprPtr startValue(const Sharing &sharing, Chunk &chunk) {
 /// Gives a thread's own scalar its first value, and takes its last.
 void addPrivateScalar(const Sharing &sharing, Chunk &chunk, ir::Block &lastValues) {
   const ir::ExprPtr own = ir::ref(chunk.variable(*sharing.variable));
+  if (chunk.job.isLockstep() && sharing.isLive) {
+    const ir::Variable &variable = *sharing.variable;
+    const ir::ExprPtr kept =
+        ir::ref(chunk.view(variable.name + "_kept", variable.type, {}, variable,
+                           runtime::Sharing::PrivateCopy, 0, variable.type.bytes));
+    chunk.prologue.push_back(ir::assign(own, kept));
+    chunk.epilogue.push_back(ir::assign(kept, own));
+    return;
+  }
   // One that is live may be written in no iteration.
   if (sharing.role != Role::Private || sharing.readsInitial || sharing.isLive)
     chunk.prologue.push_back(ir::assign(own, ir::convert(startValue(sharing, chunk), own->type)));
@@ -81,9 +90,12 @@ Chunked makeBody(const Job &job, Launcher &launcher) {
   if (job.plan.graph)
     return makeTaskBody(job, *job.plan.graph, launcher);
   ir::Procedure &body =
-      job.isTiled() ? job.addProcedure("_tile", "Runs the part of that nest that lies in one tile.")
-                    : job.addProcedure(
-                          "_chunk", "Runs iterations first to last of that loop, counted from 0.");
+      job.isLockstep()
+          ? job.addProcedure("_steps", "Runs one thread's share of some steps of that loop.")
+      : job.isTiled()
+          ? job.addProcedure("_tile", "Runs the part of that nest that lies in one tile.")
+          : job.addProcedure("_chunk",
+                             "Runs iterations first to last of that loop, counted from 0.");
   Chunked result{&body};
   Chunk chunk(job, launcher);
   ir::Block lastValues;
@@ -105,9 +117,13 @@ Chunked makeBody(const Job &job, Launcher &launcher) {
   result.replay = copier.replay();
   if (job.isTiled()) {
     result.phases = describePhases(*job.plan.tiling, launcher);
-    result.regroups |= llvm::any_of(job.plan.tiling->folds, [](const analysis::Fold &fold) {
+    const auto regroups = [](const auto &fold) {
       return fold.update.op != analysis::UpdateOp::Compare && !ir::isIntegral(fold.variable->type);
-    });
+    };
+    result.regroups |= llvm::any_of(job.plan.tiling->folds, regroups);
+    if (const auto &stages = job.plan.tiling->phases.front().stages)
+      for (const analysis::Stage &stage : stages->list)
+        result.regroups |= llvm::any_of(stage.folds, regroups);
   }
   if (!lastValues.empty())
     chunk.epilogue.push_back(ir::when(ir::binary(BinaryOp::Equal, ir::ref(chunk.last),

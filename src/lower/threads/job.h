@@ -29,6 +29,7 @@ struct Job {
                                           ir::StorageKind kind,
                                           std::vector<ir::Dimension> shape = {}) const;
   [[nodiscard]] bool isTiled() const { return plan.action == plan::Action::Tiled; }
+  [[nodiscard]] bool isLockstep() const { return isTiled() && plan.tiling->isLockstep(); }
   /// Whether it runs in chunks of iterations.
   [[nodiscard]] bool isCut() const { return plan.action == plan::Action::Parallelized; }
   [[nodiscard]] const ir::Loop &loop() const { return plan.code(); }

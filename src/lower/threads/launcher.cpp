@@ -32,6 +32,9 @@ ir::ExprPtr isSet(const ir::ExprPtr &flag) {
 /// The LoopFlags that restructuring adds. The host compiler may round otherwise in a block or a
 /// strip than in the rest of a loop, so their edges must not move with the number of threads.
 int flagsOfTiling(const Job &job) {
+  // Each of its loops has a grain for that.
+  if (job.isLockstep())
+    return 0;
   int flags = job.isTiled() && job.facts.callsLibrary ? runtime::FixedCuts : 0;
   for (const plan::Phase &phase : job.plan.tiling->phases) {
     for (const plan::RegisterTile &tile : phase.registerTiles)
@@ -245,7 +248,12 @@ ir::ExprPtr Launcher::scan(const analysis::Atom &finding) {
         snapshot("count", ir::binary(BinaryOp::Divide, value(finding.operands[1] - first + 1),
                                      ir::integer(width))));
     const bool remembered = job_.plan.scansHoldIn != nullptr && !readable;
-    if (job_.plan.minWork > 0 && !remembered && !readable && !job_.plan.spreadWork)
+    // Where data bounds the inner loops, what they go through tells more of the work than a guess.
+    const analysis::Values &values = *job_.facts.values;
+    const bool isWalked = job_.facts.cost.isGuessed && question != runtime::AskDistinct &&
+                          values.anyAtom(finding.operands[1],
+                                         [&](analysis::AtomId id) { return values[id].isScan(); });
+    if (job_.plan.minWork > 0 && !remembered && !readable && !isWalked && !job_.plan.spreadWork)
       declineUnless(ir::binary(
           BinaryOp::GreaterEqual, ir::ref(work_),
           ir::binary(BinaryOp::Multiply,

@@ -149,7 +149,7 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
                 std::to_string(job.loop().body.back().location.line) +
                 ", are skipped if they run as " + (job.plan.graph ? "macrotasks." : "a chain.")
           : std::string("Quern: the loop below is skipped if its ") +
-                (job.isTiled() ? "tiled" : "parallel") + " version runs."}));
+                (job.isTiled() && !job.isLockstep() ? "tiled" : "parallel") + " version runs."}));
   if (!tests.empty()) {
     ir::ExprPtr all = tests.front();
     for (const ir::ExprPtr &test : llvm::drop_begin(tests))

@@ -145,7 +145,13 @@ std::vector<ir::ExprPtr> describePhases(const plan::Tiling &tiling, Launcher &la
                           integer((axis.isIndependent ? runtime::Independent : 0) |
                                   (axis.splits ? runtime::Splits : 0) | axis.division |
                                   (axis.isContiguous ? runtime::Contiguous : 0)));
-    entries.resize(start + sizeof(runtime::Phase) / 8);
+    entries.resize(start + offsetof(runtime::Phase, stages) / 8);
+    const analysis::Stages stages = phase.stages.value_or(analysis::Stages{});
+    std::int64_t folds = 0;
+    for (const analysis::Stage &stage : stages.list)
+      folds = std::max(folds, std::ssize(stage.folds));
+    llvm::append_values(entries, integer(std::ssize(stages.list)), integer(stages.loops()),
+                        integer(folds));
   }
   return entries;
 }

@@ -2,6 +2,7 @@
 
 #include "ir/lanes.h"
 #include "ir/walk.h"
+#include "lower/tiles/stages.h"
 
 namespace quern::lower {
 namespace {
@@ -43,6 +44,12 @@ public:
         run = nodes.take_until(isEntered);
         if (ir::Block inside = write(run, axes, scope, nullptr); !inside.empty())
           result.push_back(strip->around(std::move(inside)));
+      } else if (const auto stage = undividedStageOf(run.front())) {
+        run = nodes.take_while([&](const Node &node) { return undividedStageOf(node) == stage; });
+        ir::Block work;
+        for (const Node &node : run)
+          writer_.copy(node, scope, work);
+        llvm::append_range(result, writeStage(*phase_.stages, *stage, std::move(work)));
       } else if (run.front().kind == NodeKind::Work) {
         run = nodes.take_while([&](const Node &node) { return node.units == run.front().units; });
         writeWork(run, axes, scope, result);
@@ -55,6 +62,33 @@ public:
   }
 
 private:
+  /// In lockstep, the stage that the node is all or part of, directly inside the outermost loop.
+  [[nodiscard]] std::optional<std::size_t> stageOf(const Node &node) const {
+    if (!phase_.stages || path_.size() != 1 || node.units.empty() ||
+        (node.kind != NodeKind::Work && node.kind != NodeKind::Loop))
+      return std::nullopt;
+    return phase_.stages->numberOf(*node.units.begin());
+  }
+
+  [[nodiscard]] std::optional<std::size_t> undividedStageOf(const Node &node) const {
+    const auto stage = stageOf(node);
+    return stage && phase_.stages->list[*stage].kind != runtime::StageKind::Divided ? stage
+                                                                                    : std::nullopt;
+  }
+
+  /// The host compiler may round otherwise in a strip, or in a vector of library calls.
+  [[nodiscard]] std::int64_t grainOf(const Node &loop) const {
+    const bool hasStrips = llvm::any_of(phase_.interchanges, [&](const plan::Interchange &strips) {
+      return strips.loop == loop.loop;
+    });
+    const bool isInnermost = llvm::none_of(writer_.tiling.structure.loops, [&](const auto &other) {
+      return other.path.size() > 2 && other.path[1] == loop.loop;
+    });
+    return writer_.chunk.job.facts.callsLibrary && (hasStrips || isInnermost) ? runtime::VectorGrain
+           : hasStrips                                                        ? plan::ShortestStrip
+                                                                              : 1;
+  }
+
   void writeWork(llvm::ArrayRef<Node> run, const Axes &axes, Scope &scope, ir::Block &into) {
     const analysis::UnitId unit = *run.front().units.begin();
     if (!phase_.units.contains(unit))
@@ -194,12 +228,26 @@ private:
     const std::string &name = node.stmt->as<ir::Loop>()->index->name;
     bounds = {writer_.keep(name + "_first", bounds.first, code),
               writer_.keep(name + "_last", bounds.last, code)};
+    for (const analysis::Walk &walk : phase_.walks)
+      if (walk.loop == node.loop) {
+        const ir::ExprPtr address = writer_.integer(walk.address, path_, scope);
+        const auto at = [&](const ir::ExprPtr &index) {
+          return address + index * ir::integer(walk.stride);
+        };
+        code.push_back(
+            callStatement("quern_fetch_ahead", {at(step > 0 ? bounds.first : bounds.last),
+                                                at(step > 0 ? bounds.last : bounds.first),
+                                                writer_.integer(walk.pitch, path_, scope)}));
+      }
+    const auto bounded = std::ssize(code);
     path_.push_back(node.loop);
     for (const plan::Interchange &interchange : phase_.interchanges)
       if (interchange.loop == node.loop)
         writeStrips(node, interchange, bounds, left, scope, code);
     ir::Block body = write(node.body, left, scope, strip);
     path_.pop_back();
+    if (path_.empty())
+      llvm::append_range(body, writeExit(writer_.chunk));
 
     const int lanes = strip == nullptr && phase_.vectorLoops.contains(node.loop) ? ir::AnyLanes : 0;
     // Bounds that leave no iterations need not fit the index.
@@ -211,6 +259,14 @@ private:
           ir::Loop{index, ir::convert(bounds.first, index->type),
                    ir::convert(bounds.last, index->type), ir::integer(step, index->type),
                    std::move(body), std::nullopt, node.stmt->as<ir::Loop>()->retests, lanes}}}));
+    if (const auto stage = stageOf(node)) {
+      ir::Block whole(code.begin() + bounded, code.end());
+      code.resize(bounded);
+      llvm::append_range(
+          code, writeDivided(*phase_.stages, *stage,
+                             {bounds.first, bounds.last, step, grainOf(node), std::move(whole)},
+                             writer_, scope));
+    }
     writeIf(runs, std::move(code), scope, into);
   }
 

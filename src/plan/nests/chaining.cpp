@@ -14,7 +14,7 @@ constexpr double LeastChainedShare = 0.97;
 constexpr std::int64_t LeastRowsPerSeam = 12;
 
 /// Tiles that cut across the lines of their arrays are this wide, since they span all the lines.
-constexpr std::int64_t NarrowestStrip = 16;
+constexpr std::int64_t NarrowestStrip = 32;
 
 /// Whether the sweeps are bound by arithmetic and not by memory: their text is long, or in C data
 /// chooses their elements, which makes a tile slower than the loops alone. Unless their chain
@@ -39,9 +39,7 @@ bool isHeavy(PhaseMaker &maker) {
 std::optional<Phase> makeChain(PhaseMaker &maker, const Units &units,
                                const analysis::Chain &chain) {
   const UnitId lead = units.front();
-  analysis::Positions steps;
-  for (const UnitId id : units)
-    steps[id] = maker.nest.coordinate(0) * (maker.structure.loops.front().step > 0 ? 1 : -1);
+  analysis::Positions steps = maker.stepsOf(units);
   Phase phase{.units = {units.begin(), units.end()},
               .streams = true,
               .seams = Seams{chain.seam, chain.ends}};
@@ -98,13 +96,20 @@ std::optional<Tiling> chainAlong(std::size_t level, PhaseMaker &maker, const Uni
   if (maker.source.language == ir::Language::C)
     phase->vectorLoops = findVectorLoops(maker.nest);
   const TileAxis rising = phase->axes[1];
+  if (rising.isContiguous) {
+    std::set<const ir::Variable *> contracted;
+    for (const analysis::Window &window : contraction.windows)
+      contracted.insert(window.variable);
+    phase->walks = findWalks(maker.nest, level, std::move(contracted));
+  }
   Tiling tiling = surround(maker, std::move(*phase), asides ? *asides : analysis::Asides{});
   // An array that stays as it is comes from memory in short pieces, which is slow.
   if (rising.isContiguous)
     maker.require(contraction.count * 2, countArrays(maker.nest, units) + 1, tiling);
   maker.require(bytes, 2 * maker.target.secondCache, tiling);
   maker.require(rising.last - rising.first + 1,
-                LeastRowsPerSeam * (found->seam + found->ends + contraction.halo + rising.least),
+                LeastRowsPerSeam * (found->seam + found->ends + contraction.halo +
+                                    rising.least / (rising.isContiguous ? 2 : 1)),
                 tiling);
   if (llvm::is_contained(tiling.conditions, Poly(0)))
     return std::nullopt;

@@ -63,6 +63,13 @@ std::size_t PhaseMaker::levelOf(const analysis::Positions &positions, UnitId id)
   return level;
 }
 
+analysis::Positions PhaseMaker::stepsOf(const Units &units) const {
+  analysis::Positions steps;
+  for (const UnitId id : units)
+    steps[id] = nest.coordinate(0) * (structure.loops.front().step > 0 ? 1 : -1);
+  return steps;
+}
+
 std::optional<TileAxis> PhaseMaker::makeAxis(const analysis::Partition &partition, UnitId lead,
                                              const TileAxis *stream) {
   TileAxis axis{partition.positions, nest.loop(lead, levelOf(partition.positions, lead)).index(),

@@ -22,6 +22,8 @@ public:
   void require(const Poly &value, std::int64_t least, Tiling &tiling) const;
   /// The deepest level whose coordinate the position of the unit has.
   [[nodiscard]] std::size_t levelOf(const analysis::Positions &positions, UnitId id) const;
+  /// Positions that rise with the iterations of the outermost loop.
+  [[nodiscard]] analysis::Positions stepsOf(const Units &units) const;
   /// Gives nothing if the positions have no bounds. `stream` is an axis that it may drift along.
   std::optional<TileAxis> makeAxis(const analysis::Partition &partition, UnitId lead,
                                    const TileAxis *stream);

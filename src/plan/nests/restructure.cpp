@@ -12,6 +12,8 @@ constexpr std::ptrdiff_t MostUnits = 48;
 Restructuring choose(PhaseMaker &maker, Head head) {
   if (head == Head::Sequence)
     return tileAsChain(maker, true);
+  if (head == Head::Lockstep)
+    return {tileInLockstep(maker)};
   Restructuring result{.tiling = tileForRegisters(maker)};
   if (head == Head::Parallel) {
     Phase whole{.units = {maker.all.begin(), maker.all.end()}};

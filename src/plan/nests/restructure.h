@@ -17,7 +17,7 @@ struct Restructuring {
 };
 
 /// What the outermost loop is.
-enum class Head : std::uint8_t { Parallel, Sequential, Sequence };
+enum class Head : std::uint8_t { Parallel, Sequential, Sequence, Lockstep };
 
 /// With `isForced`, it takes whatever is legal. See Terms::localizes.
 Restructuring restructure(analysis::Nest &nest, Head head, bool isForced, bool localizes);

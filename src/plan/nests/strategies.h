@@ -15,6 +15,9 @@ std::optional<Tiling> judgePipeline(PhaseMaker &maker, Phase phase);
 /// Runs loops that share arrays one part at a time, for several steps if they are in a time loop.
 Restructuring tileAsChain(PhaseMaker &maker, bool isSequence);
 
+/// Keeps the threads in a time loop of short parallel loops, with only the waits that it needs.
+std::optional<Tiling> tileInLockstep(PhaseMaker &maker);
+
 /// Runs the statements that must stay sequential apart from the rest.
 std::optional<Tiling> splitOff(PhaseMaker &maker);
 

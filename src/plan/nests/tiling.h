@@ -1,7 +1,9 @@
 // How a nest is restructured: phases that run one after another, each cut into tiles.
 #pragma once
 
+#include "analysis/nests/accesses.h"
 #include "analysis/nests/contraction.h"
+#include "analysis/nests/stages.h"
 
 namespace quern::plan {
 
@@ -92,8 +94,12 @@ struct Phase {
   Poly bytes;
   /// If it is a chain.
   std::optional<Seams> seams;
+  /// If it runs in lockstep. Its one axis is then the outermost loop.
+  std::optional<analysis::Stages> stages;
   std::vector<RegisterTile> registerTiles;
   std::vector<Interchange> interchanges;
+  /// These are too short for the processor to see where they lead, and are fetched ahead.
+  std::vector<analysis::Walk> walks;
   /// The innermost loops that the host compiler is told are free of dependences.
   std::set<analysis::LoopId> vectorLoops;
 };
@@ -121,6 +127,7 @@ struct Tiling {
   std::vector<analysis::Fold> folds;
   std::vector<analysis::Window> windows;
 
+  [[nodiscard]] bool isLockstep() const { return phases.front().stages.has_value(); }
   [[nodiscard]] bool isChain() const {
     return std::ranges::any_of(phases, [](const Phase &phase) { return phase.seams.has_value(); });
   }

@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "plan/distribution.h"
+#include "plan/nests/exits.h"
 #include "plan/nests/restructure.h"
 #include "plan/nests/swaps.h"
 #include "plan/outlining.h"
@@ -19,6 +20,8 @@ constexpr std::size_t MostDirections = 3;
 /// What a parallel nest can gain is in short loops, which are seldom much of one with more
 /// statements.
 constexpr std::int64_t LargestParallelNest = 120;
+/// The loops of a longer step are seldom short, and their second copy would slow the build.
+constexpr std::int64_t LargestInLockstep = 250;
 
 /// Whether a closer look might find something to do.
 bool isPromising(const LoopPlan &plan, const analysis::CallGraph &graph) {
@@ -88,11 +91,32 @@ bool hasCallNode(const Tiling &tiling) {
   return found;
 }
 
+bool isSetByOneThread(const ir::Variable *variable, const Tiling &tiling) {
+  const auto sets = [&](const ir::Stmt *stmt) {
+    return stmt->as<ir::Assign>() != nullptr &&
+           stmt->as<ir::Assign>()->target->as<ir::Ref>()->variable == variable;
+  };
+  return llvm::any_of(tiling.phases.front().stages->list, [&](const analysis::Stage &stage) {
+    return stage.kind == runtime::StageKind::Solo && llvm::any_of(stage.units, [&](UnitId id) {
+             return llvm::any_of(tiling.structure.units[id].statements, sets);
+           });
+  });
+}
+
+LoopPlan tiledVersionOf(const LoopPlan &plan, std::shared_ptr<const Rewritten> rewritten) {
+  return {.host = plan.host,
+          .loop = plan.loop,
+          .action = Action::Tiled,
+          .minWork = plan.minWork,
+          .rewritten = std::move(rewritten)};
+}
+
 } // namespace
 
 Versions planVersion(LoopPlan version, const analysis::NestTerms &nestTerms,
                      analysis::Analysis &analysis, const analysis::Terms &terms) {
   const Head head = nestTerms.parallel != nullptr ? Head::Parallel
+                    : nestTerms.isLockstep        ? Head::Lockstep
                     : version.isSequence()        ? Head::Sequence
                                                   : Head::Sequential;
   Restructuring chosen;
@@ -129,6 +153,24 @@ Versions planVersion(LoopPlan version, const analysis::NestTerms &nestTerms,
   return found;
 }
 
+void addLockstep(LoopPlan &plan, analysis::Analysis &analysis, const analysis::Terms &terms) {
+  const ir::Loop *loop = plan.loop->as<ir::Loop>();
+  if (loop == nullptr || !loop->site || !plan.obstacle ||
+      plan.obstacle->kind == ObstacleKind::Hinted ||
+      analysis.graph().summarize(*plan.loop).size > LargestInLockstep)
+    return;
+  auto rewritten = withoutExit(*plan.loop, *plan.host, analysis.pool());
+  if (!rewritten)
+    rewritten = unswap(*plan.loop, analysis.graph(), analysis.pool());
+  auto version =
+      planVersion(tiledVersionOf(plan, rewritten),
+                  {.rewritten = rewritten ? &rewritten->loop : nullptr, .isLockstep = true},
+                  analysis, terms)
+          .version;
+  if (version && !(rewritten && isSetByOneThread(rewritten->stops, *version->tiling)))
+    plan.lockstep.push_back(std::move(*version));
+}
+
 void addVersions(LoopPlan &plan, bool isCovered, analysis::Analysis &analysis,
                  const analysis::Terms &terms) {
   const ir::Loop *loop = plan.loop->as<ir::Loop>();
@@ -139,13 +181,9 @@ void addVersions(LoopPlan &plan, bool isCovered, analysis::Analysis &analysis,
   if (!unswapped && !isPromising(plan, analysis.graph()))
     return;
   const auto add = [&](const analysis::NestTerms &nestTerms, std::vector<LoopPlan> &versions) {
-    Versions found = planVersion({.host = plan.host,
-                                  .loop = plan.loop,
-                                  .action = Action::Tiled,
-                                  .minWork = plan.minWork,
-                                  .isForBlocks = nestTerms.parallel != nullptr && plan.spreadWork,
-                                  .rewritten = unswapped},
-                                 nestTerms, analysis, terms);
+    LoopPlan version = tiledVersionOf(plan, unswapped);
+    version.isForBlocks = nestTerms.parallel != nullptr && plan.spreadWork;
+    Versions found = planVersion(std::move(version), nestTerms, analysis, terms);
     plan.isPipeline |= found.isPipeline && plan.obstacle;
     if (found.version)
       versions.push_back(std::move(*found.version));

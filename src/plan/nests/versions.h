@@ -25,4 +25,7 @@ Versions planVersion(LoopPlan version, const analysis::NestTerms &nestTerms,
 void addVersions(LoopPlan &plan, bool isCovered, analysis::Analysis &analysis,
                  const analysis::Terms &terms);
 
+/// For a sequential loop around parallel ones.
+void addLockstep(LoopPlan &plan, analysis::Analysis &analysis, const analysis::Terms &terms);
+
 } // namespace quern::plan
