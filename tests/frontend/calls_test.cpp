@@ -53,8 +53,8 @@ end)");
 }
 
 TEST_F(Calls, OfImpureIntrinsicsAreNeverPure) {
-  readFree("x = second()\ncall cpu_time(t)\nend");
-  EXPECT_EQ(body(), "opaque<a call of the intrinsic second> reads(x,?second) writes(x); "
+  readFree("x = getpid()\ncall cpu_time(t)\nend");
+  EXPECT_EQ(body(), "opaque<a call of the intrinsic getpid> reads(x,?getpid) writes(x); "
                     "cpu_time(t);");
 }
 

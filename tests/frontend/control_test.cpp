@@ -59,9 +59,9 @@ TEST_F(Control, AnOpaqueConstructListsItsWaysOut) {
 }
 
 TEST_F(Control, AnOpaqueConditionKeepsTheStatementsUnderIt) {
-  readFree("do while (second() > x)\ni = 1\nend do\nend");
-  EXPECT_EQ(body(), "while 1 {opaque<a call of the intrinsic second> reads(x,?second) writes(); "
-                    "if <a call of the intrinsic second>() {} else {goto L100000;} i=1;} L100000:");
+  readFree("do while (getpid() > x)\ni = 1\nend do\nend");
+  EXPECT_EQ(body(), "while 1 {opaque<a call of the intrinsic getpid> reads(x,?getpid) writes(); "
+                    "if <a call of the intrinsic getpid>() {} else {goto L100000;} i=1;} L100000:");
 }
 
 TEST_F(Control, OnlyPlainOutputIsModelled) {

@@ -13,7 +13,7 @@ program flat
     do j = 0, m - 1
       do k = n - 1, 1, -1
         do i = 1, l - 1
-          cube(i + l*(j + m*(k - 1))) = mod(3*cube(i + l*(j + m*k)) + i + j*step, 1009_8)
+          cube(i + l*(j + m*(k - 1))) = mod(cube(i + l*(j + m*(k - 1))) + 3*cube(i + l*(j + m*k)) + i + j, 1009_8)
         end do
       end do
     end do

@@ -3,6 +3,7 @@
 #include "analysis/loops/boxes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace quern::analysis {
 namespace {
@@ -148,6 +149,14 @@ std::vector<Span> SpanFinder::peel(Poly &index, const Poly &stride, const Step &
     spans.emplace(
         std::abs(factor),
         Span{stride * std::abs(factor), {factor > 0 ? 0 : -*upper}, {factor > 0 ? *upper : 0}});
+  }
+  // A use of the next plane must differ from this one in that span, not in the first.
+  for (auto &[factor, span] : llvm::reverse(spans)) {
+    const std::int64_t carried =
+        llvm::divideFloorSigned(index.constantTerm() + (factor / 4), factor);
+    index -= Poly(carried) * factor;
+    span.low.start += carried;
+    span.high.start += carried;
   }
   const auto inOrder = llvm::make_second_range(spans);
   return {inOrder.begin(), inOrder.end()};
