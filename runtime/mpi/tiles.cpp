@@ -107,8 +107,8 @@ bool runKeepingSlots(Body body, const std::vector<Phase> &phases, int64_t flags,
                slots};
   // A forced grid would cut the fixed tiles again.
   flags &= (flags & FixedCuts) != 0 ? ~int64_t{Forced} : ~int64_t{0};
-  return quern_tile_(body, reinterpret_cast<Body>(reinterpret_cast<void *>(keepSlot)), &phaseCount,
-                     phases.data(), &flags, &count, arguments.data()) != 0;
+  return quern_tile_(body, reinterpret_cast<Body>(keepSlot), &phaseCount, phases.data(), &flags,
+                     &count, arguments.data()) != 0;
 }
 
 void mergeSlot(const Launch &launch, char *slot) {

@@ -59,6 +59,7 @@ ir::Block describeRegions(llvm::ArrayRef<analysis::Box> regions, Launcher &launc
 
 ir::ExprPtr describeDomain(const analysis::Footprint &footprint, Launcher &launcher) {
   std::vector<ir::ExprPtr> entries;
+  entries.reserve(footprint.domain.size());
   for (const analysis::Poly &entry : footprint.domain)
     entries.push_back(launcher.value(entry));
   return ir::ref(launcher.table("domain", 2, entries));
