@@ -58,7 +58,7 @@ Windows findWindows() {
       programEnd <= addressOf(sbrk(0)) ? programEnd : addressOf(sbrk(0)) - (Reach / 64);
   Ranges others{
       {heap, heap + Reach},
-      {std::max(mapped - Reach, heap), mapped + Reach},
+      {std::max(mapped - Reach, mapped / 2), mapped + Reach},
       {stackTop - static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, Reach)), stackTop}};
   normalize(others, pageBytes());
   Windows windows{executable()};
