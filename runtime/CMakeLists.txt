@@ -52,7 +52,7 @@ add_library(quern_mpi STATIC
   mpi/arrays.cpp mpi/cluster.cpp mpi/directory.cpp mpi/exchange.cpp mpi/faults.cpp mpi/files.cpp
   mpi/follower.cpp mpi/guard.cpp mpi/heap.cpp mpi/job.cpp mpi/launch.cpp mpi/leader.cpp
   mpi/ledger.cpp mpi/openmp.cpp mpi/order.cpp mpi/pipeline.cpp mpi/placement.cpp mpi/plan.cpp
-  mpi/footprint.cpp mpi/post.cpp mpi/tiles.cpp mpi/twins.cpp
+  mpi/launcher.cpp mpi/post.cpp mpi/tiles.cpp mpi/twins.cpp
   mpi/ranges.cpp mpi/regions.cpp mpi/repertoire.cpp mpi/scans.cpp mpi/space.cpp mpi/spread.cpp
   mpi/start.cpp mpi/traffic.cpp mpi/watches.cpp mpi/worker.cpp)
 set_target_properties(quern_mpi PROPERTIES
@@ -66,7 +66,7 @@ target_link_libraries(quern_mpi PUBLIC quern_runtime)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   file(GLOB_RECURSE dsm_sources CONFIGURE_DEPENDS dsm/*.cpp)
   add_library(quern_dsm STATIC ${dsm_sources}
-    mpi/faults.cpp mpi/footprint.cpp mpi/job.cpp mpi/ledger.cpp mpi/ranges.cpp mpi/regions.cpp
+    mpi/faults.cpp mpi/launcher.cpp mpi/job.cpp mpi/ledger.cpp mpi/ranges.cpp mpi/regions.cpp
     mpi/tiles.cpp)
   set_target_properties(quern_dsm PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib

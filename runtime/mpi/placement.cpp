@@ -106,19 +106,6 @@ private:
     return most;
   }
 
-  /// The region that has most say in where a point should run.
-  [[nodiscard]] const Region *mainRegion(int along) const {
-    const Region *main = nullptr;
-    const auto weight = [](const Region &region) {
-      return region.hull.size() * (region.writes() ? 4 : 1);
-    };
-    for (const Region &region : demand.footprint.regions)
-      if (region.use != Use::Indexes && region.drift(along) != 0 &&
-          (main == nullptr || weight(region) > weight(*main)))
-        main = &region;
-    return main;
-  }
-
   /// From `before` to `after` of `parts` equal ones, which go up in memory.
   [[nodiscard]] Range slice(int along, int64_t before, int64_t after, int64_t parts,
                             const Region *main) const {
@@ -133,7 +120,7 @@ private:
 
   [[nodiscard]] Shares equalShares(int along) const {
     Shares shares(ranks, whole);
-    const Region *const main = mainRegion(along);
+    const Region *const main = demand.footprint.mainRegion(along);
     for (int rank = 0, before = 0; rank < ranks; before += cluster.threads[rank++])
       shares[rank][along] = slice(along, before, before + cluster.threads[rank], threads, main);
     return shares;
@@ -158,15 +145,15 @@ private:
     const int columns = ranks / rows;
     for (int row = 0; row < rows; ++row)
       for (int column = 0; column < columns; ++column)
-        shares.push_back({slice(0, row, row + 1, rows, mainRegion(0)),
-                          slice(1, column, column + 1, columns, mainRegion(1))});
+        shares.push_back({slice(0, row, row + 1, rows, demand.footprint.mainRegion(0)),
+                          slice(1, column, column + 1, columns, demand.footprint.mainRegion(1))});
     return shares;
   }
 
   /// Gives each chunk to the last writer of the main array's part. Empty if there is no such array,
   /// or if a rank's chunks would not be consecutive.
   [[nodiscard]] Shares byOwners(int along) const {
-    const Region *const main = mainRegion(along);
+    const Region *const main = demand.footprint.mainRegion(along);
     if (main == nullptr)
       return {};
     // The ends of an array are always the leader's, and say nothing of its middle.
@@ -324,6 +311,24 @@ double Demand::partIn(const Block &chunks) const {
 }
 
 Placement place(const Demand &demand, Leader &leader) { return Placer(demand, leader).choose(); }
+
+bool liesAcross(const Footprint &footprint, std::array<int64_t, 2> points, Directory &directory) {
+  constexpr std::size_t MostKnown = 4096;
+  const Region *const main = footprint.mainRegion(1);
+  if (main == nullptr)
+    return false;
+  const auto at = [&](int64_t eighths) {
+    return main->middle({points[0] / 2, points[1] * eighths / 8});
+  };
+  // Looking makes the directory catch up, which a time step should not.
+  static auto &known = *new std::map<std::tuple<std::uint64_t, int64_t, int64_t>, bool>;
+  if (known.size() == MostKnown)
+    known.clear();
+  const auto [answer, isNew] = known.try_emplace({directory.fingerprint(), at(1), at(7)});
+  if (isNew)
+    answer->second = directory.at(at(1)).writer != directory.at(at(7)).writer;
+  return answer->second;
+}
 
 bool endures(Regret regret) {
   if (regret.loss > 0 && lost + regret.loss >= regret.price)

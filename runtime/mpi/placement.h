@@ -68,6 +68,9 @@ struct Demand {
 
 Placement place(const Demand &demand, Leader &leader);
 
+/// For a nest of so many `points`, whether ranks divide its main array along the second coordinate.
+bool liesAcross(const Footprint &footprint, std::array<int64_t, 2> points, Directory &directory);
+
 /// Counts one more run with that regret. Returns false if it is time to place the loop again.
 bool endures(Regret regret);
 

@@ -13,19 +13,12 @@ constexpr int64_t LongEnoughStage = 64;
 /// Messages that take a smaller part of a loop are not worth cutting it up for.
 constexpr double LeastHiddenPart = 0.03;
 
-Coordinate describe(const Launch &launch, AxisFlag flag, int64_t points) {
-  if ((launch.shape.flags & FixedCuts) != 0 && flag == Divided && launch.phases.empty())
-    return {chooseCuts(launch.shape, 1)};
-  Coordinate coordinate;
-  int64_t grain = flag == Divided ? leastGrain(launch.shape) : 1;
+Coordinate describe(const Launch &launch, AxisFlag flag) {
+  Coordinate coordinate{launch.cutsAlong(flag), launch.isOrdered(flag)};
   for (const Phase &phase : launch.phases)
     for (const Axis *axis = phase.axes; axis != phase.axes + phase.rank; ++axis)
-      if ((axis->flags & flag) != 0) {
-        grain = std::max(grain, axis->grain);
-        coordinate.isOrdered = coordinate.isOrdered || (axis->flags & Independent) == 0;
+      if ((axis->flags & flag) != 0)
         coordinate.least = std::min(axis->least, LongEnoughStage);
-      }
-  coordinate.cuts = {points, grain, divideUp(points, grain)};
   return coordinate;
 }
 
@@ -35,8 +28,7 @@ public:
       : launch(launch), leader(leader), directory(leader.directory), cluster(leader.cluster),
         demand{footprint,
                launch.shape,
-               {describe(launch, Divided, launch.shape.trips),
-                describe(launch, DividedToo, launch.breadth)},
+               {describe(launch, Divided), describe(launch, DividedToo)},
                seconds},
         placement(place(demand, leader)), orders(placement.parts.size()) {}
 

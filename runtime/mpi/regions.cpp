@@ -162,6 +162,18 @@ int64_t Region::middle(std::array<int64_t, 2> point) const {
   return std::clamp(place, hull.begin, hull.end - 1);
 }
 
+const Region *Footprint::mainRegion(int along) const {
+  const Region *main = nullptr;
+  const auto weight = [](const Region &region) {
+    return region.hull.size() * (region.writes() ? 4 : 1);
+  };
+  for (const Region &region : regions)
+    if (region.use != Use::Indexes && !region.hull.empty() && region.drift(along) != 0 &&
+        (main == nullptr || weight(region) > weight(*main)))
+      main = &region;
+  return main;
+}
+
 Usage Footprint::usage(const Block &block) const {
   Usage usage;
   if (isEmpty(block))

@@ -76,6 +76,8 @@ struct Footprint {
   std::function<const Ranges *(const Region &, Range)> valuesIn;
 
   [[nodiscard]] Usage usage(const Block &block) const;
+  /// The region that has most say in where a point should run along a coordinate, or null.
+  [[nodiscard]] const Region *mainRegion(int along) const;
 };
 
 } // namespace quern::runtime::mpi

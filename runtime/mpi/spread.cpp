@@ -27,14 +27,6 @@ constexpr double LeastReturns = 1;
 auto &paces = *new std::map<Body, double>;
 bool wasResting = false;
 
-bool isPipeline(const Launch &launch) {
-  return std::any_of(launch.phases.begin(), launch.phases.end(), [](const Phase &phase) {
-    return std::any_of(phase.axes, phase.axes + phase.rank, [](const Axis &axis) {
-      return (axis.flags & (Divided | DividedToo)) != 0 && (axis.flags & Independent) == 0;
-    });
-  });
-}
-
 /// Whether followers can be given the region. A pipeline hands back all that it may have written,
 /// so nothing else may change that meanwhile, as the C library does with the edges of its blocks.
 bool isPortable(const Region &region, bool isPipeline, Leader &leader) {
@@ -62,8 +54,8 @@ Spread::Spread(Leader &leader, const Launch &launch, Footprint &footprint)
     : leader(leader), launch(launch), footprint(footprint),
       cause(causeAt(reinterpret_cast<const void *>(launch.body), true)) {}
 
-std::optional<bool> Spread::run(double leastWork) {
-  if (!mayLeave(leastWork))
+std::optional<bool> Spread::run() {
+  if (!mayLeave())
     return std::nullopt;
   const double start = seconds();
   std::optional<Trial> trial;
@@ -93,7 +85,7 @@ std::optional<bool> Spread::run(double leastWork) {
 }
 
 /// Whether the loop needs a plan. If so, the leader then knows its arrays.
-bool Spread::mayLeave(double leastWork) {
+bool Spread::mayLeave() {
   const Leader::Lock lock(leader, cause);
   auto &regions = footprint.regions;
   for (Region &region : regions)
@@ -114,9 +106,11 @@ bool Spread::mayLeave(double leastWork) {
                      leader.governor.rests(seconds(), leader.returns() > LeastReturns);
   if (!std::exchange(wasResting, rests) && rests)
     leader.gatherAll();
-  const bool isShort = work < leastWork || *pace * work < LeastSeconds + leader.cluster.latency;
+  const bool isShort =
+      work < launch.leastWork || *pace * work < LeastSeconds + leader.cluster.latency;
+  const bool isPipeline = launch.isOrdered(Divided) || launch.isOrdered(DividedToo);
   if (rests || (!isForced && isShort && all(isHere)) ||
-      !all([&](const Region &region) { return isPortable(region, isPipeline(launch), leader); }))
+      !all([&](const Region &region) { return isPortable(region, isPipeline, leader); }))
     return false;
   for (const Region &region : regions)
     for (const Range added : leader.arrays.add(region.hull))

@@ -13,12 +13,12 @@ public:
 
   /// Gives nothing if the leader should run it alone, and false if it ran nothing for lack of
   /// memory or was abandoned and undone.
-  std::optional<bool> run(double leastWork);
+  std::optional<bool> run();
   /// Learns from the leader's having run `part` of it, from 0 to 1, in `spent` seconds.
   void time(double spent, double part);
 
 private:
-  bool mayLeave(double leastWork);
+  bool mayLeave();
   [[nodiscard]] Brief describe() const;
   bool carryOut(const Plan &plan, const Brief &brief);
   bool collect(const Plan &plan, char *results);

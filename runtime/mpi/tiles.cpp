@@ -17,8 +17,8 @@ int64_t bytesOfSlot(const Argument *arguments, int64_t count) {
   return Nest{nullptr, nullptr, arguments, count}.place({}, unused).ofTile;
 }
 
-/// Where the run in hand leaves its slots. Only the thread that leads the team runs one.
-struct Keeping {
+/// Where the thread's run in hand leaves its slots.
+thread_local struct Keeping {
   /// The number of the argument that starts a slot, and its offset.
   int64_t first;
   int64_t offset;

@@ -1,4 +1,4 @@
-// What the launchers of loops with a footprint call. On pages, it is sent ahead of the loop.
+// Takes a loop with a footprint from its launcher. On pages, that is sent ahead of the loop.
 #include "../../mpi/tiles.h"
 #include "../../profile/timers.h"
 #include "../../threads/loop.h"
@@ -69,8 +69,8 @@ void addPages(const Ranges &ranges, Ranges &pages) {
 }
 
 /// Otherwise quern_tile_ might decline some slices and run others.
-bool isSmall(const Phase *phases, int64_t count) {
-  return std::all_of(phases, phases + count, [](const Phase &phase) {
+bool isSmall(const std::vector<Phase> &phases) {
+  return std::all_of(phases.begin(), phases.end(), [](const Phase &phase) {
     return std::all_of(phase.axes, phase.axes + phase.rank, [](const Axis &axis) {
       return holds({INT32_MIN, INT32_MAX}, axis.first) && holds({INT32_MIN, INT32_MAX}, axis.last);
     });
@@ -79,15 +79,11 @@ bool isSmall(const Phase *phases, int64_t count) {
 
 /// The points of a nest along one coordinate.
 struct Side {
-  Side(const std::vector<Phase> &phases, AxisFlag flag, int64_t points, int64_t grain) {
-    for (const Phase &phase : phases)
+  Side(const mpi::Launch &nest, AxisFlag flag)
+      : cuts(nest.cutsAlong(flag)), isOrdered(nest.isOrdered(flag)) {
+    for (const Phase &phase : nest.phases)
       for (const Axis *axis = phase.axes; axis != phase.axes + phase.rank; ++axis)
-        if ((axis->flags & flag) != 0) {
-          grain = std::max(grain, axis->grain);
-          isOrdered = isOrdered || (axis->flags & Independent) == 0;
-          isSkewed = isSkewed || axis->skew != 0;
-        }
-    cuts = {points, grain, divideUp(points, grain)};
+        isSkewed = isSkewed || ((axis->flags & flag) != 0 && axis->skew != 0);
   }
 
   [[nodiscard]] Range pointsOf(Range chunks) const {
@@ -95,7 +91,7 @@ struct Side {
   }
 
   Cuts cuts;
-  bool isOrdered = false;
+  bool isOrdered;
   bool isSkewed = false;
 };
 
@@ -103,8 +99,7 @@ struct Side {
 /// its own in stages along the other, each after the thread before it.
 bool divideNest(const mpi::Launch &nest) {
   constexpr int64_t StagesPerThread = 8;
-  const std::array<Side, 2> sides{{{nest.phases, Divided, nest.shape.trips, leastGrain(nest.shape)},
-                                   {nest.phases, DividedToo, nest.breadth, 1}}};
+  const std::array<Side, 2> sides{{{nest, Divided}, {nest, DividedToo}}};
   const auto isFree = [&](int i) { return !sides[i].isOrdered && sides[i].cuts.chunks > 1; };
   const int cut = !isFree(0) && (isFree(1) || sides[1].isSkewed) ? 1 : 0;
   const Side &across = sides[1 - cut];
@@ -116,33 +111,53 @@ bool divideNest(const mpi::Launch &nest) {
   if (division.pieces == 1 || (sides[cut].isOrdered && stages == 1))
     return false;
 
-  const auto phaseCount = static_cast<int64_t>(nest.phases.size());
-  const SharedBlock block =
-      sharedBlock((CacheLine * division.pieces) + (phaseCount * int64_t{sizeof(Phase)}), true);
-  const auto stagesDone = [&](int64_t piece) -> auto & {
-    return *reinterpret_cast<std::atomic<int64_t> *>(block.get() + (CacheLine * piece));
+  const auto blockOf = [&](int64_t piece, int64_t stage) {
+    mpi::Block points;
+    points[cut] = sides[cut].pointsOf(division.chunksOf(piece));
+    points[1 - cut] = across.pointsOf(
+        {across.cuts.chunks * stage / stages, across.cuts.chunks * (stage + 1) / stages});
+    return points;
   };
-  auto *const phases = reinterpret_cast<Phase *>(block.get() + (CacheLine * division.pieces));
+  const SharedBlock progress = sharedBlock(CacheLine * division.pieces, true);
+  const auto stagesDone = [&](int64_t piece) -> auto & {
+    return *reinterpret_cast<std::atomic<int64_t> *>(progress.get() + (CacheLine * piece));
+  };
+  const auto phaseCount = static_cast<int64_t>(nest.phases.size());
+  const SharedBlock phaseBlock = sharedBlock(phaseCount * int64_t{sizeof(Phase)});
+  auto *const phases = reinterpret_cast<Phase *>(phaseBlock.get());
   std::copy(nest.phases.begin(), nest.phases.end(), phases);
+
+  // Where the partial results of each stage start, and those of each tile, in the order of merging.
+  const SharedBlock startBlock = sharedBlock(division.pieces * stages * int64_t{sizeof(int64_t)});
+  auto *const starts = reinterpret_cast<int64_t *>(startBlock.get());
+  std::map<Coordinates, int64_t> inOrder;
+  const int64_t each = mpi::slotBytes(nest);
+  int64_t bytes = 0;
+  for (int64_t part = 0; each > 0 && part < division.pieces * stages; ++part) {
+    starts[part] = bytes;
+    for (const Coordinates &tile : mpi::tilesIn(nest, blockOf(part / stages, part % stages)))
+      inOrder[tile] = std::exchange(bytes, bytes + each);
+  }
+  const SharedBlock slots = sharedBlock(bytes);
+
   const auto runSlice = [&](int64_t piece) {
     for (int64_t stage = 0; stage < stages; ++stage) {
-      mpi::Block points;
-      points[cut] = sides[cut].pointsOf(division.chunksOf(piece));
-      points[1 - cut] = across.pointsOf(
-          {across.cuts.chunks * stage / stages, across.cuts.chunks * (stage + 1) / stages});
       std::vector<Phase> own(phases, phases + phaseCount);
       for (Phase &phase : own)
-        mpi::restrict(phase, points, nest.origin);
+        mpi::restrict(phase, blockOf(piece, stage), nest.origin);
       if (stages > 1 && piece > 0)
         awaitAtomically([&] { return stagesDone(piece - 1) > stage; });
-      if (quern_tile_(nest.body, nest.merge, &phaseCount, own.data(), &flags, &nest.count,
-                      nest.arguments) == 0)
+      if (!mpi::runKeepingSlots(
+              nest.body, own, flags, {nest.arguments, nest.arguments + nest.count},
+              each > 0 ? slots.get() + starts[(piece * stages) + stage] : nullptr))
         fail("there is no memory for the private arrays of a loop");
       if (stages > 1)
         atomically([&] { return ++stagesDone(piece); });
     }
   };
   division.run(runSlice, needsOf(division, sides[cut].cuts, 0, cut));
+  for (const auto &[tile, at] : inOrder)
+    mpi::mergeSlot(nest, slots.get() + at);
   return true;
 }
 
@@ -187,38 +202,17 @@ mpi::Footprint *mpi::footprintInHand() {
   return dsm::quern_dsm_is_paged && dsm::leadsRanks() ? &dsm::said() : nullptr;
 }
 
-int64_t quern_spread_(Body body, Body merge, const int64_t *trips, const double *work,
-                      const int64_t *flags, const int64_t *count, const Argument *arguments,
-                      const double *leastWork) {
-  const dsm::Described described(body, *trips, 1);
-  // Where a loop runs must not decide whether its sums are regrouped.
-  return *work >= *leastWork || (*flags & FixedCuts) != 0
-             ? quern_run_(body, merge, trips, work, flags, count, arguments)
-             : 0;
-}
-
-int64_t quern_spread_tiles_(Body body, Body merge, const int64_t *phaseCount, const Phase *phases,
-                            const int64_t *flags, const int64_t *count, const Argument *arguments,
-                            const int64_t *domain, const double *work) {
-  const dsm::Described described(body, domain[1], domain[3]);
-  if ((*flags & OnlyForBlocks) != 0)
+int64_t mpi::spread(Launch &launch, const std::function<int64_t()> &runHere) {
+  const dsm::Described described(launch.body, launch.shape.trips, launch.breadth);
+  if ((launch.shape.flags & OnlyForBlocks) != 0)
     return 0;
-  const mpi::Launch nest{body,
-                         merge,
-                         arguments,
-                         *count,
-                         measure(domain[1], *work, *flags, arguments, *count),
-                         {phases, phases + *phaseCount},
-                         {domain[0], domain[2]},
-                         domain[3]};
-  // The edges of the tiles would move with the number of threads, and slices would merge at once.
-  if ((*flags & FixedCuts) == 0 && mpi::slotBytes(nest) == 0 && domain[1] > 0 && domain[3] > 0 &&
-      dsm::isSmall(phases, *phaseCount) && *count <= MaxArguments) {
-    const profile::Timer<profile::Run> timer(body);
-    if (dsm::mayDivide(body, nest.shape) && dsm::divideNest(nest))
+  if (!launch.phases.empty() && launch.count <= MaxArguments && dsm::isSmall(launch.phases) &&
+      fixTiles(launch)) {
+    const profile::Timer<profile::Run> timer(launch.body);
+    if (dsm::mayDivide(launch.body, launch.shape) && dsm::divideNest(launch))
       return 1;
   }
-  return quern_tile_(body, merge, phaseCount, phases, flags, count, arguments);
+  return runHere();
 }
 
 } // namespace quern::runtime
