@@ -16,6 +16,7 @@
 #include "normalize/languages.h"
 #include "normalize/skips.h"
 #include "normalize/updates.h"
+#include "plan/callees.h"
 #include "plan/plan.h"
 #include "report/report.h"
 #include "report/wording.h"
@@ -103,6 +104,9 @@ struct Planned {
     elided.addHints(program, hints);
     analysis.emplace(program, std::move(hints), generated);
     plan = plan::makePlan(*analysis, input.options, coverage);
+    plan::weighCallees(plan, *analysis, [&](const ir::Stmt &loop) {
+      return elided.study.sections.contains({*loop.location.file, loop.location.line});
+    });
   }
 
   Input input;

@@ -1,5 +1,6 @@
 #include "compiler/elision.h"
 
+#include "compiler/sections.h"
 #include "frontend/directives.h"
 #include "ir/line_marker.h"
 #include "ir/walk.h"
@@ -20,7 +21,7 @@ bool definesModule(const ir::Source &source) {
 
 /// Finds the directives that the study has not seen, or that cannot go.
 void checkDirectives(const ir::Source &source, ir::Program &program, plan::Elision &elision) {
-  for (const auto &[where, text, next] :
+  for (const auto &[where, text, next, line] :
        frontend::findDirectives(source, "omp", program.fileNames)) {
     const auto is = [&](StringRef word) { return StringRef(text).starts_with_insensitive(word); };
     const auto refuse = [&](const char *clause) {
@@ -89,12 +90,15 @@ Elided elideOpenMp(Input &input, Read read, std::vector<std::string> &warnings) 
     return {};
   }
   Elided elided{.study = std::move(elision)};
-  for (auto [position, source] : llvm::enumerate(input.sources))
-    if (std::string text = source.openmp ? frontend::withoutOpenMp(source) : source.text;
-        text != source.text) {
-      source.text = std::move(text);
+  for (auto [position, source] : llvm::enumerate(input.sources)) {
+    if (!source.openmp)
+      continue;
+    const std::string before =
+        std::exchange(source.text, withSectionsAsLoops(source, elided.study.sections));
+    source.text = frontend::withoutOpenMp(source);
+    if (source.text != before)
       elided.sources.insert(position);
-    }
+  }
   return elided;
 }
 

@@ -41,7 +41,8 @@ std::vector<Directive> findDirectives(const ir::Source &source, StringRef family
   ir::Location here{&*fileNames.insert(source.path).first, 1};
   std::size_t placed = 0;
   bool isContinued = false;
-  for (StringRef line : ir::linesOf(source.text)) {
+  for (const StringRef whole : ir::linesOf(source.text)) {
+    StringRef line = whole;
     if (const auto marker = ir::parseMarker(line)) {
       here = {&*fileNames.insert(marker->file).first, marker->line};
       continue;
@@ -54,7 +55,7 @@ std::vector<Directive> findDirectives(const ir::Source &source, StringRef family
                                  ? !StringRef(" \t0").contains(rest->take_front())
                                  : isContinued;
       if (!continues)
-        found.push_back({here, text.str()});
+        found.push_back({here, text.str(), {}, whole});
       isContinued = !isC && text.ends_with("&");
     } else if (isCode(line, source)) {
       for (; placed < found.size(); ++placed)

@@ -15,6 +15,8 @@ struct Directive {
   std::string text;
   /// The next line of code.
   ir::Location next;
+  /// All of its first line, in the source's text.
+  llvm::StringRef line;
 };
 
 /// `family` is "quern" or "omp". Lines that continue a directive are left out.

@@ -1,6 +1,6 @@
 quern_library(quern_plan
   SOURCES
-    plan.cpp distribution.cpp elision.cpp outlining.cpp races.cpp sequences.cpp
+    plan.cpp callees.cpp distribution.cpp elision.cpp outlining.cpp races.cpp sequences.cpp
     nests/blocking.cpp nests/chaining.cpp nests/chains.cpp nests/interchange.cpp nests/exits.cpp nests/lockstep.cpp nests/phases.cpp
     nests/pipelining.cpp nests/registers.cpp nests/restructure.cpp nests/splitting.cpp
     nests/blocks.cpp nests/swaps.cpp nests/target.cpp nests/versions.cpp

@@ -41,6 +41,10 @@ const ir::Stmt *loopOf(const ir::Construct &construct) {
   return loop != construct.body.end() ? &*loop : nullptr;
 }
 
+bool isSections(const ir::Construct &construct) {
+  return construct.directive.ends_with("sections");
+}
+
 bool synchronizes(const ir::Construct &construct) {
   return llvm::is_contained({"critical", "atomic", "ordered"}, construct.directive);
 }
@@ -93,6 +97,7 @@ public:
     if (sizesTeam_ || names("omp_set_num_threads"))
       if (replicates_.file != nullptr || names("omp_get_thread_num"))
         throw Refusal{"the program chooses its number of threads", replicates_};
+    findSections();
     trustLoops();
     for (ir::Procedure &procedure : program_.procedures)
       if (flatten(procedure.body, procedure))
@@ -151,6 +156,22 @@ private:
     }
   }
 
+  void findSections() {
+    std::set<const ir::Stmt *> nested;
+    for (const ir::Procedure &procedure : program_.procedures)
+      forEachConstruct(procedure.body, [&](const ir::Stmt &stmt, const ir::Construct &construct) {
+        if (!isSections(construct))
+          return;
+        forEachConstruct(construct.body, [&](const ir::Stmt &inner, const ir::Construct &its) {
+          if (isSections(its))
+            nested.insert({&stmt, &inner});
+        });
+        if (!nested.contains(&stmt))
+          result.sections.emplace(*stmt.location.file, stmt.location.line);
+      });
+    result.shared.insert(result.sections.begin(), result.sections.end());
+  }
+
   /// Threads that know their numbers, or that wait for each other, may keep a dependence.
   void trustLoops() {
     const bool anyWaits = flushes_ || names("omp_get_thread_num") || names("omp_set_lock") ||
@@ -162,19 +183,28 @@ private:
         isAnyOrphaned |= construct != nullptr && !construct->directive.starts_with("parallel");
       });
     for (const ir::Procedure &procedure : program_.procedures)
-      forEachConstruct(procedure.body, [&](const ir::Stmt &, const ir::Construct &construct) {
+      forEachConstruct(procedure.body, [&](const ir::Stmt &stmt, const ir::Construct &construct) {
         if (construct.directive.starts_with("parallel do"))
-          trust(construct, anyWaits, isAnyOrphaned);
+          trust(construct, loopOf(construct), anyWaits, isAnyOrphaned);
+        else if (construct.directive == "parallel sections" &&
+                 result.sections.contains({*stmt.location.file, stmt.location.line}))
+          trust(construct, &stmt, anyWaits, isAnyOrphaned);
       });
   }
 
-  void trust(const ir::Construct &construct, bool waits, bool calleesMayWait) {
+  void trust(const ir::Construct &construct, const ir::Stmt *loop, bool waits,
+             bool calleesMayWait) {
     forEachConstruct(construct.body, [&](const ir::Stmt &, const ir::Construct &inner) {
       waits |= synchronizes(inner);
     });
-    ir::forEachStmt(construct.body, [&](const ir::Stmt &stmt) {
-      waits |= calleesMayWait && llvm::any_of(ir::operands(stmt), ir::hasCall);
-    });
+    const auto noteCalls = [&](const ir::Block &code) {
+      ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+        waits |= calleesMayWait && llvm::any_of(ir::operands(stmt), ir::hasCall);
+      });
+    };
+    noteCalls(construct.body);
+    forEachConstruct(construct.body,
+                     [&](const ir::Stmt &, const ir::Construct &inner) { noteCalls(inner.body); });
     analysis::LoopHint hint;
     bool isConditional = false;
     for (const ir::Clause &clause : construct.clauses) {
@@ -188,7 +218,7 @@ private:
       }
     }
     hint.isIndependent = !waits;
-    if (const ir::Stmt *loop = loopOf(construct); loop != nullptr && !isConditional)
+    if (loop != nullptr && !isConditional)
       result.loops[{*loop->location.file, loop->location.line}] = hint;
   }
 

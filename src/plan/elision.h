@@ -19,6 +19,8 @@ struct Elision {
   std::set<std::pair<std::string, int>> constructs;
   /// Where the loops start that threads would have shared.
   std::set<std::pair<std::string, int>> shared;
+  /// Where the `sections` start that lie neither in nor around others. Each is to become a loop.
+  std::set<std::pair<std::string, int>> sections;
   /// What the directives say of the loops that start at these places.
   std::map<std::pair<std::string, int>, analysis::LoopHint> loops;
 };

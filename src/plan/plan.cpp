@@ -3,6 +3,7 @@
 #include "ir/part.h"
 #include "ir/temporaries.h"
 #include "ir/walk.h"
+#include "plan/callees.h"
 #include "plan/distribution.h"
 #include "plan/nests/chains.h"
 #include "plan/nests/versions.h"
@@ -105,13 +106,6 @@ bool isForRareData(const ir::Stmt &stmt) {
       found |= part->as<ir::Ref>() != nullptr && part->as<ir::Ref>()->variable->bornAt;
     });
   return found;
-}
-
-bool hasRegisterTiles(const LoopPlan &plan) {
-  return llvm::any_of(plan.tiled, [](const LoopPlan &version) {
-    return llvm::any_of(version.tiling->phases,
-                        [](const Phase &phase) { return !phase.registerTiles.empty(); });
-  });
 }
 
 bool hasCalls(const ir::Stmt &loop) {

@@ -14,6 +14,10 @@ std::string describe(const Box &region) {
       region.spans, [](const analysis::Span &span) { return span.moves() && span.stride != 0; });
   if (region.use == Use::Leaves)
     return "the last rank leaves its final value";
+  if (divided == region.spans.end() &&
+      llvm::any_of(region.spans, std::mem_fn(&analysis::Span::moves)))
+    return region.use == Use::Reads ? "only a rank that uses it receives it"
+                                    : "the rank that updates it keeps it";
   if (divided == region.spans.end())
     return region.use == Use::Reads
                ? "every rank receives what has changed of the part that the loop reads"

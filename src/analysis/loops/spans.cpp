@@ -185,6 +185,13 @@ bool SpanFinder::addSpans(const Use &use, const Root &root, bool mayScan, Box &b
     if (const auto low = edgeOf(extreme(value, *use.step, pins, false)))
       if (const auto high = edgeOf(extreme(value, *use.step, pins, true)))
         box.spans.push_back({0, *low, *high, std::pair(Poly(0), most)});
+  // What all iterations would use alike may be for one of them alone, as in a section.
+  if (frame_.coordinates.size() == 1 && llvm::none_of(box.spans, std::mem_fn(&Span::moves)))
+    for (const Poly &condition : use.step->guard)
+      if (const auto test = condition.atom(); test && values_[*test].kind == AtomKind::Zero)
+        if (const auto edge = edgeOf(values_[*test].operands.front());
+            edge && edge->slope == 1 && edge->start.constant())
+          box.spans.push_back({0, *edge, *edge, std::pair(Poly(0), Poly(0))});
   return true;
 }
 
