@@ -205,16 +205,14 @@ void Barrier::settleDelivered() {
       select(own.coming, [&](int64_t page) { return table[page].state == State::Invalid; });
   forEachPage(own.coming, [&](int64_t page) { table.settle(page); });
   peer.tally.received(own.coming);
-  if (peer.history.tries(own.coming)) {
-    for (const Range run : own.coming)
-      table.protection.limit(run, Access::None);
-    return;
-  }
-  for (const Range run : fresh)
+  const Ranges &onTrial = peer.history.putOnTrial(own.coming);
+  for (const Range run : onTrial)
+    table.protection.limit(run, Access::None);
+  for (const Range run : mpi::subtract(fresh, onTrial))
     table.protection.set(run, Access::Read);
-  for (const Range run : own.taken)
+  for (const Range run : mpi::subtract(own.taken, onTrial))
     table.protection.set(run, Access::Write);
-  peer.subscriptions.consider(mpi::subtract(own.coming, own.taken));
+  peer.subscriptions.consider(mpi::subtract(mpi::subtract(own.coming, own.taken), onTrial));
 }
 
 bool Barrier::complete() {

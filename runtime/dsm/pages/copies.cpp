@@ -13,6 +13,7 @@ constexpr int FirstBlankStride = 5;
 /// After so many faults here and there in a group of pages, all of it is taken.
 constexpr int MostStrays = 4;
 constexpr int64_t GroupBytes = 64 * PageBytes;
+constexpr int64_t ShortBytes = 16 * PageBytes;
 
 /// Maps the pages in one go, which costs much less than a minor fault for each.
 void populate(char *start, int64_t bytes) {
@@ -24,6 +25,15 @@ void populate(char *start, int64_t bytes) {
 Access allowedBy(State state) { return state == State::Clean ? Access::Read : Access::Write; }
 
 } // namespace
+
+int Copies::Walk::follow(int64_t address, int64_t reach) {
+  constexpr int MostRows = 16;
+  const int64_t moved = address - std::exchange(last, address);
+  if (std::abs(moved - step) < PageBytes && std::abs(step) > GroupBytes / MostStrays + reach)
+    return rows = std::min(2 * rows + 1, MostRows);
+  step = moved;
+  return rows = 0;
+}
 
 Page &Copies::recent(int64_t page) {
   Page &entry = table[page];
@@ -42,17 +52,22 @@ Ranges Copies::lookAhead(const Touch &touch) {
     return holds(touch.area, other) && table[other].state == own.state &&
            table[other].isOnTrial == own.isOnTrial;
   };
-  const auto grow = [&](int64_t before, int64_t after) {
-    Range run = pageAt(page);
-    while (run.end <= page + after && isAlike(run.end))
+  const auto grow = [&](int64_t from, int64_t before, int64_t after) {
+    Range run = pageAt(from);
+    while (run.end <= from + after && isAlike(run.end))
       run.end += PageBytes;
-    while (run.begin > page - before && isAlike(run.begin - PageBytes))
+    while (run.begin > from - before && isAlike(run.begin - PageBytes))
       run.begin -= PageBytes;
     return run;
   };
   const bool isLacking = own.state == State::Invalid || own.isOnTrial;
   if (!isLacking && (own.state != State::Clean || !touch.writes))
-    return {grow(PageBytes << LongestStride, PageBytes << LongestStride)};
+    return {grow(page, PageBytes << LongestStride, PageBytes << LongestStride)};
+
+  // A short run costs little more than one page of it.
+  if (const Range run = grow(page, ShortBytes, ShortBytes);
+      own.state == State::Invalid && run.size() <= ShortBytes && !holds(Stacks, page))
+    return {run};
 
   const int kind = isLacking ? 0 : 1;
   const auto strideAt = [&](int64_t other) {
@@ -62,21 +77,37 @@ Ranges Copies::lookAhead(const Touch &touch) {
   // Beneath another thread's variables lie its live frames.
   const int above = holds(Stacks, page) ? 0 : strideAt(page + PageBytes);
   const int least = isLacking ? 0 : own.isBlank ? FirstBlankStride : FirstWritingStride;
-  const int stride = std::clamp(std::max(below, above), least, LongestStride);
+  Walk &walk = walks[mpi::scramble(addressOf(touch.instruction) + kind) % walks.size()];
+  // A new row is likely to be about as long as the last.
+  const int wanted =
+      below + above > 0 || holds(Stacks, page) ? std::max(below, above) : walk.stride - 1;
+  const int stride = walk.stride = std::clamp(wanted, least, LongestStride);
   const int64_t reach = (PageBytes << stride) - PageBytes;
-  Ranges pages{below >= above ? grow(0, reach) : grow(reach, 0)};
+  const int64_t back = below >= above ? -PageBytes : PageBytes;
+  Ranges pages;
+  const auto addRow = [&](int64_t from) {
+    pages.push_back(below >= above ? grow(from, 0, reach) : grow(from, reach, 0));
+    // The writes have gone through all that the last fault opened.
+    for (int64_t other = from + back;
+         kind == 1 && strideAt(other) > 0 && table[other].state == State::Open &&
+         std::abs(other - from) <= reach + PageBytes;
+         other += back)
+      table[other].isTouched = true;
+  };
+  addRow(page);
+  for (int rows = holds(Stacks, page) ? 0 : walk.follow(touch.address, reach); rows > 0; --rows) {
+    const int64_t next = pageAt(walk.last + walk.step).begin;
+    if (!isAlike(next) || strideAt(next + back) != std::max(below, above))
+      break;
+    walk.last += walk.step;
+    addRow(next);
+  }
   if (const Range group = pageAt(page).outward(GroupBytes) & touch.area;
       below == 0 && above == 0 && ++recent(group.begin).strays >= MostStrays) {
     recent(group.begin).strays = 0;
-    pages = select({group}, isAlike);
+    pages = unite(std::move(pages), select({group}, isAlike));
   }
-  // The writes have gone through all that the last fault opened.
-  const int64_t back = below >= above ? -PageBytes : PageBytes;
-  for (int64_t other = page + back;
-       kind == 1 && strideAt(other) > 0 && table[other].state == State::Open &&
-       std::abs(other - page) <= reach + PageBytes;
-       other += back)
-    table[other].isTouched = true;
+  mpi::normalize(pages);
   forEachPage(pages, [&](int64_t other) { recent(other).strides[kind] = stride + 1; });
   return pages;
 }

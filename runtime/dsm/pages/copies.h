@@ -47,7 +47,10 @@ public:
   /// Allows the access, and those that are likely to follow it.
   void resolve(const Touch &touch);
   /// Faults after this do not follow on from those before.
-  void startPhase() { ++phase; }
+  void startPhase() {
+    ++phase;
+    walks = {};
+  }
 
   /// For Open pages, which keep this rank's own writes.
   void refresh(const Ranges &pages);
@@ -56,6 +59,19 @@ public:
   Ranges takeDiffs(Message &diffs, bool isInUse);
 
 private:
+  /// The faults of one instruction in this phase. Going down a column, it comes to each row in
+  /// turn.
+  struct Walk {
+    /// Returns how many more rows to take, for a fault that looks `reach` bytes along its own.
+    int follow(int64_t address, int64_t reach);
+
+    int64_t last = 0;
+    int64_t step = 0;
+    int rows = 0;
+    /// How far the last looked ahead, as a power of 2.
+    int stride = 0;
+  };
+
   /// The entry, with what it says of earlier phases forgotten.
   Page &recent(int64_t page);
   Ranges lookAhead(const Touch &touch);
@@ -67,6 +83,7 @@ private:
   Table &table;
   Post &post;
   std::uint16_t phase = 1;
+  std::array<Walk, 32> walks;
 };
 
 } // namespace quern::runtime::dsm

@@ -8,7 +8,11 @@ void History::leave(const Ranges &writes) {
   if (!onTrial.empty())
     used = mpi::subtract(used, select(std::exchange(onTrial, {}),
                                       [&](int64_t page) { return table[page].isOnTrial; }));
-  used = unite(std::move(used), std::exchange(faults, {}));
+  if (!faults.empty()) {
+    mpi::normalize(faults);
+    current->untried = unite(std::move(current->untried), mpi::subtract(faults, used));
+    used = unite(std::move(used), std::exchange(faults, {}));
+  }
   Ranges written = mpi::intersect(used, writes);
   written.erase(std::remove_if(written.begin(), written.end(),
                                [](Range run) { return run.size() < LongRun; }),
@@ -23,15 +27,14 @@ const History::Phase &History::enter(const void *site, const Ranges &writes) {
   return *current;
 }
 
-bool History::tries(const Ranges &pages) {
+const Ranges &History::putOnTrial(const Ranges &pages) {
   constexpr unsigned Period = 16;
   if (pages.empty() || current->used.empty())
-    return false;
-  if (const unsigned count = ++current->deliveries; count != 1 && count % Period != 0)
-    return false;
-  onTrial = pages;
-  forEachPage(pages, [&](int64_t page) { table[page].isOnTrial = true; });
-  return true;
+    return onTrial;
+  onTrial = ++current->deliveries % Period == 0 ? pages : mpi::intersect(pages, current->untried);
+  current->untried = mpi::subtract(current->untried, onTrial);
+  forEachPage(onTrial, [&](int64_t page) { table[page].isOnTrial = true; });
+  return onTrial;
 }
 
 } // namespace quern::runtime::dsm

@@ -179,8 +179,10 @@ public:
       }
       if (std::unique_lock guard(mutex, std::try_to_lock); guard && post.heedEnd())
         guard.release();
+      // Threads that keep coming to barriers serve there, and each waking delays one of them.
+      const double longest = hasMet.exchange(false) ? 4 * LongestPeriod : LongestPeriod;
       period = isBusy ? std::max(period / Quickening, ShortestPeriod)
-                      : std::min(period * Growth, LongestPeriod);
+                      : std::min(period * Growth, longest);
     }
   }
 
@@ -278,6 +280,8 @@ private:
     {
       const Guard guard(*this);
       const Stopwatch stopwatch(*this);
+      hasMet.store(true, std::memory_order_relaxed);
+      token.offer();
       barrier.arrive(site, isAtEnd, needs);
     }
     bool areAtEnd = false;
@@ -349,6 +353,8 @@ private:
   std::map<const void *, Caller *> callers;
   std::atomic<double> lost{0};
   std::atomic<bool> isEnding{false};
+  /// Since the serving thread last woke.
+  std::atomic<bool> hasMet{false};
 };
 
 } // namespace

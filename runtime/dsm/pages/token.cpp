@@ -79,6 +79,15 @@ bool Token::advance(bool isIdle) {
   return true;
 }
 
+void Token::offer() {
+  constexpr int MostLooks = 8;
+  if (!isHere || uses.load() == usesAtBarrier)
+    return;
+  for (int looks = 0; looks < MostLooks && !isWanted(); ++looks)
+    post.look();
+  advance(true);
+}
+
 void Token::sendRound() {
   constexpr double Period = 5e-3;
   unsigned unheld = 0;
@@ -205,6 +214,7 @@ TokenState Token::state() const {
 }
 
 void Token::passBarrier() {
+  usesAtBarrier = uses.load();
   known = {};
   std::fill(news.begin(), news.end(), Notices{});
 }

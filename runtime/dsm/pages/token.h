@@ -67,6 +67,9 @@ public:
   /// the token, if it is at a barrier. So now and then it goes to each rank in turn, and straight
   /// back.
   void sendRound();
+  /// For a rank that is about to report at a barrier. If it has used the token, as for a reduction,
+  /// others are likely to be asking, and need not wait for the report.
+  void offer();
   [[nodiscard]] bool isWanted() const { return isHere && successor >= 0; }
 
   void serveWish(Message &wish);
@@ -105,6 +108,7 @@ private:
   int lastAsker = 0;
   int successor = -1;
   unsigned seenUses = 0;
+  unsigned usesAtBarrier = 0;
   double lastUse = 0;
   double arrival = 0;
   double lastRound = 0;
