@@ -2,6 +2,7 @@
 
 #include "../memory/heap.h"
 #include "../memory/memory.h"
+#include "../openmp/region.h"
 #include "../roster.h"
 #include "allocation.h"
 #include "kernel.h"
@@ -9,6 +10,8 @@
 
 #include <cerrno>
 #include <cstring>
+#include <ctime>
+#include <dirent.h>
 #include <mutex>
 #include <pthread.h>
 #include <string>
@@ -69,6 +72,17 @@ const char *sharedCopyOf(const char *text) {
   return copy;
 }
 
+/// It holds until the next copy for the same `source`.
+void *sharedCopyOf(const void *record, std::size_t bytes, int64_t source) {
+  static std::mutex mutex;
+  static auto &copies = *new std::unordered_map<int64_t, void *>;
+  const std::lock_guard guard(mutex);
+  void *&copy = copies[source];
+  if (copy == nullptr)
+    copy = allocateOrFail(std::max(sizeof(dirent), sizeof(std::tm)));
+  return std::memcpy(copy, record, bytes);
+}
+
 /// The library would take the first buffer from the process's own heap.
 void provideLine(char **line, std::size_t *capacity) {
   constexpr std::size_t FirstCapacity = 120;
@@ -92,8 +106,30 @@ void perform(Call &call) {
                                            : Pool::ByCaller);
     invoke(call);
   }
-  if (has(ReturnsText) && call.result.integer != 0)
-    call.result.integer = addressOf(sharedCopyOf(toPointer(call.result.integer)));
+  int64_t &result = call.result.integer;
+  const char *const record = toPointer(result);
+  if (result != 0 && has(ReturnsText))
+    result = addressOf(sharedCopyOf(record));
+  else if (result != 0 && has(ReturnsTime))
+    result =
+        addressOf(sharedCopyOf(record, sizeof(std::tm), reinterpret_cast<int64_t>(call.function)));
+  else if (result != 0 && has(ReturnsEntry))
+    result = addressOf(sharedCopyOf(
+        record,
+        std::min<std::size_t>(reinterpret_cast<const dirent *>(record)->d_reclen, sizeof(dirent)),
+        call.integers[0]));
+}
+
+/// On the main thread, outside any region.
+void repeatOnOtherRanks(Call &call) {
+  const auto repeat = [](void *given) {
+    if (Call copy = *static_cast<Call *>(given);
+        roster->job.rank != 0 && self().number == roster->numberAt(0))
+      invoke(copy);
+  };
+  Region region{repeat, &call, reinterpret_cast<const void *>(call.function), nullptr,
+                roster->total()};
+  runRegion(region);
 }
 
 bool isForRankZero(const Call &call) {
@@ -154,6 +190,8 @@ extern "C" Result quern_dsm_divert(int64_t a, int64_t b, int64_t c, int64_t d, i
             &rest,
             {},
             errno};
+  if (hasStarted && (call.manner & OnAllRanks) != 0 && leadsRanks())
+    repeatOnOtherRanks(call);
   if (!hasStarted || Allocating::current == Pool::Own)
     invoke(call);
   else if (roster->job.rank != 0 && isForRankZero(call))

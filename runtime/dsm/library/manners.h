@@ -3,7 +3,7 @@
 
 namespace quern::runtime::dsm {
 
-enum Manner : unsigned char {
+enum Manner : unsigned short {
   /// It uses state of the process, so rank 0 performs it.
   OnRankZero = 1,
   /// It hands its pointers to the kernel.
@@ -18,6 +18,11 @@ enum Manner : unsigned char {
   UsesUnits = 32,
   /// Its first argument describes a READ or WRITE, which any rank can do on an internal file.
   Transfers = 64,
+  /// It returns a time, or the next entry of a folder, in the library's data.
+  ReturnsTime = 128,
+  ReturnsEntry = 256,
+  /// It sets something that each process has of its own.
+  OnAllRanks = 512,
 };
 
 } // namespace quern::runtime::dsm

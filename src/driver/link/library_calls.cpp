@@ -36,6 +36,8 @@ constexpr auto table = std::to_array<Kin>({
      "_gfortran_execute_command* _gfortran_access* _gfortran_stat_* _gfortran_lstat_* "
      "_gfortran_unlink* _gfortran_rename* _gfortran_link* _gfortran_symlnk* _gfortran_chmod* "
      "_gfortran_umask* _gfortran_perror* setenv unsetenv putenv getopt* strtok "
+     "tzset localtime_r gmtime_r ctime_r mktime strftime closedir rewinddir seekdir telldir dirfd "
+     "fdopendir fchdir readdir_r readdir64_r "
      // They have one seed.
      "_gfortran_rand _gfortran_irand _gfortran_srand rand srand random srandom initstate setstate "
      "drand48 lrand48 mrand48 srand48 "
@@ -50,8 +52,12 @@ constexpr auto table = std::to_array<Kin>({
      "fdatasync ftruncate isatty flock posix_fallocate socket listen shutdown umask"},
     {OnRankZero | ReadsLine, "getline getdelim"},
     {OnRankZero | ReturnsText, "getenv secure_getenv"},
+    {OnRankZero | ReturnsTime, "localtime gmtime ctime asctime"},
+    {OnRankZero | ReturnsEntry, "readdir"},
+    {OnAllRanks, "_gfortran_set_options"},
+    {OnAllRanks | ReturnsText, "setlocale"},
     {OnRankZero | EntersKernel,
-     "open openat creat fopen freopen popen system remove rename unlink link symlink "
+     "open openat opendir creat fopen freopen popen system remove rename unlink link symlink "
      "readlink mkdir rmdir chdir chmod chown access truncate stat fstat lstat fstatat statx statfs "
      "statvfs utime utimes mkstemp mkdtemp mkfifo pipe pipe2 fcntl ioctl poll select bind connect "
      "accept sendto recvfrom socketpair getsockopt setsockopt wait waitpid"},
@@ -61,7 +67,7 @@ constexpr auto table = std::to_array<Kin>({
     {ReturnsText, "strerror strsignal"},
     {EntersKernel, "nanosleep clock_nanosleep clock_gettime getrusage getrlimit setrlimit times "
                    "uname gethostname sysinfo sched_getaffinity sched_setaffinity sigprocmask "
-                   "getitimer setitimer getentropy opendir"},
+                   "getitimer setitimer getentropy"},
 });
 
 /// Without what the C library's headers add to it.

@@ -93,6 +93,10 @@ std::optional<std::string> obstacleIn(const Imports &imports, const Symbols &sym
                        "mcount",
                        "__fentry__"}))
       return "calls " + name;
+    // They build a structure in the process's own heap.
+    if (matches(name, {"glob", "glob64", "scandir*", "wordexp", "regcomp", "tsearch", "hcreate*",
+                       "iconv_open", "newlocale"}))
+      return "calls " + name + ", whose result would not be shared";
   }
   for (const std::string &library : imports.libraries)
     if (!matches(library,
@@ -110,7 +114,7 @@ Additions glueFor(const std::set<std::string> &functions) {
   std::string text = readFile(installedFile("share/quern/runtime/dsm/glue.s"));
   for (const std::string &name : functions) {
     const unsigned manner = mannerOf(name);
-    const bool isAlways = (manner & (EntersKernel | Allocates | ReturnsText | ReadsLine)) != 0;
+    const bool isAlways = (manner & ~(OnRankZero | UsesUnits | Transfers)) != 0;
     text += manner == 0
                 ? "anchor " + name + "\n"
                 : "divert " + name + ", " + std::to_string(manner) + (isAlways ? ", 1\n" : ", 0\n");
