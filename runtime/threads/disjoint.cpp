@@ -2,6 +2,7 @@
 #include "quern_runtime.h"
 #include "threads/machine.h"
 #include "threads/pages.h"
+#include "threads/pitch.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -11,6 +12,8 @@ namespace {
 
 /// The operations that a loop must do for each row, to pay for sorting them.
 constexpr double WorkPerRow = 200;
+/// The same, to pay for finding that they are evenly spaced.
+constexpr double WorkPerEvenRow = 4;
 /// The same, to pay for looking at its descriptor. That takes about 6 ns, and a vectorized
 /// operation a twentieth of one.
 constexpr double WorkPerDescriptor = 500;
@@ -36,6 +39,24 @@ bool areApart(Interval *begin, Interval *end) {
     own = std::max(own, next->last);
   }
   return true;
+}
+
+/// As areApart. With `asBlocks`, the rows of each set must be evenly spaced, and count as one.
+bool areSetsApart(const Rows *set, const Rows *last, bool asBlocks, Interval *intervals) {
+  Interval *end = intervals;
+  for (; set != last; ++set) {
+    const bool isRow = set->count >= 0;
+    const auto *starts =
+        isRow ? reinterpret_cast<const std::int64_t *>(toPointer(set->address)) : &set->address;
+    const std::int64_t size = set->first <= set->last ? std::abs(set->count) : 0;
+    const std::int64_t joined = asBlocks ? size : 1;
+    if (joined > 1 && pitchOf(starts, size) <= set->last - set->first)
+      return false;
+    for (std::int64_t row = 0; row < size; row += joined)
+      *end++ = {starts[row] + set->first, starts[row + joined - 1] + set->last, isRow,
+                set->written != 0};
+  }
+  return areApart(intervals, end);
 }
 
 /// The size of the array, which is 0 if there is none, or -1 if it is not as `table` says.
@@ -137,22 +158,18 @@ std::int64_t quern_disjoint_(const Rows *rows, const std::int64_t *count, const 
   double total = 0;
   for (const Rows *set = rows; set != rows + *count; ++set)
     total += static_cast<double>(std::abs(set->count));
-  if (total * WorkPerRow > *work)
+  const auto isThere = [](const Rows &set) {
+    return set.count < 0 || isReadable(toPointer(set.address), set.count * sizeof set.address);
+  };
+  if (total * WorkPerEvenRow > *work || !std::all_of(rows, rows + *count, isThere))
     return 0;
-  const Lease lease(static_cast<std::int64_t>((total + 1) * sizeof(Interval)));
+  const Lease lease((static_cast<std::int64_t>(total) + 1) * std::int64_t{sizeof(Interval)});
   auto *intervals = reinterpret_cast<Interval *>(lease.data());
-  Interval *end = intervals;
-  bool known = static_cast<bool>(lease);
-  for (const Rows *set = rows; known && set != rows + *count; ++set) {
-    const bool isRow = set->count >= 0;
-    const auto *starts =
-        isRow ? reinterpret_cast<const std::int64_t *>(toPointer(set->address)) : &set->address;
-    const auto size = static_cast<std::size_t>(std::abs(set->count));
-    known = !isRow || isReadable(reinterpret_cast<const char *>(starts), size * sizeof *starts);
-    for (std::size_t row = 0; known && row < size && set->first <= set->last; ++row)
-      *end++ = {starts[row] + set->first, starts[row] + set->last, isRow, set->written != 0};
-  }
-  return known && areApart(intervals, end) ? 1 : 0;
+  return lease && (areSetsApart(rows, rows + *count, true, intervals) ||
+                   (total * WorkPerRow <= *work &&
+                    areSetsApart(rows, rows + *count, false, intervals)))
+             ? 1
+             : 0;
 }
 
 } // namespace quern::runtime
