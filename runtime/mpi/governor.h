@@ -13,15 +13,18 @@ public:
   /// That, or getting data back, has taken this long.
   void pay(double spent) { balance -= spent; }
 
+  /// Of the present attempt.
+  [[nodiscard]] double loss() const { return -balance; }
+
   /// Whether loops should stay on the leader. Once they have lost too much, they do so for many
-  /// times that loss. `dataReturns` tells such a loss from the price of spreading the data once.
-  bool rests(double now, bool dataReturns) {
+  /// times that loss. `isFutile` tells such a loss from the price of spreading the data once.
+  bool rests(double now, bool isFutile) {
     constexpr double LeastLoss = 0.02;
     constexpr double Tolerance = 0.05;
     constexpr double RestPerLoss = 20;
     if (now < start)
       balance = 0;
-    else if (dataReturns && -balance > LeastLoss + (Tolerance * (now - start))) {
+    else if (isFutile && -balance > LeastLoss + (Tolerance * (now - start))) {
       start = now - (RestPerLoss * balance);
       balance = 0;
     }

@@ -21,6 +21,7 @@ class Guard {
 public:
   [[nodiscard]] Access at(int64_t address) const { return granted.at(address); }
   [[nodiscard]] bool allows(Range range, Access access) const;
+  [[nodiscard]] bool isOpen() const { return granted.pieces() == 1; }
   /// Allows at least `access` to `pages`.
   void open(const Ranges &pages, Access access);
   /// These take only pages of arrays.

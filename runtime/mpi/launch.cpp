@@ -56,9 +56,6 @@ int64_t mpi::spread(Launch &launch, const std::function<int64_t()> &runHere) {
   }
   if (leader == nullptr)
     return runHere();
-  const auto isFixed = [](int64_t pointer) { return isConstant({pointer, pointer + 1}); };
-  said.pointers.erase(std::remove_if(said.pointers.begin(), said.pointers.end(), isFixed),
-                      said.pointers.end());
   Spread spread(*leader, launch, said);
   std::optional<bool> hasRun;
   if (mayMove) {

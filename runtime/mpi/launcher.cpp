@@ -33,7 +33,7 @@ void quern_uses_(const Use *use, const int64_t *address, const int64_t *first,
     return;
   said->regions.push_back({*address, {*address + *first, *address + *last + 1}, *use, {}});
   if (*use == Use::Follows)
-    said->pointers.push_back(*address + *first);
+    said->pointers.push_back(said->regions.back().hull);
 }
 
 void quern_within_(const int64_t *stride, const int64_t *low, const int64_t *lowSlope,

@@ -30,8 +30,8 @@ struct Brief {
   /// One that is a Value holds the value in its `offset`.
   std::vector<Argument> arguments;
   std::vector<Phase> phases;
-  /// The addresses of the pointers that the loop reads, in order.
-  std::vector<int64_t> pointers;
+  /// The pointers that the loop reads. They are normalized.
+  Ranges pointers;
 };
 
 /// A part of a rank's share.

@@ -1,5 +1,10 @@
 #include "regions.h"
 
+#include "../threads/machine.h"
+#include "../threads/pages.h"
+#include "../threads/pitch.h"
+#include "rows.h"
+
 #include <cstdlib>
 
 namespace quern::runtime::mpi {
@@ -142,6 +147,48 @@ bool add(const Region &region, const Footprint &footprint, const Block &block, R
 }
 
 } // namespace
+
+bool Footprint::followRows() {
+  constexpr int64_t MostRows = int64_t{1} << 22;
+  const auto isRows = [](const Span &span) { return span.stride == ThroughPointers; };
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    Region &region = regions[i];
+    const auto rows = std::find_if(region.spans.begin(), region.spans.end(), isRows);
+    if (rows == region.spans.end())
+      continue;
+    const Range positions = subscripts(*rows, domain) & rows->limits;
+    Range inRow{0, region.spans.front().stride};
+    bool isUsed = !positions.empty();
+    for (auto span = region.spans.begin(); span != rows; ++span) {
+      const Range used = subscripts(*span, domain) & span->limits;
+      isUsed = isUsed && !used.empty();
+      inRow = {inRow.begin + (used.begin * span->stride),
+               inRow.end + ((used.end - 1) * span->stride)};
+    }
+    if (!isUsed) {
+      region.hull = {};
+      continue;
+    }
+    const Range table{region.address + (8 * positions.begin), region.address + (8 * positions.end)};
+    if (!Range{-MostRows, MostRows}.covers(positions) ||
+        !isReadable(toPointer(table.begin), table.size()))
+      return false;
+    const auto *const first = reinterpret_cast<const int64_t *>(toPointer(table.begin));
+    rows->stride = positions.size() > 1 ? pitchOf(first, positions.size()) : inRow.size();
+    if (rows->stride < inRow.size())
+      return false;
+    // Counting from the first row keeps the address within the rows' own memory.
+    rows->low -= positions.begin;
+    rows->high -= positions.begin;
+    rows->limits = {0, positions.size()};
+    region.isRows = true;
+    region.address = *first;
+    region.hull = {*first + inRow.begin, first[positions.size() - 1] + inRow.end};
+    pointers.push_back(table);
+    regions.push_back({table.begin, table, Use::Reads, {}});
+  }
+  return true;
+}
 
 int64_t Region::drift(int coordinate) const {
   int64_t bytes = 0;

@@ -46,6 +46,8 @@ struct Region {
   /// The first has the smallest stride, which is that of one element. With none it is the hull.
   /// The last may have strides of 0, and then only tell which points use it at all.
   std::vector<Span> spans;
+  /// It was found behind pointers, so the C library may keep its own data between its rows.
+  bool isRows = false;
 
   [[nodiscard]] bool writes() const { return use >= Use::Writes && use != Use::Indexes; }
   /// How far in memory it moves from one point to the next, if no index array has a say.
@@ -66,8 +68,8 @@ struct Usage {
 /// What a launcher says of its loop.
 struct Footprint {
   std::vector<Region> regions;
-  /// The addresses of the pointers that the loop reads, in order.
-  std::vector<int64_t> pointers;
+  /// The pointers that the loop reads.
+  Ranges pointers;
   /// All the points.
   Block domain;
   /// The loop may be undone.
@@ -75,6 +77,9 @@ struct Footprint {
   /// Gives the integers in some bytes of a region that Indexes, or nothing if they are not known.
   std::function<const Ranges *(const Region &, Range)> valuesIn;
 
+  /// Makes ordinary regions of those behind arrays of pointers, and adds the pointers. Returns
+  /// false if some rows are not evenly spaced. It may fault.
+  bool followRows();
   [[nodiscard]] Usage usage(const Block &block) const;
   /// The region that has most say in where a point should run along a coordinate, or null.
   [[nodiscard]] const Region *mainRegion(int along) const;

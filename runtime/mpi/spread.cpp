@@ -22,14 +22,18 @@ constexpr double MostRise = 1.5;
 constexpr double LeastSeconds = 3e-5;
 /// See Leader::returns.
 constexpr double LeastReturns = 1;
+/// Arrays that are this small also come back once the ranks have lost the time of so many moves.
+constexpr double FewBytes = 64e6;
+constexpr double LeastMoves = 8;
 
 /// It is never destroyed, since the program's destructors may still run loops.
 auto &paces = *new std::map<Body, double>;
 bool wasResting = false;
 
 /// Whether followers can be given the region. A pipeline hands back all that it may have written,
-/// so nothing else may change that meanwhile, as the C library does with the edges of its blocks.
-bool isPortable(const Region &region, bool isPipeline, Leader &leader) {
+/// and an abandoned loop puts it back. So nothing else may change that meanwhile, as the C library
+/// does with the edges of its blocks.
+bool isPortable(const Region &region, bool isPipeline, bool mayStop, Leader &leader) {
   const Windows &windows = leader.cluster.windows;
   const Range hull = region.hull;
   const auto *const window = std::find_if(windows.begin(), windows.end(), [&](Range candidate) {
@@ -41,6 +45,8 @@ bool isPortable(const Region &region, bool isPipeline, Leader &leader) {
   const bool isOnStack = window->covers({frame, frame + 1}) && frame <= hull.begin;
   if ((isOnStack && hull.size() < pageBytes()) || leader.arrays.isInBlock(hull))
     return true;
+  if (region.isRows && region.writes() && (isPipeline || mayStop))
+    return false;
   // Code that names a library's variable would find the follower's own.
   Dl_info library{};
   return (isOnStack || !isPipeline || region.use != Use::Writes) &&
@@ -55,7 +61,9 @@ Spread::Spread(Leader &leader, const Launch &launch, Footprint &footprint)
       cause(causeAt(reinterpret_cast<const void *>(launch.body), true)) {}
 
 std::optional<bool> Spread::run() {
-  if (!mayLeave())
+  footprint.domain = {{{0, launch.shape.trips}, {0, launch.breadth}}};
+  pace = &paces.try_emplace(launch.body, SecondsPerOperation).first->second;
+  if (staysUnseen() || !footprint.followRows() || !mayLeave())
     return std::nullopt;
   const double start = seconds();
   std::optional<Trial> trial;
@@ -84,6 +92,20 @@ std::optional<bool> Spread::run() {
   return plan->isLocal ? std::nullopt : std::optional(stands);
 }
 
+bool Spread::isShort() const {
+  const auto work = static_cast<double>(launch.shape.work);
+  return (launch.shape.flags & Forced) == 0 &&
+         (work < launch.leastWork || *pace * work < LeastSeconds + leader.cluster.latency);
+}
+
+/// Whether it needs no plan, whatever its regions are.
+bool Spread::staysUnseen() {
+  if (!isShort())
+    return false;
+  const Leader::Lock lock(leader, cause);
+  return leader.guard.isOpen();
+}
+
 /// Whether the loop needs a plan. If so, the leader then knows its arrays.
 bool Spread::mayLeave() {
   const Leader::Lock lock(leader, cause);
@@ -99,27 +121,26 @@ bool Spread::mayLeave() {
   const auto isHere = [&](const Region &region) {
     return leader.guard.allows(region.hull, region.writes() ? Access::Write : Access::Read);
   };
-  const auto work = static_cast<double>(launch.shape.work);
-  pace = &paces.try_emplace(launch.body, SecondsPerOperation).first->second;
-  const bool isForced = (launch.shape.flags & Forced) != 0;
-  const bool rests = !isForced && leader.bytesRecalled > 0 &&
-                     leader.governor.rests(seconds(), leader.returns() > LeastReturns);
+  const auto bytes = static_cast<double>(leader.arrays.bytes());
+  const bool isFutile =
+      leader.returns() > LeastReturns ||
+      (bytes < FewBytes && leader.governor.loss() > LeastMoves * bytes / leader.cluster.bandwidth);
+  const bool rests =
+      (launch.shape.flags & Forced) == 0 && leader.governor.rests(seconds(), isFutile);
   if (!std::exchange(wasResting, rests) && rests)
     leader.gatherAll();
-  const bool isShort =
-      work < launch.leastWork || *pace * work < LeastSeconds + leader.cluster.latency;
+  footprint.mayStop = (launch.shape.flags & MayStop) != 0;
   const bool isPipeline = launch.isOrdered(Divided) || launch.isOrdered(DividedToo);
-  if (rests || (!isForced && isShort && all(isHere)) ||
-      !all([&](const Region &region) { return isPortable(region, isPipeline, leader); }))
+  if (rests || (isShort() && all(isHere)) || !all([&](const Region &region) {
+        return isPortable(region, isPipeline, footprint.mayStop, leader);
+      }))
     return false;
   for (const Region &region : regions)
     for (const Range added : leader.arrays.add(region.hull))
       leader.directory.write(0, added);
-  std::vector<int64_t> &pointers = footprint.pointers;
-  std::sort(pointers.begin(), pointers.end());
-  pointers.erase(std::unique(pointers.begin(), pointers.end()), pointers.end());
-  footprint.domain = {{{0, launch.shape.trips}, {0, launch.breadth}}};
-  footprint.mayStop = (launch.shape.flags & MayStop) != 0;
+  Ranges &pointers = footprint.pointers;
+  pointers.erase(std::remove_if(pointers.begin(), pointers.end(), isConstant), pointers.end());
+  normalize(pointers);
   footprint.valuesIn = [&leader = leader](const Region &source, Range bytes) {
     return valuesIn(source, bytes, leader);
   };

@@ -18,6 +18,8 @@ public:
   void time(double spent, double part);
 
 private:
+  [[nodiscard]] bool isShort() const;
+  bool staysUnseen();
   bool mayLeave();
   [[nodiscard]] Brief describe() const;
   bool carryOut(const Plan &plan, const Brief &brief);

@@ -18,7 +18,8 @@ class Relocation {
 public:
   Relocation(const Brief &brief, std::vector<Argument> &arguments, const Space &mirror) {
     const auto isPointer = [&](int64_t address) {
-      return std::binary_search(brief.pointers.begin(), brief.pointers.end(), address);
+      return std::any_of(brief.pointers.begin(), brief.pointers.end(),
+                         [&](Range run) { return run.covers({address, address + 1}); });
     };
     arguments = brief.arguments;
     for (Argument &argument : arguments) {
@@ -30,15 +31,10 @@ public:
         argument.offset = mirror.relocate(argument.offset);
       argument.address = reinterpret_cast<int64_t>(&argument.offset);
     }
-    for (const int64_t address : brief.pointers) {
-      char *const place = mirror.at(address);
-      int64_t value = 0;
-      std::memcpy(&value, place, sizeof value);
-      if (const int64_t relocated = mirror.relocate(value); relocated != value) {
-        originals.emplace_back(place, value);
-        std::memcpy(place, &relocated, sizeof relocated);
-      }
-    }
+    for (const Range run : brief.pointers)
+      for (char *place = mirror.at(run.begin), *end = place + run.size(); place != end;
+           place += sizeof(void *))
+        redirect(place, mirror);
   }
 
   ~Relocation() {
@@ -50,6 +46,15 @@ public:
   Relocation &operator=(const Relocation &) = delete;
 
 private:
+  void redirect(char *place, const Space &mirror) {
+    int64_t value = 0;
+    std::memcpy(&value, place, sizeof value);
+    if (const int64_t relocated = mirror.relocate(value); relocated != value) {
+      originals.emplace_back(place, value);
+      std::memcpy(place, &relocated, sizeof relocated);
+    }
+  }
+
   std::vector<std::pair<char *, int64_t>> originals;
 };
 

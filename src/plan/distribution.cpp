@@ -131,13 +131,22 @@ void distributeTiles(LoopPlan &plan, const analysis::CallGraph &graph) {
       version.minWork *= StridingDiscount;
   }
   llvm::copy_if(plan.tiled, std::back_inserter(plan.blocks), [&](const LoopPlan &version) {
-    return version.isForBlocks && version.spreadWork && plan.spreadWork;
+    // Each version would walk the pointers again.
+    return version.isForBlocks && version.spreadWork && plan.spreadWork &&
+           !hasRows(*version.facts->footprint);
   });
   std::erase_if(plan.tiled, [&](const LoopPlan &version) {
     return version.isForBlocks || (plan.spreadWork && !version.spreadWork &&
                                    llvm::all_of(version.tiling->phases, [](const Phase &phase) {
                                      return phase.registerTiles.empty();
                                    }));
+  });
+}
+
+bool hasRows(const analysis::Footprint &footprint) {
+  return llvm::any_of(footprint.regions, [](const Box &region) {
+    return llvm::any_of(region.spans,
+                        [](const Span &span) { return span.stride == analysis::RowStride; });
   });
 }
 

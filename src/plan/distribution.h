@@ -22,6 +22,9 @@ void divideNest(analysis::Nest &nest, std::vector<analysis::Root> &roots, LoopPl
 /// only if it is too, or if its register tiles gain more than ranks would.
 void distributeTiles(LoopPlan &plan, const analysis::CallGraph &graph);
 
+/// Whether some of its regions lie behind an array of pointers.
+bool hasRows(const analysis::Footprint &footprint);
+
 /// For a tiled version of a sequential loop that may have distributed loops inside it.
 bool isBetterThanInnerLoops(const LoopPlan &version);
 

@@ -1,5 +1,7 @@
 #include "report/messages.h"
 
+#include "plan/distribution.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -69,6 +71,8 @@ std::vector<std::string> describeMessages(const plan::LoopPlan &plan) {
   std::vector<std::string> lines;
   if (plan.obstacle)
     lines.emplace_back("each rank takes a slice, and sends any edge on after each stage");
+  if (plan::hasRows(*loop.facts->footprint))
+    lines.emplace_back("it stays on rank 0 unless the rows behind its pointers are evenly spaced");
   if (!plan.blocks.empty())
     lines.emplace_back("where slices would be thin, the next loop in is divided too");
   for (const auto &[variable, uses] : arrays)

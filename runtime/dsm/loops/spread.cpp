@@ -26,6 +26,8 @@ struct Described {
       return;
     footprint = std::exchange(said(), {});
     footprint.domain = {{{0, length}, {0, breadth}}};
+    if (!footprint.followRows())
+      footprint.regions.clear();
   }
   ~Described() { innermost = outer; }
   Described(const Described &) = delete;

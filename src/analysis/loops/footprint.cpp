@@ -4,6 +4,7 @@
 #include "analysis/loops/context.h"
 #include "analysis/loops/spans.h"
 #include "ir/walk.h"
+#include "mpi/rows.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -50,8 +51,10 @@ public:
       return;
     }
     const ir::Storage &storage = *root.extent.storage;
-    if (context_.names.isRows(*root.variable))
-      throw Refusal{"it reaches " + quoted(root) + " through an array of pointers"};
+    if (context_.names.isRows(*root.variable)) {
+      addRows(root);
+      return;
+    }
     const ir::Variable *name = context_.nameOf(root);
     // Every rank starts with the same static data.
     if (name == nullptr && storage.kind != ir::StorageKind::Pointee && !ir::isBorrowed(storage) &&
@@ -144,11 +147,43 @@ private:
       if (use.access->type.kind != ir::TypeKind::Pointer)
         continue;
       const Poly offset = use.access->place.offset() + use.shift;
-      if (use.access->writes || copiesWhole || values_.depth(offset) > 0)
+      const bool varies = values_.depth(offset) > 0;
+      if (use.access->writes || copiesWhole ||
+          (varies && !leadsToRows(*use.access->place.variable)))
         throw Refusal{"it stores, copies or chooses among the pointers in " + quoted(root)};
-      if (offsets.insert(offset).second)
+      if (!varies && offsets.insert(offset).second)
         regions_.push_back({&name, runtime::Use::Follows, offset, offset + 7});
     }
+  }
+
+  [[nodiscard]] bool leadsToRows(const ir::Variable &table) const {
+    return llvm::any_of(roots_, [&](const Root &root) {
+      return context_.names.isRows(*root.variable) &&
+             context_.names.pointees().at(root.variable).table == &table;
+    });
+  }
+
+  /// The runtime finds their hull, and redirects their pointers.
+  void addRows(Root &root) {
+    static_assert(RowStride == runtime::mpi::ThroughPointers);
+    const ir::Variable &pointers = *context_.names.pointees().at(root.variable).table;
+    const ir::Variable *table = context_.names.find(pointers);
+    const auto isPlain = [](const Box &box) {
+      const auto rows =
+          llvm::find_if(box.spans, [](const Span &span) { return span.stride == RowStride; });
+      return rows != box.spans.end() && rows != box.spans.begin() &&
+             std::all_of(rows + 1, box.spans.end(),
+                         [](const Span &span) { return span.stride == 0; }) &&
+             llvm::none_of(box.spans, [](const Span &span) { return span.through.has_value(); });
+    };
+    const std::size_t first = regions_.size();
+    const auto [low, high] = context_.hull(root);
+    const bool isKnown = table != nullptr && low && high && !usesPointers(root) &&
+                         !facts_.written.contains(pointers.storage);
+    if (isKnown)
+      addBoxes(root, {table, runtime::Use::Reads, 0, 0});
+    if (!isKnown || !llvm::all_of(llvm::drop_begin(regions_, first), isPlain))
+      throw Refusal{"it reaches " + quoted(root) + " through an array of pointers"};
   }
 
   /// The index array that `load` reads, as a region without spans, and where the load's variable
