@@ -10,7 +10,7 @@ namespace quern::runtime::mpi {
 namespace {
 
 /// More pieces than this cost more to protect one by one than the faults that it would save.
-constexpr std::size_t MostAtOnce = 64;
+constexpr std::size_t MostAtOnce = 16;
 
 Access allowedBy(const Copies &copies) {
   return copies.isLeadersAlone() ? Access::Write : copies.isHeldBy(0) ? Access::Read : Access::None;

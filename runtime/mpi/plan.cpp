@@ -22,6 +22,25 @@ Coordinate describe(const Launch &launch, AxisFlag flag) {
   return coordinate;
 }
 
+/// The long stretches that a rank uses, or if it `isOneOfTwo`, of which it uses about half.
+Ranges findDense(const Usage &usage, bool isOneOfTwo) {
+  Ranges used = usage.reads;
+  append(used, usage.writes);
+  normalize(used, pageBytes());
+  Ranges dense;
+  int64_t longestGap = 0;
+  for (const Range range : used) {
+    if (dense.empty() || range.begin - dense.back().end > longestGap)
+      dense.push_back(range);
+    dense.back().end = range.end;
+    longestGap = isOneOfTwo ? std::min(range.size() + (range.size() / 4), HugePageBytes) : 0;
+  }
+  dense.erase(std::remove_if(dense.begin(), dense.end(),
+                             [](Range range) { return range.size() < 2 * HugePageBytes; }),
+              dense.end());
+  return dense;
+}
+
 class Planner {
 public:
   Planner(const Launch &launch, const Footprint &footprint, double seconds, Leader &leader)
@@ -96,12 +115,7 @@ private:
           !region.hull.empty() && !isUsersStatic(hull) &&
           (order.hulls.empty() || !(order.hulls.back() == hull)))
         order.hulls.push_back(hull);
-    order.dense = part.reads;
-    append(order.dense, part.writes);
-    normalize(order.dense, pageBytes());
-    order.dense.erase(std::remove_if(order.dense.begin(), order.dense.end(),
-                                     [](Range range) { return range.size() < 2 * HugePageBytes; }),
-                      order.dense.end());
+    order.dense = findDense(part, cluster.ranks() == 2);
     if (placement.isPipeline) {
       order.stages = part.stages;
       return;

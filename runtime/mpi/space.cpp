@@ -99,8 +99,17 @@ bool Space::holds(int64_t own) const {
 
 void Space::preferHugePages(Range range) const {
   const Range pages = Range{relocate(range.begin), relocate(range.begin) + range.size()};
-  if (const Range whole = pages.inward(HugePageBytes); !whole.empty())
-    madvise(toPointer(whole.begin), whole.size(), MADV_HUGEPAGE);
+  const Range whole = pages.inward(HugePageBytes);
+  if (whole.empty())
+    return;
+  madvise(toPointer(whole.begin), whole.size(), MADV_HUGEPAGE);
+  // Pages that are in use already must be copied, which pays only once.
+  constexpr int Collapse = 25; // MADV_COLLAPSE, which older headers lack.
+  static auto &tried = *new RangeMap<bool>;
+  tried.edit(whole, [](Range part, bool &isTried) {
+    if (!std::exchange(isTried, true))
+      madvise(toPointer(part.begin), part.size(), Collapse);
+  });
 }
 
 bool writeProtected(const Ranges &ranges, const char *data) {

@@ -34,7 +34,7 @@ public:
   [[nodiscard]] char *at(int64_t address) const;
   /// Whether an address of this process's is in a mirror.
   [[nodiscard]] bool holds(int64_t own) const;
-  /// For memory of which this rank uses all. Such pages are quicker to touch, protect and send.
+  /// For memory of which this rank uses much. Such pages are quicker to touch, protect and send.
   void preferHugePages(Range range) const;
 
 private:
