@@ -42,11 +42,14 @@ void addSharedSymbols(const std::vector<ir::Source> &sources, ir::Outside &outsi
 std::vector<std::string> flagsFor(const ir::Source &source, const ir::Edits &edits) {
   bool hasLanes = false;
   bool hasBases = false;
+  bool hasRoots = false;
   for (const ir::Procedure *procedure : edits.added)
     ir::forEachStmt(procedure->body, [&](const ir::Stmt &stmt) {
       hasLanes |= stmt.as<ir::Loop>() != nullptr && stmt.as<ir::Loop>()->lanes > 0;
       ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
         hasBases |= expr->as<ir::Ref>() != nullptr && expr->as<ir::Ref>()->base;
+        hasRoots |= expr->as<ir::Intrinsic>() != nullptr &&
+                    expr->as<ir::Intrinsic>()->spelling.starts_with("sqrt");
       });
     });
   std::vector<std::string> flags;
@@ -54,6 +57,9 @@ std::vector<std::string> flagsFor(const ir::Source &source, const ir::Edits &edi
     flags.emplace_back("-fopenmp-simd");
   if (hasBases && source.language == ir::Language::Fortran)
     flags.emplace_back("-fcray-pointer");
+  // It is an intrinsic only if the program cannot see errno, and setting that keeps it scalar.
+  if (hasRoots && source.language == ir::Language::C)
+    flags.emplace_back("-fno-math-errno");
   return flags;
 }
 
