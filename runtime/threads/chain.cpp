@@ -31,7 +31,7 @@ struct Placement {
 /// Points each Window at its buffer or, next to a cut, at the original, and brings along the rows
 /// that the tile before has left in `previous`. `cut` is negative for a tile that is next to none.
 /// Pieces of lines would be scattered over all of the original, so each cut has a buffer for them.
-void moveWindows(const Round &round, const Tile &tile, int64_t cut, const Placement *previous,
+void moveWindows(const Round &round, int64_t task, const Tile &tile, int64_t cut, const Placement *previous,
                  Placement &placement) {
   const Seams &seams = round.seams;
   for (int64_t i = 0; i < round.nest.count; ++i) {
@@ -54,7 +54,7 @@ void moveWindows(const Round &round, const Tile &tile, int64_t cut, const Placem
       placement.addresses[i + 3] = reinterpret_cast<int64_t>(&pitch);
       // A line slides on into the place of the next one's old rows, so no halo need be moved.
       origin =
-          window.offset + ((cut < 0 ? seams.firstRow() : seams.firstRowAt(cut)) * window.bytes);
+          window.offset + ((cut < 0 ? seams.firstRow(task) : seams.firstRowAt(cut)) * window.bytes);
     }
     address = isBuffer ? address - origin - (firstLine * pitch) : window.address;
     if (previous == nullptr || previous->addresses[i + 2] == address || round.phase.halo == 0)
@@ -79,7 +79,7 @@ void runTask(const void *context, int member, int index) {
     const bool usesBuffers = round.seams.locate(round.epoch, task, number, tile);
     const bool continues = number > 0 && round.firstTask == 0;
     round.nest.place(member, slots + number, placement.addresses);
-    moveWindows(round, tile, usesBuffers ? -1 : round.seams.cutOf(task, number),
+    moveWindows(round, task, tile, usesBuffers ? -1 : round.seams.cutOf(task, number),
                 continues ? &both[(number - 1) % 2] : nullptr, placement);
     round.nest.offer(tile, true, placement.addresses);
   }

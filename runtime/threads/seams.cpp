@@ -57,6 +57,11 @@ Seams::Seams(const Phase &phase, int64_t flags, int threads) : phase_(phase) {
 
 int64_t Seams::cut(int64_t number) const { return begin_ + ((end_ - begin_) * number / ranges_); }
 
+int64_t Seams::windowRows() const {
+  constexpr int64_t Lanes = 4;
+  return roundUp(side_ + phase_.halo, (phase_.axes[1].flags & Contiguous) != 0 ? Lanes : 1);
+}
+
 int64_t Seams::stepsOf(int64_t epoch) const {
   return std::min(steps_, phase_.axes[0].last - phase_.axes[0].first + 1 - (epoch * steps_));
 }

@@ -27,10 +27,10 @@ public:
   [[nodiscard]] std::int64_t mostTiles() const {
     return std::max(tiles(0, 0) + 2, tiles(0, ranges_));
   }
-  /// The most rows that a tile uses of a window.
-  [[nodiscard]] std::int64_t windowRows() const { return side_ + phase_.halo; }
-  /// The positions of the tiles that use windows: the first, and how many.
-  [[nodiscard]] std::int64_t firstRow() const { return begin_; }
+  /// The most rows that a tile uses of a window, in whole vectors if they are elements of lines.
+  [[nodiscard]] std::int64_t windowRows() const;
+  /// The positions of a range's tiles that use windows: the first, and at most how many.
+  [[nodiscard]] std::int64_t firstRow(std::int64_t range) const { return cut(range) + rim_ + 1; }
   [[nodiscard]] std::int64_t chainRows() const { return std::max<std::int64_t>(end_ - begin_, 0); }
 
   /// The rows that the tiles next to a cut use of a window, and the position of the first. None if

@@ -100,8 +100,9 @@ std::int64_t countArrays(Nest &nest, const std::vector<UnitId> &units) {
 }
 
 std::vector<Walk> findWalks(Nest &nest, std::size_t level,
-                            std::set<const ir::Variable *> excluded) {
+                            const std::set<const ir::Variable *> &excluded) {
   Names &names = nest.context().names;
+  std::set<std::pair<LoopId, const ir::Variable *>> walked;
   std::vector<Walk> walks;
   const auto add = [&](UnitId id, const Access &access) {
     const auto offset = nest.inCoordinates(id, access.place.offset());
@@ -119,7 +120,8 @@ std::vector<Walk> findWalks(Nest &nest, std::size_t level,
         std::abs(pitch.constant().value_or(LargestBlock + 1)) <= LargestBlock)
       return;
     const ir::Variable *name = names.find(*access.place.variable);
-    if (name != nullptr && excluded.insert(name).second)
+    if (name != nullptr && !excluded.contains(name) &&
+        walked.emplace(nest.unit(id).loops[level - 1], name).second)
       walks.push_back({nest.unit(id).loops[level],
                        nest.values().intern({.kind = AtomKind::Address, .variable = name}) + rest,
                        stride.constantTerm(), pitch * nest.loop(id, level - 1).step});

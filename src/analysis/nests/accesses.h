@@ -47,8 +47,9 @@ struct Walk {
   Poly pitch;
 };
 
-/// The first such walk through each array that is not `excluded`, among loops at `level`.
-std::vector<Walk> findWalks(Nest &nest, std::size_t level, std::set<const ir::Variable *> excluded);
+/// Each sweep's first such walk through each array that is not `excluded`, among loops at `level`.
+std::vector<Walk> findWalks(Nest &nest, std::size_t level,
+                            const std::set<const ir::Variable *> &excluded);
 
 /// The loops with no loop and no call in them, whose iterations share no element that one writes.
 std::set<LoopId> findVectorLoops(Nest &nest);

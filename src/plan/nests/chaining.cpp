@@ -14,7 +14,7 @@ constexpr double LeastChainedShare = 0.97;
 constexpr std::int64_t LeastRowsPerSeam = 12;
 
 /// Tiles that cut across the lines of their arrays are this wide, since they span all the lines.
-constexpr std::int64_t NarrowestStrip = 32;
+constexpr std::int64_t NarrowestStrip = 40;
 
 /// Whether the sweeps are bound by arithmetic and not by memory: their text is long, or in C data
 /// chooses their elements, which makes a tile slower than the loops alone. Unless their chain
@@ -100,7 +100,7 @@ std::optional<Tiling> chainAlong(std::size_t level, PhaseMaker &maker, const Uni
     std::set<const ir::Variable *> contracted;
     for (const analysis::Window &window : contraction.windows)
       contracted.insert(window.variable);
-    phase->walks = findWalks(maker.nest, level, std::move(contracted));
+    phase->walks = findWalks(maker.nest, level, contracted);
   }
   Tiling tiling = surround(maker, std::move(*phase), asides ? *asides : analysis::Asides{});
   // An array that stays as it is comes from memory in short pieces, which is slow.
