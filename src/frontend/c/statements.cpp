@@ -164,7 +164,7 @@ void Translator::translateList(const CompoundStmt *list) {
     ir::Block code = builder_.collect([&] { translate(stmt); });
     const auto *declarations = dyn_cast<DeclStmt>(stmt);
     std::optional<ir::LoopSite> place;
-    if (isa<Expr, ForStmt, WhileStmt, DoStmt, IfStmt, CompoundStmt>(stmt))
+    if (isa<Expr, ForStmt, WhileStmt, DoStmt, IfStmt, SwitchStmt, CompoundStmt>(stmt))
       place = site(stmt);
     else if (declarations != nullptr && !inExpression_ &&
              llvm::all_of(declarations->decls(), isAssignableScalar))

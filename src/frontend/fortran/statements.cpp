@@ -192,7 +192,8 @@ private:
     } else if (first < begun_.size() &&
                (action != nullptr
                     ? !action->label
-                    : std::holds_alternative<Boxed<parser::IfConstruct>>(construct.u))) {
+                    : std::holds_alternative<Boxed<parser::IfConstruct>>(construct.u) ||
+                          std::holds_alternative<Boxed<parser::CaseConstruct>>(construct.u))) {
       if (const auto site = siteFrom(begun_[first]))
         return ir::Span{site->begin, site->end};
     }
