@@ -33,6 +33,9 @@ void calibrateMachine(const Words &arguments) {
   show("memory bandwidth, all threads", found.teamBandwidth, "GB/s");
   show("simple operations", found.operations, "per ns");
   llvm::outs() << "stored in " << calibrationFile().string() << "\n";
+  if (found.wasDisturbed())
+    warn("threads had to wait for processors, so builds keep their defaults; calibrate again when "
+         "nothing else is running");
   if (const Words options = spell(found.complete({})); !options.empty())
     llvm::outs() << "builds now default to " << llvm::join(options, " ") << "\n";
 }

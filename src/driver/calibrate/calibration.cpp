@@ -56,8 +56,14 @@ Calibration parse(const std::string &text) {
 
 } // namespace
 
+bool Calibration::wasDisturbed() const {
+  // A flag takes this long only if a thread waits for a processor.
+  constexpr double SlowestHandOver = 5000;
+  return handOver > SlowestHandOver;
+}
+
 plan::Options Calibration::complete(plan::Options options) const {
-  if (threads < 2)
+  if (threads < 2 || wasDisturbed())
     return options;
   const double waiting = loop + (HandOvers * handOver) + (SharedMisses * secondMiss);
   // Steps of two, so that noise seldom changes a build.

@@ -29,6 +29,8 @@ struct Calibration {
   /// The cost model's operations.
   double operations = 0;
 
+  /// Whether other processes kept threads from running, so that the team's figures are too high.
+  [[nodiscard]] bool wasDisturbed() const;
   /// Fills in the options that the user has left open.
   [[nodiscard]] plan::Options complete(plan::Options options) const;
 };
