@@ -36,7 +36,12 @@ std::optional<Tiling> tileInLockstep(PhaseMaker &maker) {
   auto time = maker.makeAxis({maker.stepsOf(maker.all)}, maker.all.front(), nullptr);
   if (!time)
     return std::nullopt;
-  time->grain = std::abs(maker.structure.loops.front().step);
+  // A step in which no loop runs still counts, and may be the one that exits.
+  const std::int64_t step = maker.structure.loops.front().step;
+  const analysis::Trace &trace = maker.nest.domains().trace();
+  time->grain = std::abs(step);
+  time->first = step > 0 ? trace.lower : -trace.lower;
+  time->last = time->first + (trace.loop.trips - 1) * time->grain;
   Phase phase{.units = {maker.all.begin(), maker.all.end()}};
   maker.addInterchanges(phase);
   const auto isPlain = [&](analysis::LoopId loop) {
