@@ -154,6 +154,15 @@ struct Axis {
   std::int64_t flags;
 };
 
+/// A chain that has an exit in it runs only if some of its rows, as a sample, rule the exit out.
+enum class PhaseRole : std::int64_t {
+  Plain = 0,
+  /// It runs only ahead of a sample.
+  Prepares = 1,
+  /// It runs only after one, and declines its tile unless the exit is ruled out.
+  Judges = 2,
+};
+
 /// A part of a nest, cut into tiles. One thread runs a row of tiles along axis 0.
 struct Phase {
   /// The operations in all.
@@ -161,14 +170,17 @@ struct Phase {
   /// The bytes used at one point of axis 0, and how many of them a row should keep in the cache.
   std::int64_t bytes;
   std::int64_t room;
-  /// If 1, axes 1 and 2 run in opposite directions along the same loops, and if there are
-  /// `ends`, axis 3 numbers those loops. Without their skews, a point's two coordinates add up to
-  /// between 0 and `seam`.
+  /// If 1, axes 1 and 2 run in opposite directions along the same loops, and if it has `ends`
+  /// or is `sampled`, axis 3 numbers those loops. Without their skews, a point's two coordinates
+  /// add up to between 0 and `seam`.
   std::int64_t isChain;
   std::int64_t seam;
   /// Points within this many of the last on axis 1 or 2 may depend on those at the other end.
   std::int64_t ends;
   std::int64_t halo;
+  /// If not 0, a sample takes the points below this on axis 3.
+  std::int64_t sampled;
+  PhaseRole role;
   std::int64_t rank;
   Axis axes[MaxAxes]; // NOLINT(*-c-arrays)
   /// If not 0, it is a time loop in lockstep, whose steps are `grain` apart on axis 0. All threads
@@ -265,6 +277,10 @@ std::int64_t quern_run_(Body body, Body merge, const std::int64_t *trips, const 
                         const std::int64_t *flags, const std::int64_t *count,
                         const Argument *arguments);
 
+/// Copies a scalar's `last` value to the original, unless it has the bits of the `first`. The loop
+/// may then not have assigned it, and another thread be doing so.
+void quern_store_(void *original, const void *last, const void *first, const std::int64_t *bytes);
+
 /// Says that the next loop uses bytes `first` to `last`, counted from `address`.
 void quern_uses_(const Use *use, const std::int64_t *address, const std::int64_t *first,
                  const std::int64_t *last);
@@ -288,8 +304,8 @@ std::int64_t quern_spread_(Body body, Body merge, const std::int64_t *trips, con
 
 /// Runs the phases in order. A tile starts once those before it on each axis are done. Private
 /// buffers are never the originals, and each tile has Partial ones, which are merged in a fixed
-/// order. Returns 1, or 0 if it ran nothing because the buffers cannot be had, or lockstep would
-/// not pay.
+/// order. Returns 1, or 0 if it ran nothing because the buffers cannot be had, lockstep would
+/// not pay, or no sample rules out an exit.
 std::int64_t quern_tile_(Body body, Body merge, const std::int64_t *phaseCount, const Phase *phases,
                          const std::int64_t *flags, const std::int64_t *count,
                          const Argument *arguments);

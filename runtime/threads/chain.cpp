@@ -31,8 +31,8 @@ struct Placement {
 /// Points each Window at its buffer or, next to a cut, at the original, and brings along the rows
 /// that the tile before has left in `previous`. `cut` is negative for a tile that is next to none.
 /// Pieces of lines would be scattered over all of the original, so each cut has a buffer for them.
-void moveWindows(const Round &round, int64_t task, const Tile &tile, int64_t cut, const Placement *previous,
-                 Placement &placement) {
+void moveWindows(const Round &round, int64_t task, const Tile &tile, int64_t cut,
+                 const Placement *previous, Placement &placement) {
   const Seams &seams = round.seams;
   for (int64_t i = 0; i < round.nest.count; ++i) {
     const Argument &window = round.nest.arguments[i];
@@ -85,7 +85,47 @@ void runTask(const void *context, int member, int index) {
   }
 }
 
+/// Runs a tile without windows, and merges what it leaves. Returns false if it is declined.
+bool runOnOriginals(const Nest &nest, const Tile &tile) {
+  Addresses addresses{};
+  nest.place(0, 0, addresses);
+  for (int64_t i = 0; i < nest.count; ++i)
+    if (nest.arguments[i].sharing == Sharing::Window || nest.arguments[i].sharing == Sharing::Lines)
+      addresses[i + 2] = nest.arguments[i].address;
+  if (!nest.offer(tile, false, addresses))
+    return false;
+  if (nest.sizes.ofTile > 0)
+    nest.mergeSlot(0);
+  return true;
+}
+
 } // namespace
+
+bool rulesOutExit(const Nest &nest, const Phase *phases, int64_t count) {
+  const Phase *chain =
+      std::find_if(phases, phases + count, [](const Phase &phase) { return phase.sampled != 0; });
+  if (chain == phases + count)
+    return true;
+  const auto runs = [&](PhaseRole role) {
+    const Phase *phase = std::find_if(phases, phases + count,
+                                      [&](const Phase &other) { return other.role == role; });
+    return phase == phases + count || runOnOriginals(nest, {phase - phases + 1});
+  };
+  const Seams seams(*chain, nest.flags, nest.threads);
+  // One tile nearly always settles it.
+  const int64_t most = seams.sampleTiles();
+  for (int64_t tiles = 1; tiles <= most; tiles = std::max(tiles + 1, most)) {
+    runs(PhaseRole::Prepares);
+    Tile tile{chain - phases + 1};
+    for (int64_t number = 0; number < tiles; ++number) {
+      seams.locateSample(number, tile);
+      runOnOriginals(nest, tile);
+    }
+    if (runs(PhaseRole::Judges))
+      return true;
+  }
+  return false;
+}
 
 void runChain(const Nest &nest, const Phase &phase, int64_t phaseNumber) {
   const Seams seams(phase, nest.flags, nest.threads);

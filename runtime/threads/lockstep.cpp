@@ -17,6 +17,8 @@ using std::int64_t;
 /// The threads come back after this much, so that the number of them can change.
 constexpr int64_t EpochWork = 1'000'000;
 constexpr int64_t ForcedBlocks = 6;
+/// A complex number of quadruple precision.
+constexpr int64_t LargestScalar = 32;
 /// A thread that another process keeps from running holds up all, so it is timed early.
 Pace pace(8);
 
@@ -60,26 +62,28 @@ template <typename Visit> void forEachCopy(const Nest &nest, int share, const Vi
   nest.place(share, 0, addresses);
   for (int64_t i = 0; i < nest.count; ++i)
     if (const Argument &scalar = nest.arguments[i]; scalar.sharing == Sharing::PrivateCopy)
-      visit(toPointer(scalar.address), toPointer(addresses[i + 2]), scalar.bytes);
-}
-
-/// What has not changed may be read-only.
-void refresh(char *stale, const char *fresh, int64_t bytes) {
-  if (std::memcmp(stale, fresh, bytes) != 0)
-    std::memcpy(stale, fresh, bytes);
+      visit(i, scalar, toPointer(addresses[i + 2]));
 }
 
 /// Returns false if the loop has ended early.
 bool runEpoch(const Epoch &epoch) {
   const int shares = epoch.lineup.shares();
+  std::array<std::array<char, LargestScalar>, MaxArguments> firsts; // NOLINT(*-member-init)
+  forEachCopy(epoch.nest, 0, [&](int64_t number, const Argument &scalar, char * /*copy*/) {
+    std::memcpy(firsts[number].data(), toPointer(scalar.address), scalar.bytes);
+  });
+  // A copy that is right already stays in its thread's cache.
   for (int share = 0; share < shares; ++share)
-    forEachCopy(epoch.nest, share,
-                [](char *original, char *copy, int64_t bytes) { refresh(copy, original, bytes); });
+    forEachCopy(epoch.nest, share, [&](int64_t number, const Argument &scalar, char *copy) {
+      quern_store_(copy, firsts[number].data(), copy, &scalar.bytes);
+    });
   if (shares > 1)
     runOnTeam({runShare, &epoch, shares, false});
   else
     runShare(&epoch, 0, 0);
-  forEachCopy(epoch.nest, 0, refresh);
+  forEachCopy(epoch.nest, 0, [&](int64_t number, const Argument &scalar, char *copy) {
+    quern_store_(toPointer(scalar.address), copy, firsts[number].data(), &scalar.bytes);
+  });
   return epoch.goesOn;
 }
 

@@ -6,6 +6,8 @@
 #include "team.h"
 #include "trial.h"
 
+#include <cstring>
+
 namespace quern::runtime {
 namespace {
 
@@ -69,6 +71,11 @@ void quern_await_turn_() {
   awaitEarlierChunks();
   settleTrial(0);
   Journal::catchUp();
+}
+
+void quern_store_(void *original, const void *last, const void *first, const std::int64_t *bytes) {
+  if (std::memcmp(last, first, *bytes) != 0)
+    std::memcpy(original, last, *bytes);
 }
 
 } // namespace quern::runtime

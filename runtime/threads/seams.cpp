@@ -2,6 +2,8 @@
 
 #include "cuts.h"
 
+#include <array>
+
 namespace quern::runtime {
 namespace {
 
@@ -18,6 +20,9 @@ constexpr int64_t NextCache = 8;
 constexpr int64_t Everywhere = int64_t{1} << 50;
 constexpr int64_t ForcedSize = 3;
 constexpr int64_t ForcedTiles = 24;
+/// Where a sample's tiles lie, in eighths of the chain. Together they are a small part of it.
+constexpr std::array<int64_t, 7> SampledEighths{4, 2, 6, 1, 7, 3, 5};
+constexpr int64_t RowsPerSampled = 32;
 
 } // namespace
 
@@ -53,6 +58,22 @@ Seams::Seams(const Phase &phase, int64_t flags, int threads) : phase_(phase) {
   isWhole_ = end_ - begin_ <= 2 * rim_;
   ranges_ = std::clamp<int64_t>((end_ - begin_) / (forced ? (2 * rim_) + 1 : SeamsPerRange * rim_),
                                 1, wanted);
+  // Where errors are smooth, few rows tell as much as many.
+  sampleSide_ = phase.seam + std::max(rising.grain, extent / (RowsPerSampled * 8));
+}
+
+int64_t Seams::sampleTiles() const {
+  const int64_t room = (end_ - begin_) / sampleSide_;
+  return room < 2 ? 0 : std::clamp<int64_t>(room / RowsPerSampled, 1, SampledEighths.size());
+}
+
+void Seams::locateSample(int64_t number, Tile &tile) const {
+  std::fill(tile.low, tile.low + MaxAxes, -Everywhere);
+  std::fill(tile.high, tile.high + MaxAxes, Everywhere);
+  const int64_t start = begin_ + ((end_ - begin_) * SampledEighths[number] / 8);
+  tile.high[1] = start + sampleSide_;
+  tile.high[2] = -start - 1;
+  tile.high[3] = phase_.sampled - 1;
 }
 
 int64_t Seams::cut(int64_t number) const { return begin_ + ((end_ - begin_) * number / ranges_); }

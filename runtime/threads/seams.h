@@ -49,6 +49,10 @@ public:
   /// Sets the tile's bounds. Returns whether it is so far from the seams that it can use windows.
   bool locate(std::int64_t epoch, std::int64_t task, std::int64_t number, Tile &tile) const;
 
+  /// How many tiles a sample may have. They are apart, and need nothing from any other.
+  [[nodiscard]] std::int64_t sampleTiles() const;
+  void locateSample(std::int64_t number, Tile &tile) const;
+
 private:
   [[nodiscard]] std::int64_t cut(std::int64_t number) const;
   [[nodiscard]] std::int64_t stepsOf(std::int64_t epoch) const;
@@ -63,6 +67,7 @@ private:
   std::int64_t side_ = 1;
   /// The side of the first tile of a range and of the last.
   std::int64_t rim_ = 1;
+  std::int64_t sampleSide_ = 1;
   /// The first cut and the last.
   std::int64_t begin_ = 0;
   std::int64_t end_ = 0;

@@ -67,7 +67,9 @@ int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phas
     return 0;
   const auto start = reinterpret_cast<int64_t>(memory.data());
   nest.starts = {start, start + nest.sizes.temporary, start + nest.sizes.temporary + ofThreads};
-  for (int64_t i = 0; i < *phaseCount; ++i) {
+  if (!rulesOutExit(nest, phases, *phaseCount))
+    return 0;
+  for (int64_t i = 0; i < *phaseCount && phases[i].role == PhaseRole::Plain; ++i) {
     if (phases[i].isChain != 0)
       runChain(nest, phases[i], i + 1);
     else if (phases[i].stages != 0)

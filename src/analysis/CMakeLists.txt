@@ -19,7 +19,7 @@ quern_library(quern_analysis
     loops/boxes.cpp loops/footprint.cpp loops/frame.cpp loops/spans.cpp
     loops/statement.cpp loops/tables.cpp
     nests/accesses.cpp nests/asides.cpp nests/blocks.cpp nests/chain.cpp nests/contraction.cpp
-    nests/memory.cpp nests/nest.cpp nests/partition.cpp nests/remains.cpp
+    nests/memory.cpp nests/nest.cpp nests/partition.cpp nests/remains.cpp nests/sample.cpp nests/trends.cpp
     nests/scheduler.cpp nests/skeleton.cpp nests/stages.cpp nests/webs.cpp
     tasks/conflicts.cpp tasks/macrotasks.cpp
   USES quern_ir ${ISL_LIBRARY} ${GMP_LIBRARY})

@@ -38,7 +38,8 @@ struct Rewritten {
   ir::Block afterwards;
   /// If the loop is one iteration of copies of consecutive statements, those.
   llvm::ArrayRef<ir::Stmt> statements;
-  /// If not null, the loop must end with the first iteration that makes this true.
+  /// If not null, it holds the condition of an exit. A time loop must end with the first iteration
+  /// that makes it true, and consecutive statements must not run if they would.
   const ir::Variable *stops = nullptr;
 };
 

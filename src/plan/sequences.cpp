@@ -37,7 +37,8 @@ bool jumpsBack(Code body) {
   return found;
 }
 
-LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::Block copy) {
+LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::Block copy,
+                      const ir::Variable *stops) {
   const ir::Span first = code.front().span.value_or(ir::Span{});
   const ir::Span last = code.back().span.value_or(ir::Span{});
   ir::LoopSite site{first.begin, last.end, last.sharesEnd};
@@ -61,7 +62,7 @@ LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::
                       copy.empty() ? code.vec() : std::move(copy),
                       site};
   const auto once = std::make_shared<const Rewritten>(
-      Rewritten{.loop = {code.front().location, loop}, .statements = code});
+      Rewritten{.loop = {code.front().location, loop}, .statements = code, .stops = stops});
   return {.host = &host, .loop = &once->loop, .rewritten = once};
 }
 

@@ -21,7 +21,9 @@ inline llvm::ArrayRef<const ir::Variable *> declaredBy(const ir::Stmt &stmt) {
 /// Whether it has a loop that is made of jumps.
 bool jumpsBack(Code body);
 
-/// A plan that has no action yet. If `copy` is not empty, it runs in the place of `code`.
-LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::Block copy = {});
+/// A plan that has no action yet. If `copy` is not empty, it runs in the place of `code`. For
+/// `stops`, see Rewritten.
+LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::Block copy = {},
+                      const ir::Variable *stops = nullptr);
 
 } // namespace quern::plan

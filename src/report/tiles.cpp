@@ -42,8 +42,14 @@ public:
                   quoted(window.variable), window.pitch == 0 ? "rows" : "elements of each line"));
     for (const analysis::Fold &fold : tiling_.folds)
       add(formatv("each tile folds its own terms of {0}", quoted(fold.variable)));
-    for (const auto [number, phase] : llvm::enumerate(tiling_.phases)) {
-      prefix_ = tiling_.phases.size() > 1 ? formatv("phase {0}: ", number + 1).str() : "";
+    const auto phases = llvm::ArrayRef(tiling_.phases).take_while([](const plan::Phase &phase) {
+      return phase.role == runtime::PhaseRole::Plain;
+    });
+    if (phases.size() < tiling_.phases.size())
+      add(formatv("it runs where a sample of its rows rules out the exit at {0}",
+                  placeOf(*tiling_.phases.back().units.rbegin())));
+    for (const auto [number, phase] : llvm::enumerate(phases)) {
+      prefix_ = phases.size() > 1 ? formatv("phase {0}: ", number + 1).str() : "";
       if (phase.seams)
         describeChain(phase);
       else if (phase.stages)

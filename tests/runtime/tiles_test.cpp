@@ -64,15 +64,11 @@ TEST(Tiles, VisitEachPointOnceAndInOrder) {
           0, extent - 1, skew, grain, 1 + upTo(20), grain * (1 + upTo(30)), upTo(1) * Splits};
     };
     const Phase phase{
-        upTo(1'000'000'000),
-        upTo(100'000),
-        1000,
-        0,
-        0,
-        0,
-        0,
-        3,
-        {axis(sweep.steps, 0), axis(sweep.side, sweep.skew), axis(sweep.side, sweep.skew)}};
+        .work = upTo(1'000'000'000),
+        .bytes = upTo(100'000),
+        .room = 1000,
+        .rank = 3,
+        .axes = {axis(sweep.steps, 0), axis(sweep.side, sweep.skew), axis(sweep.side, sweep.skew)}};
     const Argument argument{reinterpret_cast<int64_t>(&sweep), Sharing::Shared, 0, 0};
     const int64_t one = 1;
     const int64_t flags = upTo(1) * Forced | upTo(1) * FixedCuts;

@@ -19,7 +19,7 @@ ir::ExprPtr startValue(const Sharing &sharing, Chunk &chunk) {
     return ir::make(ir::Pointer,
                     ir::Unary{ir::UnaryOp::Address, ir::ref(chunk.variable(*sharing.leader))});
   if (sharing.role != Role::Induction)
-    return chunk.before(variable.name + "_start", ir::ref(chunk.launcher.variable(variable)));
+    return originalValue(variable, chunk);
   const analysis::LoopFacts &facts = chunk.job.facts;
   Formulas formulas(*facts.values, [&](analysis::AtomId id) {
     const ir::Variable *source = (*facts.values)[id].variable;
@@ -29,6 +29,16 @@ ir::ExprPtr startValue(const Sharing &sharing, Chunk &chunk) {
                               chunk.launcher.leaf(id));
   });
   return formulas.integer(sharing.start);
+}
+
+/// Whether another thread may write it while the loop runs, if the loop does not. Ranks keep track
+/// of who has written what, and count on the store.
+bool mayBeAnothers(const ir::Variable &variable, const Job &job) {
+  const ir::Storage &storage = *variable.storage;
+  const bool isOwn = storage.owner == job.plan.host && !storage.escapes &&
+                     (storage.kind == ir::StorageKind::Automatic ||
+                      job.plan.host->kind == ir::ProcedureKind::Main);
+  return !isOwn && !job.plan.spreadWork && variable.type.kind != ir::TypeKind::Character;
 }
 
 /// Gives a thread's own scalar its first value, and takes its last.
@@ -44,10 +54,23 @@ void addPrivateScalar(const Sharing &sharing, Chunk &chunk, ir::Block &lastValue
     return;
   }
   // One that is live may be written in no iteration.
-  if (sharing.role != Role::Private || sharing.readsInitial || sharing.isLive)
-    chunk.prologue.push_back(ir::assign(own, ir::convert(startValue(sharing, chunk), own->type)));
-  if (sharing.isLive)
-    lastValues.push_back(ir::assign(ir::ref(chunk.original(*sharing.variable)), own));
+  if (sharing.role == Role::Private && !sharing.readsInitial && !sharing.isLive)
+    return;
+  const ir::ExprPtr start = ir::convert(startValue(sharing, chunk), own->type);
+  chunk.prologue.push_back(ir::assign(own, start));
+  if (!sharing.isLive)
+    return;
+  const ir::Variable &variable = *sharing.variable;
+  const ir::ExprPtr original = ir::ref(chunk.original(variable));
+  if (!mayBeAnothers(variable, chunk.job)) {
+    lastValues.push_back(ir::assign(original, own));
+    return;
+  }
+  const ir::ExprPtr last = ir::ref(chunk.local(variable.name + "_last", own->type));
+  const ir::ExprPtr first = sharing.role == Role::Private ? start : originalValue(variable, chunk);
+  llvm::append_values(
+      lastValues, ir::assign(last, own),
+      callStatement("quern_store", {original, last, first, ir::integer(own->type.bytes)}));
 }
 
 ir::Block chunkLoop(Chunk &chunk, Copier &copier) {

@@ -14,12 +14,21 @@ namespace {
 
 using ir::BinaryOp;
 
+bool isStoredBack(const ir::Variable &variable, const Job &job) {
+  const analysis::Sharing *sharing = plan::sharingOf(variable, job.facts);
+  return sharing != nullptr ? sharing->isLive : job.facts.written.contains(variable.storage);
+}
+
 /// Handing out the address of a scalar would keep it out of registers, here and in callers that
 /// inline the host.
 bool goesByCopy(const ir::Variable &variable, const Job &job, const Launcher &launcher) {
   const ir::Storage &storage = *variable.storage;
   if (variable.isArray() || variable.origin || storage.owner != job.plan.host || storage.escapes ||
       variable.type.kind == ir::TypeKind::Other || launcher.locates(variable))
+    return false;
+  // Another call may be assigning it where this one does not.
+  if (storage.kind == ir::StorageKind::Static && job.plan.host->kind != ir::ProcedureKind::Main &&
+      isStoredBack(variable, job))
     return false;
   // A callee may take a dummy for the first of many elements.
   return ir::isBorrowed(storage)
@@ -131,8 +140,7 @@ void addDispatch(const Job &job, const Launcher &launcher, ir::Prelude &prelude)
       passed = prelude.locals.emplace_back(
           job.addVariable("q_" + original->name, original->type, ir::StorageKind::Automatic));
       launch.push_back(ir::assign(ir::ref(passed), ir::ref(original)));
-      const analysis::Sharing *sharing = plan::sharingOf(*original, job.facts);
-      if (sharing != nullptr ? sharing->isLive : job.facts.written.contains(original->storage))
+      if (isStoredBack(*original, job))
         afterwards.push_back(ir::assign(ir::ref(original), ir::ref(passed)));
     }
     arguments.push_back(ir::ref(passed));

@@ -38,11 +38,9 @@ ir::ExprPtr watchAssignments(const Sharing &sharing, Chunk &chunk) {
   return flag.kept;
 }
 
-/// Starts the chunk's own scalar at `start`, or at the original value, and leaves it for the merge.
-ir::ExprPtr keep(const ir::Variable &variable, ir::ExprPtr start, Chunk &chunk) {
+/// Starts the chunk's own scalar at `start`, and leaves it for the merge.
+ir::ExprPtr keep(const ir::Variable &variable, const ir::ExprPtr &start, Chunk &chunk) {
   const ir::ExprPtr own = ir::ref(chunk.variable(variable));
-  if (!start)
-    start = chunk.before(variable.name + "_start", ir::ref(chunk.launcher.variable(variable)));
   const ir::ExprPtr part = ir::ref(chunk.partial(variable.name + "_part", variable.type));
   chunk.prologue.push_back(ir::assign(own, start));
   chunk.epilogue.push_back(ir::assign(part, own));
@@ -79,27 +77,31 @@ void addScalar(const Sharing &sharing, Chunk &chunk) {
   const analysis::Update &update = sharing.update;
   const ir::ExprPtr total = ir::ref(chunk.original(variable));
   if (sharing.role == Role::LastAssigned) {
-    const ir::ExprPtr part = keep(variable, nullptr, chunk);
+    const ir::ExprPtr part = keep(variable, originalValue(variable, chunk), chunk);
     chunk.merge.push_back(ir::when(watchAssignments(sharing, chunk), {ir::assign(total, part)}));
     return;
   }
-  const ir::ExprPtr part = keep(variable, identity(update.op, variable.type), chunk);
+  const ir::ExprPtr neutral = identity(update.op, variable.type);
+  const ir::ExprPtr start = neutral ? neutral : originalValue(variable, chunk);
+  const ir::ExprPtr part = keep(variable, start, chunk);
   ir::Block together;
   for (const Sharing &other : chunk.job.facts.sharings)
     if (other.role == Role::Companion &&
         plan::sharingOf(*other.leader, chunk.job.facts) == &sharing)
-      together.push_back(ir::assign(ir::ref(chunk.original(*other.variable)),
-                                    keep(*other.variable, nullptr, chunk)));
+      together.push_back(
+          ir::assign(ir::ref(chunk.original(*other.variable)),
+                     keep(*other.variable, originalValue(*other.variable, chunk), chunk)));
   if (update.passesNaN) {
     together.push_back(ir::assign(total, part));
     addForgetful(sharing, total, part, std::move(together), chunk);
     return;
   }
-  ir::Stmt folded = fold(update, total, part, std::move(together));
-  // A chunk that found nothing still holds the first value, which would win a tie.
-  if (update.comparison == BinaryOp::LessEqual || update.comparison == BinaryOp::GreaterEqual)
-    folded = ir::when(watchAssignments(sharing, chunk), {folded});
-  chunk.merge.push_back(std::move(folded));
+  // A tie may have changed the companions.
+  const bool takesTies =
+      update.comparison == BinaryOp::LessEqual || update.comparison == BinaryOp::GreaterEqual;
+  chunk.merge.push_back(
+      ir::when(takesTies ? watchAssignments(sharing, chunk) : differs(part, start),
+               {fold(update, total, part, std::move(together))}));
 }
 
 void addArray(const Sharing &sharing, Chunk &chunk) {
@@ -151,13 +153,8 @@ void addArray(const Sharing &sharing, Chunk &chunk) {
   };
   chunk.prologue.push_back(
       forEachElement("Start", ifUpdated(ir::assign(part, start), {ir::assign(part, total)})));
-  // The range may take in memory that the loop never touches, and that must stay untouched.
-  const BinaryOp differs =
-      type.kind == ir::TypeKind::Logical ? BinaryOp::NotEquivalent : BinaryOp::NotEqual;
   chunk.merge.push_back(forEachElement(
-      "Fold",
-      ifUpdated(ir::when(ir::binary(differs, part, start), {fold(sharing.update, total, part)}),
-                {})));
+      "Fold", ifUpdated(ir::when(differs(part, start), {fold(sharing.update, total, part)}), {})));
 }
 
 /// Rebuilds the value of an update with each of its terms replaced by `stored(term)`. The factors
@@ -199,6 +196,16 @@ ir::ExprPtr identity(UpdateOp op, ir::Type type) {
   default:
     return nullptr;
   }
+}
+
+ir::ExprPtr originalValue(const ir::Variable &variable, Chunk &chunk) {
+  return chunk.before(variable.name + "_start", ir::ref(chunk.launcher.variable(variable)));
+}
+
+ir::ExprPtr differs(const ir::ExprPtr &part, const ir::ExprPtr &start) {
+  return ir::binary(part->type.kind == ir::TypeKind::Logical ? BinaryOp::NotEquivalent
+                                                             : BinaryOp::NotEqual,
+                    part, start);
 }
 
 ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir::ExprPtr &part,

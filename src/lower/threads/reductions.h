@@ -8,6 +8,13 @@ namespace quern::lower {
 /// What folds into anything without changing it. Null where a chunk starts from the original.
 ir::ExprPtr identity(analysis::UpdateOp op, ir::Type type);
 
+/// What a scalar held before any iteration ran.
+ir::ExprPtr originalValue(const ir::Variable &variable, Chunk &chunk);
+
+/// Whether a part has anything to fold in. Memory that the loop leaves untouched must stay so,
+/// since it may be read-only or another thread's.
+ir::ExprPtr differs(const ir::ExprPtr &part, const ir::ExprPtr &start);
+
 /// Folds `part` into `total`. `together` runs if a comparison finds `part` better.
 ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir::ExprPtr &part,
               ir::Block together = {});

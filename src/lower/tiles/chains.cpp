@@ -38,9 +38,8 @@ void addWindow(const analysis::Window &window, NestWriter &writer, ir::Block &be
     };
 }
 
-/// Returns the statement that leaves the tile's terms for the merge.
-ir::Stmt addFold(const analysis::Fold &folded, NestWriter &writer, ir::Block &before,
-                 ir::Block &merge) {
+void addFold(const analysis::Fold &folded, NestWriter &writer, ir::Block &before,
+             ir::Block &afterwards) {
   Chunk &chunk = writer.chunk;
   const ir::Variable &variable = *folded.variable;
   ir::ExprPtr total;
@@ -53,36 +52,45 @@ ir::Stmt addFold(const analysis::Fold &folded, NestWriter &writer, ir::Block &be
         chunk.original(variable),
         {chunk.before(variable.name + "_at", divide(folded.offset, variable.type.bytes).quotient)});
   const ir::ExprPtr neutral = identity(folded.update.op, variable.type);
-  const ir::ExprPtr own = writer.keep(variable.name + "_own", neutral ? neutral : total, before);
+  const ir::ExprPtr start =
+      neutral ? neutral : writer.keep(variable.name + "_start", total, before);
+  const ir::ExprPtr own = writer.keep(variable.name + "_own", start, before);
   chunk.adopt(*own->as<ir::Ref>()->variable);
   for (const analysis::Mention &mention : folded.mentions)
     writer.replacements[mention] = [own](Scope &scope) { return NestWriter::adapt(own, scope); };
   const ir::ExprPtr part = ir::ref(chunk.partial(variable.name + "_part", variable.type));
-  merge.push_back(fold(folded.update, total, part));
-  return ir::assign(part, own);
+  const ir::ExprPtr hasTerms = ir::ref(chunk.partial(variable.name + "_has_terms", ir::Logical));
+  // The other phases have none.
+  chunk.prologue.push_back(ir::assign(hasTerms, ir::logical(false)));
+  llvm::append_values(afterwards, ir::assign(part, own), ir::assign(hasTerms, differs(own, start)));
+  chunk.merge.push_back(ir::when(hasTerms, {fold(folded.update, total, part)}));
 }
 
 } // namespace
 
 ir::Block writeChain(llvm::function_ref<ir::Block()> write, NestWriter &writer) {
-  Chunk &chunk = writer.chunk;
   ir::Block code;
   ir::Block afterwards;
-  ir::Block merge;
   for (const analysis::Window &window : writer.tiling.windows)
     addWindow(window, writer, code);
   for (const analysis::Fold &folded : writer.tiling.folds)
-    afterwards.push_back(addFold(folded, writer, code, merge));
-  if (!merge.empty()) {
-    // The other phases have no terms.
-    const ir::ExprPtr hasTerms = ir::ref(chunk.partial("has_terms", ir::Logical));
-    chunk.prologue.push_back(ir::assign(hasTerms, ir::logical(false)));
-    afterwards.push_back(ir::assign(hasTerms, ir::logical(true)));
-    chunk.merge.push_back(ir::when(hasTerms, std::move(merge)));
-  }
+    addFold(folded, writer, code, afterwards);
   llvm::append_range(code, write());
   llvm::append_range(code, afterwards);
   return code;
+}
+
+void writeJudged(const analysis::Node &node, llvm::ArrayRef<ir::ExprPtr> premises,
+                 NestWriter &writer, Scope &scope, ir::Block &into) {
+  writer.chunk.adopt(*writer.chunk.last);
+  const ir::ExprPtr answer = NestWriter::adapt(ir::ref(writer.chunk.last), scope);
+  ir::Block code{ir::assign(answer, ir::integer(0))};
+  writer.copy(node, scope, code);
+  for (const ir::ExprPtr &premise : llvm::reverse(premises))
+    code = {ir::when(writer.copy(premise, node.webs, scope), std::move(code))};
+  code.insert(code.begin(), ir::assign(answer, ir::integer(-1)));
+  into.push_back(
+      ir::when(ir::binary(ir::BinaryOp::Equal, answer, ir::integer(0)), std::move(code)));
 }
 
 } // namespace quern::lower

@@ -15,4 +15,8 @@ namespace quern::lower {
 /// `write` gives the tile's skeleton.
 ir::Block writeChain(llvm::function_ref<ir::Block()> write, NestWriter &writer);
 
+/// A statement of the phase that judges a sample, which declines its tile unless the premises hold.
+void writeJudged(const analysis::Node &node, llvm::ArrayRef<ir::ExprPtr> premises,
+                 NestWriter &writer, Scope &scope, ir::Block &into);
+
 } // namespace quern::lower

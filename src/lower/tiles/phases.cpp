@@ -137,7 +137,8 @@ std::vector<ir::ExprPtr> describePhases(const plan::Tiling &tiling, Launcher &la
         ir::binary(BinaryOp::Divide, work * integer(static_cast<std::int64_t>(phase.share * Whole)),
                    integer(Whole)),
         launcher.value(phase.bytes), integer(tiling.room), integer(phase.seams ? 1 : 0),
-        integer(seams.seam), integer(seams.ends), integer(seams.halo), integer(std::ssize(axes)));
+        integer(seams.seam), integer(seams.ends), integer(seams.halo), integer(seams.sampled),
+        integer(static_cast<std::int64_t>(phase.role)), integer(std::ssize(axes)));
     for (const plan::TileAxis &axis : axes)
       llvm::append_values(entries, launcher.value(axis.first), launcher.value(axis.last),
                           integer(axis.skew), integer(axis.grain), integer(axis.least),

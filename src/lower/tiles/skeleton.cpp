@@ -2,6 +2,7 @@
 
 #include "ir/lanes.h"
 #include "ir/walk.h"
+#include "lower/tiles/chains.h"
 #include "lower/tiles/stages.h"
 
 namespace quern::lower {
@@ -97,8 +98,12 @@ private:
     for (const plan::TileAxis *axis : axes)
       inside = values_.both(inside, isWithin(axis->positions.at(unit), *axis));
     ir::Block work;
-    for (const Node &node : run)
-      writer_.copy(node, scope, work);
+    for (const Node &node : run) {
+      if (phase_.role == runtime::PhaseRole::Judges)
+        writeJudged(node, phase_.premises.at(node.stmt), writer_, scope, work);
+      else
+        writer_.copy(node, scope, work);
+    }
     writeIf(inside, std::move(work), scope, into);
   }
 
@@ -246,7 +251,7 @@ private:
         writeStrips(node, interchange, bounds, left, scope, code);
     ir::Block body = write(node.body, left, scope, strip);
     path_.pop_back();
-    if (path_.empty())
+    if (path_.empty() && phase_.stages)
       llvm::append_range(body, writeExit(writer_.chunk));
 
     const int lanes = strip == nullptr && phase_.vectorLoops.contains(node.loop) ? ir::AnyLanes : 0;

@@ -36,13 +36,13 @@ bool isHeavy(PhaseMaker &maker) {
 }
 
 /// The axes are the outermost loop, the two directions and the stages.
-std::optional<Phase> makeChain(PhaseMaker &maker, const Units &units,
-                               const analysis::Chain &chain) {
+std::optional<Phase> makeChain(PhaseMaker &maker, const Units &units, const analysis::Chain &chain,
+                               std::int64_t sampled) {
   const UnitId lead = units.front();
   analysis::Positions steps = maker.stepsOf(units);
   Phase phase{.units = {units.begin(), units.end()},
               .streams = true,
-              .seams = Seams{chain.seam, chain.ends}};
+              .seams = Seams{.seam = chain.seam, .ends = chain.ends, .sampled = sampled}};
   for (const analysis::Positions &positions : {steps, chain.rising, chain.falling, chain.stages}) {
     auto axis = maker.makeAxis({positions}, lead, phase.axes.empty() ? nullptr : &phase.axes[0]);
     if (!axis)
@@ -59,15 +59,21 @@ std::optional<Phase> makeChain(PhaseMaker &maker, const Units &units,
     rising.positions.try_emplace(id, rising.last + steps[id] * rising.skew);
     phase.axes[2].positions.try_emplace(id, 0);
   }
-  if (chain.ends == 0)
+  if (chain.ends == 0 && sampled == 0)
     phase.axes.pop_back();
   return phase;
 }
 
 /// Puts the chain between phases for what runs aside.
-Tiling surround(PhaseMaker &maker, Phase chain, const analysis::Asides &asides) {
+Tiling surround(PhaseMaker &maker, Phase chain, const analysis::Asides &asides,
+                const analysis::Sample &sample) {
+  using runtime::PhaseRole;
   std::vector<Phase> phases{
-      {.units = asides.before, .share = 0}, std::move(chain), {.units = asides.after, .share = 0}};
+      {.units = asides.before, .share = 0},
+      std::move(chain),
+      {.units = asides.after, .share = 0},
+      {.units = sample.before, .share = 0, .role = PhaseRole::Prepares},
+      {.units = sample.judged, .share = 0, .role = PhaseRole::Judges, .premises = sample.premises}};
   std::erase_if(phases, [](const Phase &phase) { return phase.units.empty(); });
   Tiling tiling = maker.makeTiling(std::move(phases));
   tiling.folds = asides.folds;
@@ -77,13 +83,15 @@ Tiling surround(PhaseMaker &maker, Phase chain, const analysis::Asides &asides) 
 }
 
 std::optional<Tiling> chainAlong(std::size_t level, PhaseMaker &maker, const Units &units,
-                                 const analysis::Asides *asides, const Poly &bytes) {
+                                 const analysis::Asides *asides, const ir::Variable *stops,
+                                 const Poly &bytes) {
   const auto found = findChain(maker.nest, units, level);
-  auto phase =
-      found && maker.shareOf(llvm::to_vector_of<UnitId>(llvm::make_first_range(found->rising))) >=
-                   (maker.isForced ? 0 : LeastChainedShare)
-          ? makeChain(maker, units, *found)
-          : std::nullopt;
+  if (!found || maker.shareOf(llvm::to_vector_of<UnitId>(llvm::make_first_range(found->rising))) <
+                    (maker.isForced ? 0 : LeastChainedShare))
+    return std::nullopt;
+  const auto sample =
+      stops != nullptr ? findSample(maker.nest, *found, *asides, *stops) : analysis::Sample{};
+  auto phase = sample ? makeChain(maker, units, *found, sample->stages) : std::nullopt;
   if (!phase)
     return std::nullopt;
   analysis::Contraction contraction;
@@ -102,7 +110,8 @@ std::optional<Tiling> chainAlong(std::size_t level, PhaseMaker &maker, const Uni
       contracted.insert(window.variable);
     phase->walks = findWalks(maker.nest, level, contracted);
   }
-  Tiling tiling = surround(maker, std::move(*phase), asides ? *asides : analysis::Asides{});
+  Tiling tiling =
+      surround(maker, std::move(*phase), asides ? *asides : analysis::Asides{}, *sample);
   // An array that stays as it is comes from memory in short pieces, which is slow.
   if (rising.isContiguous)
     maker.require(contraction.count * 2, countArrays(maker.nest, units) + 1, tiling);
@@ -122,7 +131,7 @@ std::optional<Tiling> chainAlong(std::size_t level, PhaseMaker &maker, const Uni
 
 } // namespace
 
-Restructuring tileAsChain(PhaseMaker &maker, bool isSequence) {
+Restructuring tileAsChain(PhaseMaker &maker, bool isSequence, const ir::Variable *stops) {
   const UnitId lead = maker.all.front();
   const bool reuses = isSequence ? loopsShareArray(maker.nest) : maker.reusesData(lead);
   const Poly bytes = bytesPerIteration(maker.nest, maker.all);
@@ -139,7 +148,7 @@ Restructuring tileAsChain(PhaseMaker &maker, bool isSequence) {
   Units units = maker.all;
   std::erase_if(units, [&](UnitId id) { return asides && asides->contains(id); });
   for (std::size_t level = 1; level < maker.nest.unit(lead).loops.size(); ++level)
-    if (auto tiling = chainAlong(level, maker, units, asides ? &*asides : nullptr, bytes))
+    if (auto tiling = chainAlong(level, maker, units, asides ? &*asides : nullptr, stops, bytes))
       return maker.isForced || !tiling->windows.empty() || !isHeavy(maker)
                  ? Restructuring{std::move(tiling)}
                  : Restructuring{.linesUp = true};

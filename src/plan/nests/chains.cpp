@@ -2,6 +2,7 @@
 
 #include "analysis/program/clocks.h"
 #include "ir/walk.h"
+#include "plan/nests/exits.h"
 #include "plan/nests/versions.h"
 #include "plan/sequences.h"
 
@@ -134,7 +135,7 @@ private:
 
   /// Tries them all. Otherwise it cuts them where two neighbouring sweeps do not line up.
   void search(llvm::ArrayRef<Code> statements) {
-    end_ = statements.back().end();
+    run_ = {statements.front().begin(), statements.back().end()};
     std::vector<Code> loops;
     llvm::copy_if(statements, std::back_inserter(loops), [&](Code statement) {
       return statement.front().span && declaredBy(statement.front()).empty() &&
@@ -202,23 +203,55 @@ private:
     const Code code(loops.front().begin(), loops.back().end());
     const auto [entry, added] = studies_.try_emplace({code.begin(), code.end()});
     // A chain that a skip leaves would run only when nothing is skipped.
+    Versions &found = entry->second;
     if (!added || analysis_.graph().summarize(code).size > LongestStudied ||
-        skipsInto(code, {code.end(), end_}) || isEntered(code, host_.body))
-      return entry->second;
-    LoopPlan chain = planSequence(host_, code, analysis_.pool(), withoutSkips(code));
+        skipsInto(code, {code.end(), run_.end()}) || isEntered(code, host_.body))
+      return found;
+    found = study(code, withoutSkips(code), nullptr);
+    // Where an exit depends on the sweeps, a test can rule it out in some steps at most.
+    const Code longer = withStartingValues(code);
+    const ir::Block plain = withoutSkips(longer);
+    for (const auto [position, stmt] : llvm::enumerate(plain))
+      if (!found.linesUp && isExit(stmt)) {
+        ir::Block copy = plain;
+        const ir::Variable *stops = disarmExit(copy, position, host_, analysis_.pool());
+        if (Versions sampled = study(longer, std::move(copy), stops); sampled.version)
+          return found = std::move(sampled);
+      }
+    return found;
+  }
+
+  Versions study(Code code, ir::Block copy, const ir::Variable *stops) {
+    LoopPlan chain = planSequence(host_, code, analysis_.pool(), std::move(copy), stops);
     chain.action = Action::Tiled;
     chain.minWork = minWork_;
-    entry->second =
-        planVersion(chain, {.rewritten = chain.loop, .statements = code}, analysis_, terms_);
-    return entry->second;
+    return planVersion(chain, {.rewritten = chain.loop, .statements = code}, analysis_, terms_);
+  }
+
+  /// Starts with the first assignment of a constant among the assignments just before `code`.
+  [[nodiscard]] Code withStartingValues(Code code) const {
+    const ir::Stmt *begin = code.begin();
+    for (const ir::Stmt *stmt = begin; stmt != run_.begin() && (--stmt)->as<ir::Assign>();) {
+      const ir::Stmt *before = stmt != run_.begin() ? stmt - 1 : nullptr;
+      if (!stmt->span ||
+          (before != nullptr && before->span && before->span->begin == stmt->span->begin))
+        continue;
+      bool isConstant = true;
+      ir::forEachExpr(stmt->as<ir::Assign>()->value, [&](const ir::ExprPtr &part) {
+        const auto *ref = part->as<ir::Ref>();
+        isConstant &= ref == nullptr || ref->variable->storage->kind == ir::StorageKind::Constant;
+      });
+      begin = isConstant ? stmt : begin;
+    }
+    return {begin, code.end()};
   }
 
   const ir::Procedure &host_;
   double minWork_;
   analysis::Analysis &analysis_;
   const analysis::Terms &terms_;
-  /// Of the run that is being searched.
-  const ir::Stmt *end_ = nullptr;
+  /// The one that is being searched.
+  Code run_;
   std::map<const ir::Procedure *, int> depths_;
   std::map<std::pair<const ir::Stmt *, const ir::Stmt *>, Versions> studies_;
   std::vector<LoopPlan> plans_;

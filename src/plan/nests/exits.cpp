@@ -37,7 +37,36 @@ bool isStraight(const ir::Stmt &top) {
   return straight;
 }
 
+const ir::Variable *disarm(ir::Block &code, std::size_t position, std::size_t bornAt,
+                           const ir::Procedure &host, ir::Pool &pool) {
+  ir::Storage &storage =
+      pool.storages.emplace_back(ir::Storage{.bytes = ir::Logical.bytes, .owner = &host});
+  const ir::Variable *stops = &pool.variables.emplace_back(
+      ir::Variable{.name = "stops", .type = ir::Logical, .storage = &storage, .bornAt = bornAt});
+  ir::Stmt &exit = code[position];
+  ir::If test = std::get<ir::If>(std::move(exit.node));
+  exit.node = ir::Assign{ir::ref(stops), ir::convert(test.condition, ir::Logical)};
+  test.condition = ir::ref(stops);
+  test.then.pop_back();
+  if (!test.then.empty() || !test.otherwise.empty())
+    code.insert(code.begin() + position + 1, {exit.location, std::move(test)});
+  return stops;
+}
+
 } // namespace
+
+bool isExit(const ir::Stmt &stmt) {
+  const auto *branch = stmt.as<ir::If>();
+  const ir::Stmt *last =
+      branch != nullptr && !branch->then.empty() ? &branch->then.back() : nullptr;
+  return last != nullptr &&
+         (last->as<ir::Goto>() || last->as<ir::Return>() || last->as<ir::Stop>());
+}
+
+const ir::Variable *disarmExit(ir::Block &code, std::size_t position, const ir::Procedure &host,
+                               ir::Pool &pool) {
+  return disarm(code, position, code.front().span.value_or(ir::Span{}).begin, host, pool);
+}
 
 std::shared_ptr<const Rewritten> withoutExit(const ir::Stmt &stmt, const ir::Procedure &host,
                                              ir::Pool &pool) {
@@ -57,21 +86,11 @@ std::shared_ptr<const Rewritten> withoutExit(const ir::Stmt &stmt, const ir::Pro
   if (rest.empty() || hasLabel || !llvm::all_of(rest, isStraight))
     return nullptr;
 
-  ir::Storage &storage =
-      pool.storages.emplace_back(ir::Storage{.bytes = ir::Logical.bytes, .owner = &host});
   Rewritten result{stmt};
-  result.stops = &pool.variables.emplace_back(ir::Variable{
-      .name = "stops", .type = ir::Logical, .storage = &storage, .bornAt = loop.site->begin});
-  ir::If test = *rest.front().as<ir::If>();
   ir::Block &body = std::get<ir::Loop>(result.loop.node).body;
-  body.resize(earlier.size());
-  body.push_back({rest.front().location,
-                  ir::Assign{ir::ref(result.stops), ir::convert(test.condition, ir::Logical)}});
-  test.condition = ir::ref(result.stops);
-  test.then.pop_back();
-  llvm::append_range(test.otherwise, rest.drop_front());
-  if (!test.then.empty() || !test.otherwise.empty())
-    body.push_back({rest.front().location, std::move(test)});
+  body.resize(earlier.size() + 1);
+  llvm::append_range(std::get<ir::If>(body.back().node).otherwise, rest.drop_front());
+  result.stops = disarm(body, earlier.size(), loop.site->begin, host, pool);
   return std::make_shared<const Rewritten>(std::move(result));
 }
 

@@ -18,4 +18,12 @@ namespace quern::plan {
 std::shared_ptr<const Rewritten> withoutExit(const ir::Stmt &stmt, const ir::Procedure &host,
                                              ir::Pool &pool);
 
+/// Whether it is a branch whose first side ends by jumping, returning or stopping.
+bool isExit(const ir::Stmt &stmt);
+
+/// Does the same to the exit at `position` among copies of consecutive statements, and returns
+/// `stops`. They must not run unless that will be false.
+const ir::Variable *disarmExit(ir::Block &code, std::size_t position, const ir::Procedure &host,
+                               ir::Pool &pool);
+
 } // namespace quern::plan

@@ -19,7 +19,9 @@ struct Restructuring {
 /// What the outermost loop is.
 enum class Head : std::uint8_t { Parallel, Sequential, Sequence, Lockstep };
 
-/// With `isForced`, it takes whatever is legal. See Terms::localizes.
-Restructuring restructure(analysis::Nest &nest, Head head, bool isForced, bool localizes);
+/// With `isForced`, it takes whatever is legal. See Terms::localizes, and for `stops`, which may be
+/// null, Rewritten.
+Restructuring restructure(analysis::Nest &nest, Head head, const ir::Variable *stops, bool isForced,
+                          bool localizes);
 
 } // namespace quern::plan

@@ -13,7 +13,8 @@ std::optional<Tiling> tileForRegisters(PhaseMaker &maker);
 std::optional<Tiling> judgePipeline(PhaseMaker &maker, Phase phase);
 
 /// Runs loops that share arrays one part at a time, for several steps if they are in a time loop.
-Restructuring tileAsChain(PhaseMaker &maker, bool isSequence);
+/// Unless `stops` is null, the chain runs only where a sample shows that to be false.
+Restructuring tileAsChain(PhaseMaker &maker, bool isSequence, const ir::Variable *stops);
 
 /// Keeps the threads in a time loop of short parallel loops, with only the waits that it needs.
 std::optional<Tiling> tileInLockstep(PhaseMaker &maker);

@@ -3,6 +3,7 @@
 
 #include "analysis/nests/accesses.h"
 #include "analysis/nests/contraction.h"
+#include "analysis/nests/sample.h"
 #include "analysis/nests/stages.h"
 
 namespace quern::plan {
@@ -80,6 +81,7 @@ struct Seams {
   std::int64_t seam = 0;
   std::int64_t ends = 0;
   std::int64_t halo = 0;
+  std::int64_t sampled = 0;
 };
 
 struct Phase {
@@ -94,6 +96,9 @@ struct Phase {
   Poly bytes;
   /// If it is a chain.
   std::optional<Seams> seams;
+  runtime::PhaseRole role = runtime::PhaseRole::Plain;
+  /// If it judges a sample.
+  analysis::Premises premises;
   /// If it runs in lockstep. Its one axis is then the outermost loop.
   std::optional<analysis::Stages> stages;
   std::vector<RegisterTile> registerTiles;

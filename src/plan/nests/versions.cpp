@@ -119,14 +119,15 @@ Versions planVersion(LoopPlan version, const analysis::NestTerms &nestTerms,
                     : nestTerms.isLockstep        ? Head::Lockstep
                     : version.isSequence()        ? Head::Sequence
                                                   : Head::Sequential;
+  const ir::Variable *stops = version.rewritten ? version.rewritten->stops : nullptr;
   Restructuring chosen;
-  analysis::Finding finding =
-      analysis.studyNest(*version.host, *version.loop, terms, nestTerms,
-                         [&](analysis::Nest &nest, std::vector<analysis::Root> &roots) {
-                           chosen = restructure(nest, head, version.minWork == 0, terms.localizes);
-                           if (terms.wantsFootprint && !version.rewritten)
-                             divideNest(nest, roots, version, chosen.tiling);
-                         });
+  analysis::Finding finding = analysis.studyNest(
+      *version.host, *version.loop, terms, nestTerms,
+      [&](analysis::Nest &nest, std::vector<analysis::Root> &roots) {
+        chosen = restructure(nest, head, stops, version.minWork == 0, terms.localizes);
+        if (terms.wantsFootprint && !version.rewritten)
+          divideNest(nest, roots, version, chosen.tiling);
+      });
   auto *facts = std::get_if<LoopFacts>(&finding);
   if (facts == nullptr)
     return {.linesUp = std::holds_alternative<analysis::TooSmall>(finding)};
