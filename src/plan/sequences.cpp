@@ -4,6 +4,39 @@
 #include "ir/walk.h"
 
 namespace quern::plan {
+namespace {
+
+/// The declarations that give their variables a constant for good. The front end may have put that
+/// in the place of each use, so that the variable looks dead although the user's text reads it.
+ir::Block findConstants(Code code) {
+  std::multiset<const ir::Variable *> assigned;
+  ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
+    if (const auto *assign = stmt.as<ir::Assign>())
+      assigned.insert(assign->target->as<ir::Ref>()->variable);
+    else if (const auto *loop = stmt.as<ir::Loop>())
+      assigned.insert(loop->index);
+  });
+  ir::Block constants;
+  for (const ir::Stmt &stmt : code)
+    if (const auto *assign = stmt.as<ir::Assign>(); assign != nullptr && isConstant(assign->value))
+      if (const ir::Variable *variable = assign->target->as<ir::Ref>()->variable;
+          llvm::is_contained(declaredBy(stmt), variable) && assigned.count(variable) == 1 &&
+          !variable->storage->escapes)
+        constants.push_back(ir::assign(assign->target, assign->value));
+  return constants;
+}
+
+} // namespace
+
+bool isConstant(const ir::ExprPtr &value) {
+  bool holds = true;
+  ir::forEachExpr(value, [&](const ir::ExprPtr &part) {
+    const auto *ref = part->as<ir::Ref>();
+    holds &= ref != nullptr ? ref->variable->storage->kind == ir::StorageKind::Constant
+                            : !part->as<ir::Call>() && !part->as<ir::OpaqueExpr>();
+  });
+  return holds;
+}
 
 std::vector<Statements> findRuns(Code block, llvm::function_ref<bool(Code)> joins, bool bridges) {
   std::vector<Statements> runs;
@@ -61,8 +94,11 @@ LoopPlan planSequence(const ir::Procedure &host, Code code, ir::Pool &pool, ir::
                       ir::integer(1),
                       copy.empty() ? code.vec() : std::move(copy),
                       site};
-  const auto once = std::make_shared<const Rewritten>(
-      Rewritten{.loop = {code.front().location, loop}, .statements = code, .stops = stops});
+  const auto once =
+      std::make_shared<const Rewritten>(Rewritten{.loop = {code.front().location, loop},
+                                                  .afterwards = findConstants(code),
+                                                  .statements = code,
+                                                  .stops = stops});
   return {.host = &host, .loop = &once->loop, .rewritten = once};
 }
 

@@ -18,6 +18,9 @@ inline llvm::ArrayRef<const ir::Variable *> declaredBy(const ir::Stmt &stmt) {
   return stmt.span ? llvm::ArrayRef(stmt.span->declared) : llvm::ArrayRef<const ir::Variable *>();
 }
 
+/// Whether it is made of literals and named constants.
+bool isConstant(const ir::ExprPtr &value);
+
 /// Whether it has a loop that is made of jumps.
 bool jumpsBack(Code body);
 

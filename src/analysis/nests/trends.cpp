@@ -40,7 +40,9 @@ bool isNonNegative(const ExprPtr &whole, const ExprPtr &total) {
   if (const auto *call = expr->as<ir::Intrinsic>())
     return call->op == IntrinsicOp::Abs || isSquareRoot(*call);
   if (const auto *unary = expr->as<ir::Unary>())
-    return unary->op == ir::UnaryOp::Convert && holds(unary->operand);
+    return unary->op == ir::UnaryOp::Convert && holds(unary->operand) &&
+           (expr->type.kind == ir::TypeKind::Real ||
+            expr->type.bytes >= unary->operand->type.bytes);
   const auto *binary = expr->as<ir::Binary>();
   if (binary == nullptr)
     return ir::constantValue(expr) >= 0 || ir::alike(expr, total);
@@ -54,7 +56,7 @@ bool isNonNegative(const ExprPtr &whole, const ExprPtr &total) {
 
 bool raises(const Update &update, const ir::Stmt &stmt) {
   if (update.op == UpdateOp::Sum)
-    return stmt.as<ir::Assign>() != nullptr &&
+    return stmt.as<ir::Assign>() != nullptr && update.target->type.bytes >= 4 &&
            isNonNegative(stmt.as<ir::Assign>()->value, update.target);
   return update.op == UpdateOp::Max ||
          (update.op == UpdateOp::Compare &&
@@ -71,6 +73,7 @@ public:
       for (const Access &access : step->accesses) {
         const bool isFold = llvm::any_of(
             folds, [&](const Fold &fold) { return fold.mentions.contains({id, access.ref}); });
+        hasSum_ |= isFold && access.update->op == UpdateOp::Sum;
         if (access.writes)
           set(access, isFold && get(access) <= Trend::Rises && raises(*access.update, *access.stmt)
                           ? Trend::Rises
@@ -184,8 +187,9 @@ private:
                  ? most
                  : Trend::Unknown;
     const ir::Intrinsic &call = *expr->as<ir::Intrinsic>();
+    // They may drop the NaN that a sum has met outside the sample.
     if (most == Trend::Rises && (call.op == IntrinsicOp::Max || call.op == IntrinsicOp::Min))
-      return most;
+      return hasSum_ ? Trend::Unknown : most;
     return most == Trend::Rises && (call.op == IntrinsicOp::Abs || isSquareRoot(call))
                ? givenPositive(call.arguments.front())
                : Trend::Unknown;
@@ -224,6 +228,7 @@ private:
   Nest &nest_;
   /// What has been written, in order.
   std::vector<Cell> cells_;
+  bool hasSum_ = false;
   UnitId unit_ = 0;
   const ir::Stmt *stmt_ = nullptr;
 };

@@ -96,6 +96,10 @@ void addScalar(const Sharing &sharing, Chunk &chunk) {
     addForgetful(sharing, total, part, std::move(together), chunk);
     return;
   }
+  if (isRealSum(update, variable.type)) {
+    llvm::append_range(chunk.merge, addPart(total, part, chunk));
+    return;
+  }
   // A tie may have changed the companions.
   const bool takesTies =
       update.comparison == BinaryOp::LessEqual || update.comparison == BinaryOp::GreaterEqual;
@@ -206,6 +210,13 @@ ir::ExprPtr differs(const ir::ExprPtr &part, const ir::ExprPtr &start) {
   return ir::binary(part->type.kind == ir::TypeKind::Logical ? BinaryOp::NotEquivalent
                                                              : BinaryOp::NotEqual,
                     part, start);
+}
+
+ir::Block addPart(const ir::ExprPtr &total, const ir::ExprPtr &part, const Chunk &chunk) {
+  const ir::ExprPtr before = ir::ref(chunk.local("sum_before", total->type));
+  const ir::ExprPtr after = ir::ref(chunk.local("sum_after", total->type));
+  return {ir::assign(before, total), ir::assign(after, ir::binary(BinaryOp::Add, before, part)),
+          callStatement("quern_store", {total, after, before, ir::integer(total->type.bytes)})};
 }
 
 ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir::ExprPtr &part,

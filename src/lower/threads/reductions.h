@@ -15,6 +15,13 @@ ir::ExprPtr originalValue(const ir::Variable &variable, Chunk &chunk);
 /// since it may be read-only or another thread's.
 ir::ExprPtr differs(const ir::ExprPtr &part, const ir::ExprPtr &start);
 
+/// `differs` cannot tell such a sum's identity, which is -0, from 0.
+inline bool isRealSum(const analysis::Update &update, ir::Type type) {
+  return update.op == analysis::UpdateOp::Sum && type.kind == ir::TypeKind::Real;
+}
+/// Adds `part` to `total`, and stores that only if its bits change.
+ir::Block addPart(const ir::ExprPtr &total, const ir::ExprPtr &part, const Chunk &chunk);
+
 /// Folds `part` into `total`. `together` runs if a comparison finds `part` better.
 ir::Stmt fold(const analysis::Update &update, const ir::ExprPtr &total, const ir::ExprPtr &part,
               ir::Block together = {});

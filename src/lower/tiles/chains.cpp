@@ -60,10 +60,13 @@ void addFold(const analysis::Fold &folded, NestWriter &writer, ir::Block &before
     writer.replacements[mention] = [own](Scope &scope) { return NestWriter::adapt(own, scope); };
   const ir::ExprPtr part = ir::ref(chunk.partial(variable.name + "_part", variable.type));
   const ir::ExprPtr hasTerms = ir::ref(chunk.partial(variable.name + "_has_terms", ir::Logical));
+  const bool isSum = isRealSum(folded.update, variable.type);
   // The other phases have none.
   chunk.prologue.push_back(ir::assign(hasTerms, ir::logical(false)));
-  llvm::append_values(afterwards, ir::assign(part, own), ir::assign(hasTerms, differs(own, start)));
-  chunk.merge.push_back(ir::when(hasTerms, {fold(folded.update, total, part)}));
+  llvm::append_values(afterwards, ir::assign(part, own),
+                      ir::assign(hasTerms, isSum ? ir::logical(true) : differs(own, start)));
+  chunk.merge.push_back(ir::when(hasTerms, isSum ? addPart(total, part, chunk)
+                                                 : ir::Block{fold(folded.update, total, part)}));
 }
 
 } // namespace

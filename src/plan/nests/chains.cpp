@@ -236,12 +236,7 @@ private:
       if (!stmt->span ||
           (before != nullptr && before->span && before->span->begin == stmt->span->begin))
         continue;
-      bool isConstant = true;
-      ir::forEachExpr(stmt->as<ir::Assign>()->value, [&](const ir::ExprPtr &part) {
-        const auto *ref = part->as<ir::Ref>();
-        isConstant &= ref == nullptr || ref->variable->storage->kind == ir::StorageKind::Constant;
-      });
-      begin = isConstant ? stmt : begin;
+      begin = isConstant(stmt->as<ir::Assign>()->value) ? stmt : begin;
     }
     return {begin, code.end()};
   }
