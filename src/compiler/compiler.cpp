@@ -17,6 +17,7 @@
 #include "normalize/skips.h"
 #include "normalize/updates.h"
 #include "plan/callees.h"
+#include "plan/limits.h"
 #include "plan/plan.h"
 #include "report/report.h"
 #include "report/wording.h"
@@ -92,6 +93,13 @@ std::vector<std::string> read(const Input &input, ir::Program &program) {
     if (isMixed)
       normalize::joinLanguages(program);
   });
+  for (ir::Procedure &procedure : program.procedures)
+    if (plan::isTooLong(procedure)) {
+      procedure.unmodelled = "over " + std::to_string(plan::MostStatements) + " statements";
+      procedure.frozen = procedure.unmodelled;
+      warnings.push_back(*procedure.location.file + ":" + std::to_string(procedure.location.line) +
+                         ": this procedure stays sequential: it has " + procedure.unmodelled);
+    }
   normalize::structureSkips(program);
   normalize::revealUpdates(program);
   return warnings;

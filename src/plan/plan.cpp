@@ -5,6 +5,7 @@
 #include "ir/walk.h"
 #include "plan/callees.h"
 #include "plan/distribution.h"
+#include "plan/limits.h"
 #include "plan/nests/chains.h"
 #include "plan/nests/versions.h"
 #include "plan/outlining.h"
@@ -133,6 +134,7 @@ public:
       if (procedure->source->isModel)
         continue;
       host_ = procedure;
+      isLeftOut_ = isHostLeftOut_ = isTooLong(*procedure);
       if (jumpsBack(procedure->body) || (procedure->kind != ir::ProcedureKind::Main &&
                                          analysis_.graph().hasUnknownCallers(*procedure)))
         calledRepeatedly_.insert(procedure);
@@ -222,7 +224,7 @@ private:
   /// A loop that is the only one in another belongs to the same part.
   bool visitPart(const ir::Stmt &stmt, bool covered) {
     std::optional<ir::Part> part;
-    if (enclosing_.empty() || !isOnlyLoopIn(*enclosing_.back(), stmt))
+    if (!isHostLeftOut_ && (enclosing_.empty() || !isOnlyLoopIn(*enclosing_.back(), stmt)))
       part.emplace(stmt.location, "this loop");
     const llvm::SaveAndRestore within(isLeftOut_, part ? part->isLeftOut : isLeftOut_);
     if (!isLeftOut_)
@@ -377,6 +379,7 @@ private:
   bool inRegisterTiles_ = false;
   bool inTiles_ = false;
   bool isLeftOut_ = false;
+  bool isHostLeftOut_ = false;
   std::vector<const ir::Stmt *> enclosing_;
   std::vector<TaskLevel> levels_;
   std::set<const ir::Procedure *> calledInParallel_;

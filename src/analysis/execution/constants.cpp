@@ -51,6 +51,10 @@ std::map<const ir::Stmt *, Guesses> guessConstants(const CallGraph &graph) {
     const auto giveUp = [&] {
       forEachCallee(*procedure, [&](const ir::Procedure *callee) { onEntry[callee] = {}; });
     };
+    if (!procedure->unmodelled.empty()) {
+      giveUp();
+      continue;
+    }
     const Guesses known = graph.hasUnknownCallers(*procedure) ? Guesses{} : onEntry[procedure];
     try {
       Values values;

@@ -157,7 +157,10 @@ void Machine::execute(const ir::Loop &loop) {
   Summary summary = body;
   summary.written.insert(loop.index);
   iterate({loop.body, trips, head, tail, std::move(summary), lower, step});
-  if (path_)
+  // A long procedure would pile up the last values of indices that its loops declare.
+  if (path_ && observer_ != nullptr && loop.site && loop.index->bornAt >= loop.site->begin)
+    path_->cells.erase({loop.index->storage, loop.index->offset});
+  else if (path_)
     store(index, type, lower + step * values_.max(trips, 0));
 }
 
