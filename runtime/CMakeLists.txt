@@ -20,6 +20,7 @@ add_library(quern_runtime STATIC
   threads/grid.cpp
   threads/inspect.cpp
   threads/journal.cpp
+  threads/lanes.cpp
   threads/lockstep.cpp
   threads/loop.cpp
   threads/machine.cpp

@@ -33,6 +33,7 @@ Restriction::Restriction(plan::Plan &plan, const Variant &variant) {
     if (isWanted && restsOnHint(loop)) {
       loop.minWork = 0;
       loop.tiling.reset();
+      loop.lanes.clear();
     } else if (loop.isLaunched()) {
       loop.action = plan::Action::TooSmall;
     }

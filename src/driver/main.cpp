@@ -47,6 +47,7 @@ options, which QUERN_FLAGS may also hold:
                      how the threads of a loop tell that they are done
   --localize=off     make no chains and no time tiles, to show what they gain
   --lockstep=off     start and join the threads for each loop of a time step, likewise
+  --lanes=off|always run no iterations as the lanes of vectors, or all that legally can
 
 options of check:
   --tolerance=X      the relative difference that real numbers may have (1e-9)

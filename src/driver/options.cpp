@@ -19,6 +19,12 @@ constexpr std::array<std::pair<llvm::StringRef, plan::Target>, 3> targets{{
     {"dsm", plan::Target::Dsm},
 }};
 
+constexpr std::array<std::pair<llvm::StringRef, plan::LaneMode>, 3> laneModes{{
+    {"off", plan::LaneMode::Off},
+    {"on", plan::LaneMode::On},
+    {"always", plan::LaneMode::Always},
+}};
+
 plan::Target parseTarget(const std::string &value) {
   for (auto [name, target] : targets)
     if (name == value)
@@ -31,6 +37,13 @@ plan::FpMode parseFpMode(llvm::StringRef value) {
     if (name == value)
       return mode;
   throw Failure("--fp takes reproducible, strict or fast, not '" + value.str() + "'");
+}
+
+plan::LaneMode parseLaneMode(llvm::StringRef value) {
+  for (auto [name, mode] : laneModes)
+    if (name == value)
+      return mode;
+  throw Failure("--lanes takes on, off or always, not '" + value.str() + "'");
 }
 
 bool parseBarrier(llvm::StringRef value) {
@@ -57,7 +70,7 @@ std::int64_t parseMinWork(llvm::StringRef value) {
 bool parseOption(const std::string &word, plan::Options &options) {
   auto [name, value] = llvm::StringRef(word).split('=');
   if (name != "--target" && name != "--fp" && name != "--min-work" && name != "--barrier" &&
-      name != "--localize" && name != "--lockstep")
+      name != "--localize" && name != "--lockstep" && name != "--lanes")
     return false;
   if (value.empty())
     throw Failure(name.str() + " needs a value, as in " + name.str() + "=VALUE");
@@ -71,6 +84,8 @@ bool parseOption(const std::string &word, plan::Options &options) {
     options.localizes = parseSwitch(name, value);
   else if (name == "--lockstep")
     options.usesLockstep = parseSwitch(name, value);
+  else if (name == "--lanes")
+    options.lanes = parseLaneMode(value);
   else
     options.minWork = parseMinWork(value);
   return true;
@@ -110,6 +125,9 @@ Words spell(const plan::Options &options) {
     words.emplace_back(*options.localizes ? "--localize=on" : "--localize=off");
   if (options.usesLockstep)
     words.emplace_back(*options.usesLockstep ? "--lockstep=on" : "--lockstep=off");
+  for (auto [name, mode] : laneModes)
+    if (options.lanes == mode)
+      words.push_back("--lanes=" + name.str());
   return words;
 }
 

@@ -17,6 +17,12 @@ enum class FpMode : std::uint8_t {
 
 enum class Target : std::uint8_t { Threads, Mpi, Dsm };
 
+enum class LaneMode : std::uint8_t {
+  Off,
+  On,     ///< Where they pay.
+  Always, ///< Wherever they are legal.
+};
+
 struct Options {
   /// By default Threads.
   std::optional<Target> target;
@@ -30,6 +36,8 @@ struct Options {
   std::optional<bool> localizes;
   /// Whether time loops of short loops run in lockstep. By default they do.
   std::optional<bool> usesLockstep;
+  /// Whether iterations run as the lanes of vectors. By default On.
+  std::optional<LaneMode> lanes;
 
   /// The least size of a real number whose sums may be regrouped.
   [[nodiscard]] std::int64_t regroupedBytes(const ir::Source &source) const {

@@ -1,9 +1,11 @@
 #include "plan/outlining.h"
 
 #include "analysis/program/clocks.h"
+#include "ir/build.h"
 #include "ir/relays.h"
 #include "ir/tables.h"
 #include "ir/walk.h"
+#include "plan/lanes/lanes.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -117,6 +119,10 @@ public:
     for (const ir::Procedure *callee : contents.callees)
       if (const std::string &why = study(*callee).obstacle; mustClone(*callee) && !why.empty())
         refuse(why, *plan_.loop);
+    for (const auto &lanes : plan_.lanes)
+      for (const ir::Procedure *inlined : lanes->form.callees)
+        if (const std::string &why = study(*inlined).obstacle; !why.empty())
+          refuse(why, *plan_.loop);
     keepReachable(contents);
 
     std::size_t arguments = plan_.largeScratch.size() + carried_ + facts_.saved.size();
@@ -221,7 +227,10 @@ private:
     contents.add(procedure.body, facts_);
     contents.rejectOverlaps();
     contents.rejectAddresses(*host_.source);
-    callee.needsCopy = isInSkeleton(procedure) || contents.callsRuntime;
+    callee.needsCopy = isInSkeleton(procedure) || contents.callsRuntime ||
+                       llvm::any_of(plan_.lanes, [&](const auto &lanes) {
+                         return lanes->plan.host == &procedure;
+                       });
     for (const ir::Procedure *next : contents.callees) {
       callee.needsCopy |= study(*next).needsCopy;
       if (mustClone(*next) && callee.obstacle.empty())
@@ -268,7 +277,38 @@ private:
   std::size_t carried_ = 0;
 };
 
+/// Innermost first.
+void addChecks(const ir::ExprPtr &expr,
+               const std::set<std::pair<const ir::Ref *, std::size_t>> &checked, ir::Block &into) {
+  for (const ir::ExprPtr &operand : ir::operands(*expr))
+    addChecks(operand, checked, into);
+  const auto *ref = expr->as<ir::Ref>();
+  for (std::size_t dimension = 0; ref != nullptr && dimension < ref->subscripts.size();
+       ++dimension) {
+    if (!checked.contains({ref, dimension}))
+      continue;
+    const ir::Dimension &declared = ref->variable->shape[dimension];
+    const ir::ExprPtr &subscript = ref->subscripts[dimension];
+    const ir::ExprPtr outside =
+        ir::binary(ir::BinaryOp::Or, ir::binary(ir::BinaryOp::Less, subscript, declared.lower),
+                   ir::binary(ir::BinaryOp::Greater, subscript, declared.upper));
+    if (llvm::none_of(into, [&](const ir::Stmt &made) {
+          return ir::alike(made.as<ir::If>()->condition, outside);
+        }))
+      into.push_back(ir::when(
+          outside, {ir::statement(ir::CallStmt{ir::make({}, ir::Call{"quern_abandon"})})}));
+  }
+}
+
 } // namespace
+
+ir::Block checksBefore(const ir::Stmt &stmt, const LoopFacts &facts) {
+  ir::Block checks;
+  if (const auto found = facts.checks.find(&stmt); found != facts.checks.end())
+    for (const ir::ExprPtr &operand : ir::operands(stmt))
+      addChecks(operand, found->second, checks);
+  return checks;
+}
 
 std::optional<Obstacle> planOutlining(LoopPlan &plan, const LoopFacts &facts,
                                       const analysis::CallGraph &graph) {

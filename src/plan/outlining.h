@@ -17,6 +17,9 @@ std::optional<analysis::Obstacle> planOutlining(LoopPlan &plan, const analysis::
 /// The Sharing that `variable` is a name for, if any.
 const analysis::Sharing *sharingOf(const ir::Variable &variable, const analysis::LoopFacts &facts);
 
+/// The branches that abandon the run unless the checked subscripts of `stmt` keep to their bounds.
+ir::Block checksBefore(const ir::Stmt &stmt, const analysis::LoopFacts &facts);
+
 /// The variable of `host` that starts where `variable` does, if any.
 const ir::Variable *hostVariable(const ir::Variable &variable, const ir::Procedure &host);
 

@@ -5,6 +5,8 @@
 #include "ir/walk.h"
 #include "plan/callees.h"
 #include "plan/distribution.h"
+#include "plan/lanes/lanes.h"
+#include "plan/lanes/precedence.h"
 #include "plan/limits.h"
 #include "plan/nests/chains.h"
 #include "plan/nests/versions.h"
@@ -144,6 +146,7 @@ public:
       visit(procedure->body, procedure->kind != ir::ProcedureKind::Main && isCovered &&
                                  !calledSequentially_.contains(procedure));
     }
+    preferLanes(plan_, analysis_.graph());
     if (!usesRanks_)
       planGraphs(levels_, minWork_, analysis_, plan_);
     return std::move(plan_);
@@ -244,6 +247,7 @@ private:
       addVersions(plan, covered || inRegisterTiles_, analysis_, ofNest);
     if (usesRanks_)
       distributeTiles(plan, analysis_.graph());
+
     const llvm::SaveAndRestore outer(inRegisterTiles_, inRegisterTiles_ || hasRegisterTiles(plan));
     const llvm::SaveAndRestore tiled(inTiles_, inTiles_ || !plan.tiled.empty());
     for (LoopPlan &version : llvm::concat<LoopPlan>(plan.tiled, plan.fallbacks, plan.blocks))
@@ -283,6 +287,8 @@ private:
     if (few ? hasInner
             : reducesArray(facts) && llvm::any_of(llvm::drop_begin(plan_, firstInner), isPlainNest))
       plan.action = Action::InnerPreferred;
+    if (plan.action == Action::Parallelized && !inRegisterTiles_)
+      planLanes(plan, isRepeated(), analysis_, options_);
     return true;
   }
 

@@ -43,6 +43,8 @@ struct Rewritten {
   const ir::Variable *stops = nullptr;
 };
 
+struct Lanes;
+
 struct LoopPlan {
   const ir::Procedure *host = nullptr;
   const ir::Stmt *loop = nullptr;
@@ -62,6 +64,8 @@ struct LoopPlan {
   /// How the code inside it is restructured.
   std::optional<Tiling> tiling;
   std::optional<TaskGraph> graph;
+  /// The loops of its chunks whose iterations run as the lanes of vectors, or would if they could.
+  std::vector<std::shared_ptr<Lanes>> lanes;
   /// Versions of it whose action is Tiled. They are tried first, whatever its own action is.
   std::vector<LoopPlan> tiled;
   /// Likewise, for when the tests of its own parallel version fail.

@@ -1,5 +1,6 @@
 #include "report/wording.h"
 
+#include "plan/lanes/lanes.h"
 #include "report/names.h"
 #include "report/tasks.h"
 #include "report/tiles.h"
@@ -163,6 +164,17 @@ const char *reasonFor(plan::Action action) {
   }
 }
 
+std::string describe(const plan::Lanes &lanes, const ir::Location &loop) {
+  const std::string head =
+      quoted(lanes.plan.code().index) + " at " + place(lanes.plan.loop->location, loop);
+  if (lanes.plan.obstacle)
+    return head + " cannot run in lanes: it has " + lanes.plan.obstacle->what;
+  std::string text = formatv("{0} runs in {1} lanes", head, lanes.runs.span);
+  for (const ir::Procedure *callee : lanes.form.callees)
+    text += (callee == lanes.form.callees.front() ? ", through '" : ", '") + callee->name + "'";
+  return text;
+}
+
 void addDetails(const plan::LoopPlan &loop, Wording &words) {
   const auto add = [](std::string text, std::vector<std::string> &list) {
     if (!llvm::is_contained(list, text))
@@ -187,6 +199,8 @@ void addDetails(const plan::LoopPlan &loop, Wording &words) {
     add("each computed subscript keeps to its declared bounds", words.tests);
   if (loop.tiling)
     llvm::append_range(words.schedule, describeTiling(loop));
+  for (const auto &lanes : loop.lanes)
+    add(describe(*lanes, loop.loop->location), words.schedule);
 }
 
 } // namespace

@@ -152,8 +152,8 @@ private:
     std::vector<std::string> names;
     for (const Variable *scalar : assignedScalars(node.body))
       names.push_back(text(ref(scalar)));
-    out_.pragma("omp simd simdlen(" + std::to_string(node.lanes) + ") private(" +
-                llvm::join(names, ", ") + ")");
+    out_.pragma("omp simd simdlen(" + std::to_string(node.lanes) + ")" +
+                (names.empty() ? "" : " private(" + llvm::join(names, ", ") + ")"));
   }
 
   void print(const Loop &node) {

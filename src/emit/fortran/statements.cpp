@@ -242,8 +242,8 @@ private:
     std::vector<std::string> names;
     for (const Variable *scalar : assignedScalars(node.body))
       names.push_back(scope.variable(scalar));
-    out.directive("simd simdlen(" + std::to_string(node.lanes) + ") private(" +
-                  llvm::join(names, ", ") + ")");
+    out.directive("simd simdlen(" + std::to_string(node.lanes) + ")" +
+                  (names.empty() ? "" : " private(" + llvm::join(names, ", ") + ")"));
   }
 
   std::string control(const Loop &node) {

@@ -1,6 +1,7 @@
 #include "lower/threads/body.h"
 
 #include "ir/walk.h"
+#include "lower/lanes/lanes.h"
 #include "lower/tasks/tasks.h"
 #include "lower/threads/reductions.h"
 #include "lower/tiles/phases.h"
@@ -86,11 +87,17 @@ ir::Block chunkLoop(Chunk &chunk, Copier &copier) {
   ir::Block body = copier.copy(job.loop().body, chunk);
   const auto fixedStep = job.facts.step.constant();
   body.insert(body.begin(), chunk.iterationStart.begin(), chunk.iterationStart.end());
-  return {{job.plan.loop->location, ir::Loop{index, ir::convert(at(chunk.first), index->type),
-                                             ir::convert(at(chunk.last), index->type),
-                                             fixedStep ? ir::integer(*fixedStep, index->type)
-                                                       : ir::convert(step, index->type),
-                                             std::move(body)}}};
+  ir::Stmt loop{job.plan.loop->location, ir::Loop{index, ir::convert(at(chunk.first), index->type),
+                                                  ir::convert(at(chunk.last), index->type),
+                                                  fixedStep ? ir::integer(*fixedStep, index->type)
+                                                            : ir::convert(step, index->type),
+                                                  std::move(body)}};
+  ir::Block code;
+  if (plan::Lanes *lanes = plan::lanesOf(*job.plan.loop, job.plan))
+    addChunkLanes(*lanes, std::move(loop), chunk, copier, code);
+  else
+    code.push_back(std::move(loop));
+  return code;
 }
 
 Chunked makeTaskBody(const Job &job, const plan::TaskGraph &graph, Launcher &launcher) {

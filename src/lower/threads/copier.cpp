@@ -2,6 +2,7 @@
 
 #include "ir/tables.h"
 #include "ir/walk.h"
+#include "lower/lanes/lanes.h"
 #include "plan/outlining.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -142,27 +143,6 @@ ir::ExprPtr Copier::copy(const ir::ExprPtr &expr, Scope &scope) {
   return redirect(result, entry->second, scope);
 }
 
-void Copier::check(const ir::Stmt &stmt, const ir::ExprPtr &expr, Scope &scope, ir::Block &into) {
-  for (const ir::ExprPtr &operand : ir::operands(*expr))
-    check(stmt, operand, scope, into);
-  const auto *ref = expr->as<ir::Ref>();
-  for (std::size_t dimension = 0; ref != nullptr && dimension < ref->subscripts.size();
-       ++dimension) {
-    if (!job_.facts.checks.at(&stmt).contains({ref, dimension}))
-      continue;
-    const ir::Dimension &declared = ref->variable->shape[dimension];
-    const ir::ExprPtr &subscript = ref->subscripts[dimension];
-    const ir::ExprPtr outside =
-        copy(ir::binary(ir::BinaryOp::Or, ir::binary(ir::BinaryOp::Less, subscript, declared.lower),
-                        ir::binary(ir::BinaryOp::Greater, subscript, declared.upper)),
-             scope);
-    if (llvm::none_of(into, [&](const ir::Stmt &made) {
-          return ir::alike(made.as<ir::If>()->condition, outside);
-        }))
-      into.push_back(ir::when(outside, {callStatement("quern_abandon", {})}));
-  }
-}
-
 ir::Block Copier::copy(const ir::Block &block, Scope &scope) {
   return copy(block, job_.facts.reports.contains(&block), scope);
 }
@@ -198,12 +178,9 @@ ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scop
                     [](const ir::Stmt &part) { return !part.as<ir::Label>(); });
       continue;
     }
-    if (job_.facts.checks.contains(&stmt)) {
-      ir::Block checks;
-      for (const ir::ExprPtr &operand : ir::operands(stmt))
-        check(stmt, operand, scope, checks);
-      llvm::append_range(result, checks);
-    }
+    for (const ir::Stmt &check : plan::checksBefore(stmt, job_.facts))
+      result.push_back(
+          ir::mapOperands(check, [&](const ir::ExprPtr &test) { return copy(test, scope); }));
     ir::Stmt copied =
         ir::mapOperands(stmt, [&](const ir::ExprPtr &operand) { return copy(operand, scope); });
     if (auto *branch = std::get_if<ir::If>(&copied.node)) {
@@ -217,7 +194,10 @@ ir::Block Copier::copy(llvm::ArrayRef<ir::Stmt> code, bool isReport, Scope &scop
     }
     if (job_.facts.keptOutput.contains(&stmt))
       kept = result.size();
-    scope.add(stmt, std::move(copied), result);
+    if (plan::Lanes *lanes = plan::lanesOf(stmt, job_.plan))
+      addInnerLanes(*lanes, std::move(copied), job_, *this, scope, result);
+    else
+      scope.add(stmt, std::move(copied), result);
     if (const auto *output = stmt.as<ir::Output>(); kept && output != nullptr &&
                                                     output->kind != ir::OutputKind::Head &&
                                                     output->kind != ir::OutputKind::Items) {

@@ -47,8 +47,7 @@ private:
     /// The user's variables that it takes after its own arguments.
     std::vector<const ir::Variable *> carried;
   };
-  /// Adds the checks of the subscripts in `expr`, which is part of `stmt`, innermost first.
-  void check(const ir::Stmt &stmt, const ir::ExprPtr &expr, Scope &scope, ir::Block &into);
+
   void makeClone(const ir::Procedure &original, Body body, Clone &clone);
   static ir::ExprPtr redirect(const ir::ExprPtr &call, const Clone &clone, Scope &scope);
 

@@ -22,6 +22,8 @@ struct Job {
   std::vector<const ir::Procedure *> &added;
   /// For a graph, what goes before each statement of its copies, the outermost first.
   std::map<const ir::Stmt *, std::vector<InnerPrelude>> inner;
+  /// Its loop lies in a chunk of another, and its launcher starts lanes, not threads.
+  bool isForLanes = false;
 
   [[nodiscard]] ir::Procedure &addProcedure(const std::string &suffix, std::string comment) const;
   /// A variable in a block of its own.

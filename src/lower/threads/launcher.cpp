@@ -1,6 +1,7 @@
 #include "lower/threads/launcher.h"
 
 #include "lower/ranks/regions.h"
+#include "plan/lanes/lanes.h"
 
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
@@ -60,13 +61,16 @@ Launcher::Launcher(const Job &job)
       procedure_(job.addProcedure(
           "", (job.plan.isSequence() ? "Runs the statements from " : "Runs the loop at ") +
                   describe(job.plan.loop->location) +
-                  " in parallel, or returns false if that is unsafe or "
-                  "does not pay.")),
+                  (job.isForLanes
+                       ? " in lanes, as far as that is safe and pays."
+                       : " in parallel, or returns false if that is unsafe or does not pay."))),
       formulas_(*job.facts.values, [this](analysis::AtomId id) { return leaf(id); }) {
   if (job.plan.spreadWork)
     regions_ = job.facts.footprint->regions;
-  procedure_.result = job.addVariable("done", ir::Logical, StorageKind::Automatic);
-  procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), ir::logical(false)));
+  if (!job.isForLanes) {
+    procedure_.result = job.addVariable("done", ir::Logical, StorageKind::Automatic);
+    procedure_.body.push_back(ir::assign(ir::ref(procedure_.result), ir::logical(false)));
+  }
   trips_ = snapshot("trips", value(job.facts.trips));
   if (!job.plan.isSequence())
     declineUnless(ir::binary(BinaryOp::GreaterEqual, ir::ref(trips_), ir::integer(2)));
@@ -102,8 +106,9 @@ ir::ExprPtr Launcher::operations(const analysis::Cost &cost) {
 }
 
 const ir::Variable *Launcher::variable(const ir::Variable &original) {
-  if (snapshots_.contains(&original) || original.storage->kind == StorageKind::Common ||
-      original.storage->kind == StorageKind::Constant)
+  // A chunk may have its own copy of a member of COMMON.
+  if (snapshots_.contains(&original) || original.storage->kind == StorageKind::Constant ||
+      (original.storage->kind == StorageKind::Common && !job_.isForLanes))
     return &original;
   if (const ir::Variable *known = arguments_.lookup(&original))
     return known;
@@ -318,6 +323,13 @@ void Launcher::passValue(const ir::Variable &variable) {
         {&variable, travels ? runtime::Use::Follows : runtime::Use::Reads, 0, type.bytes - 1});
 }
 
+const ir::Procedure &Launcher::finishWith(const ir::Variable *first, const ir::Block &code) {
+  llvm::append_range(procedure_.body, code);
+  procedure_.dummies = {first};
+  llvm::append_range(procedure_.dummies, llvm::make_second_range(arguments_));
+  return procedure_;
+}
+
 void Launcher::finish(const Chunked &chunked) {
   constexpr std::size_t Width = sizeof(runtime::Argument) / 8;
   const analysis::LoopFacts &facts = job_.facts;
@@ -348,6 +360,12 @@ void Launcher::finish(const Chunked &chunked) {
       (facts.startsAlone ? runtime::StartsAlone : 0) |
       (job_.plan.isForBlocks ? runtime::OnlyForBlocks : 0) |
       (job_.plan.tiling ? flagsOfTiling(job_) : 0) | (job_.plan.minWork > 0 ? 0 : runtime::Forced);
+  ir::ExprPtr allFlags = ir::integer(flags);
+  if (const plan::Lanes *lanes = plan::lanesOf(*job_.plan.loop, job_.plan))
+    allFlags = ir::intrinsic(
+        ir::IntrinsicOp::Select,
+        {ir::integer(flags | (lanes->isWide() ? runtime::VectorCuts : runtime::Strips)), allFlags,
+         ir::binary(BinaryOp::GreaterEqual, ir::ref(trips_), ir::integer(lanes->leastTrips()))});
   const auto named = [](const ir::Procedure *procedure) {
     return ir::make({}, ir::ProcedureRef{procedure->name, procedure});
   };
@@ -372,7 +390,7 @@ void Launcher::finish(const Chunked &chunked) {
     else
       llvm::append_values(run.arguments, ir::ref(trips_), ir::ref(work_));
   }
-  llvm::append_values(run.arguments, ir::integer(flags), upTo(passed_.size() / Width).upper,
+  llvm::append_values(run.arguments, allFlags, upTo(passed_.size() / Width).upper,
                       ir::ref(arguments));
   if (job_.plan.spreadWork) {
     if (job_.isCut())

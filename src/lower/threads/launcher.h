@@ -45,6 +45,8 @@ public:
   /// Likewise, a scalar of which chunks of iterations only read the value.
   void passValue(const ir::Variable &variable);
   void finish(const Chunked &chunked);
+  /// For lanes, makes it a subroutine that ends with `code`, and takes `first` before the rest.
+  const ir::Procedure &finishWith(const ir::Variable *first, const ir::Block &code);
 
   /// The host's variables that it takes, in order, and its dummy for each.
   [[nodiscard]] const auto &arguments() const { return arguments_; }
