@@ -230,6 +230,8 @@ private:
       return ir::ref(seen.root, seen.start);
     if (seen.root == ref.variable)
       return ir::ref(seen.root, subscripts);
+    if (seen.shape.size() != subscripts.size())
+      refuseLanes("an array whose bounds are elements of a later argument");
     // Dimensions go to those of the root as far as they agree. The rest are folded into one.
     std::vector<ExprPtr> result = seen.start;
     std::size_t target = 0;
@@ -274,7 +276,9 @@ private:
     if (dummy.type.kind == ir::TypeKind::Other ||
         (!callee.takesValues && actual->type != dummy.type) ||
         (dummy.isArray() && (ref == nullptr || !ref->variable->isArray())) ||
-        (ref != nullptr && ref->base))
+        (ref != nullptr && ref->base) ||
+        (dummy.isArray() && ref->variable->storage->kind == ir::StorageKind::Constant &&
+         ref->variable->shape.size() > 1 && ref->variable->shape.size() != dummy.shape.size()))
       refuseLanes("an argument that '" + callee.name + "' takes as something else");
     if (ref != nullptr) {
       View passed{ref->variable};

@@ -110,7 +110,6 @@ private:
   }
 
   void closeRun() {
-
     if (!inputs_.empty())
       addLoop(std::exchange(inputs_, {}), Kind::Single);
     if (!run_.empty())
@@ -135,9 +134,15 @@ private:
     run_.push_back(std::move(code));
   }
 
-  /// It runs once, before the loop that is being filled, unless that may guard it.
+  /// It runs once, before the loop that is being filled, unless that may guard it or store what it
+  /// reads.
   void addShared(const ir::Assign &node) {
-    if (llvm::any_of(run_, [](const ir::Stmt &stmt) { return stmt.as<ir::If>() != nullptr; }))
+    if (llvm::any_of(run_, [&](const ir::Stmt &stmt) {
+          const auto *assign = stmt.as<ir::Assign>();
+          const ir::Variable *target =
+              assign != nullptr ? assign->target->as<ir::Ref>()->variable : nullptr;
+          return !form_.owns(target) && !form_.reduced.contains(target);
+        }))
       closeRun();
     into_->push_back({location_, node});
   }
@@ -187,7 +192,7 @@ private:
         return scalar;
     const ExprPtr scalar = addScalar(
         expr->as<ir::Ref>() != nullptr ? expr->as<ir::Ref>()->variable->name : "t", expr->type);
-    if (kind_ != Kind::Single && !run_.empty())
+    if (kind_ >= Kind::Vector && !run_.empty())
       inputs_.push_back({location_, ir::Assign{scalar, expr}});
     else
       append(ir::assign(scalar, expr), false);
@@ -309,8 +314,9 @@ private:
       return accessTo(expr) == Access::Own ? expr : load(expr);
     if (const auto *call = expr->as<ir::Intrinsic>();
         call != nullptr && call->op == ir::IntrinsicOp::Select) {
-      const auto isMoved = [](const ExprPtr &side) {
-        return isHarmless(side) || side->as<ir::Ref>() != nullptr;
+      // The side that the user's MERGE does not choose may not exist.
+      const auto isMoved = [&](const ExprPtr &side) {
+        return isHarmless(side) || (isSelecting_ && side->as<ir::Ref>() != nullptr);
       };
       if (isMoved(call->arguments[0]) && isMoved(call->arguments[1]))
         return ir::mapOperands(expr, [&](const ExprPtr &operand) {
@@ -384,6 +390,7 @@ private:
                       [&](const ir::Stmt &stmt) { return isSelectable(stmt, node.condition); }))
       return false;
     const ExprPtr taken = keep(asVector(node.condition), true, "taken");
+    const llvm::SaveAndRestore selecting(isSelecting_, true);
     for (const ir::Block *side : {&node.then, &node.otherwise})
       for (const ir::Stmt &stmt : *side) {
         const ExprPtr &target = stmt.as<ir::Assign>()->target;
@@ -498,6 +505,7 @@ private:
   ir::Block *into_ = nullptr;
   ir::Location location_;
   int coherentDepth_ = 0;
+  bool isSelecting_ = false;
   /// The loop over the lanes that is being filled, and the scalars that it names.
   ir::Block run_;
   Kind kind_ = Kind::Vector;

@@ -83,7 +83,8 @@ Stride Variation::stride(const ir::ExprPtr &expr) {
     return 0;
   const auto *binary = expr->as<ir::Binary>();
   if (binary != nullptr && binary->op >= BinaryOp::Less && binary->op <= BinaryOp::Greater &&
-      strides[0] == strides[1] && binary->left->type == binary->right->type)
+      strides[0] == strides[1] && binary->left->type == binary->right->type &&
+      binary->left->type.kind != ir::TypeKind::Unsigned)
     return 0;
   if (!form_.algebra.isArithmetic(*expr))
     return {};
@@ -94,7 +95,8 @@ Stride Variation::stride(const ir::ExprPtr &expr) {
   if (strides[0] != 0 && strides[1] != 0)
     return {};
   const Poly factor = form_.algebra.value(strides[0] == 0 ? binary->left : binary->right);
-  if (expr->type.bytes < 8 && std::abs(factor.constantTerm()) > LargestFactor)
+  const std::int64_t largest = expr->type.bytes < 8 ? LargestFactor : LargestFactor << 16;
+  if (factor.constantTerm() > largest || factor.constantTerm() < -largest)
     return {};
   return factor * (strides[0] + strides[1]);
 }
