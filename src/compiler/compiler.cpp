@@ -59,7 +59,9 @@ std::vector<std::string> flagsFor(const ir::Source &source, const ir::Edits &edi
   if (hasBases && source.language == ir::Language::Fortran)
     flags.emplace_back("-fcray-pointer");
   // It is an intrinsic only if the program cannot see errno, and setting that keeps it scalar.
-  if (hasRoots && source.language == ir::Language::C)
+  // A format's %m prints it.
+  if (hasRoots && source.language == ir::Language::C &&
+      !llvm::StringRef(source.text).contains("%m"))
     flags.emplace_back("-fno-math-errno");
   return flags;
 }

@@ -31,11 +31,13 @@ std::vector<Sections> findSections(const std::vector<Directive> &directives) {
     StringRef name = letters;
     const bool isEnd = name.consume_front("end");
     name.consume_front("parallel");
+    // A construct whose name is split over lines is not found, and its parts belong to no other.
+    const bool isOpen = !found.empty() && found.back().end == nullptr;
     if (name.starts_with("sections") && !isEnd)
       found.push_back({&directive});
-    else if (name.starts_with("sections") && !found.empty())
+    else if (name.starts_with("sections") && isOpen)
       found.back().end = &directive;
-    else if (name == "section" && !found.empty())
+    else if (name == "section" && isOpen)
       found.back().dividers.push_back(&directive);
   }
   return found;
@@ -53,8 +55,9 @@ bool hasCodeBetween(const Directive &start, const Directive &divider, bool isC) 
 
 } // namespace
 
-std::string withSectionsAsLoops(const ir::Source &source,
-                                const std::set<std::pair<std::string, int>> &places) {
+std::string
+withSectionsAsLoops(const ir::Source &source,
+                    const std::map<std::pair<std::string, int>, std::set<std::string>> &places) {
   const bool isC = source.language == ir::Language::C;
   std::set<std::string> fileNames;
   const std::vector<Directive> directives = frontend::findDirectives(source, "omp", fileNames);
@@ -68,9 +71,19 @@ std::string withSectionsAsLoops(const ir::Source &source,
     if (!dividers.empty() && !hasCodeBetween(*start, *dividers.front(), isC))
       dividers.erase(dividers.begin());
     const std::size_t count = dividers.size() + 1;
-    if (!places.contains({*start->location.file, start->location.line}) || count == 1 ||
-        count > MostSections || (!isC && end == nullptr))
+    const auto place = places.find({*start->location.file, start->location.line});
+    if (place == places.end() || count == 1 || count > MostSections || (!isC && end == nullptr))
       continue;
+    if (!place->second.empty()) {
+      text.append(copied, start->line.begin());
+      copied = start->line.begin();
+      for (const std::string &name : place->second)
+        text += "      if (storage_size(" + name + ") < 0) continue\n";
+      text += StringRef(ir::LineMarker{start->location.line, *start->location.file}.text())
+                  .rtrim()
+                  .str() +
+              "\n";
+    }
     replace(*start, llvm::formatv(
                         isC ? "for (int quern_s = 1; quern_s <= {0}; quern_s++) if (quern_s == 1)"
                             : "block; integer quern_s; do quern_s = 1, {0}; if (quern_s == 1) then",

@@ -9,13 +9,15 @@
 
 #include "ir/source.h"
 
+#include <map>
 #include <set>
 
 namespace quern::compiler {
 
 /// For the constructs that start at `places`, none of which lies in or around another of its kind.
-/// The text keeps its lines.
-std::string withSectionsAsLoops(const ir::Source &source,
-                                const std::set<std::pair<std::string, int>> &places);
+/// Each comes with the variables to name ahead of it. The text keeps its line numbers.
+std::string
+withSectionsAsLoops(const ir::Source &source,
+                    const std::map<std::pair<std::string, int>, std::set<std::string>> &places);
 
 } // namespace quern::compiler

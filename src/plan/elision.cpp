@@ -166,10 +166,22 @@ private:
           if (isSections(its))
             nested.insert({&stmt, &inner});
         });
-        if (!nested.contains(&stmt))
-          result.sections.emplace(*stmt.location.file, stmt.location.line);
+        if (nested.contains(&stmt))
+          return;
+        std::set<std::string> &names = result.sections[{*stmt.location.file, stmt.location.line}];
+        result.shared.emplace(*stmt.location.file, stmt.location.line);
+        ir::forEachOwnExpr(stmt, [&](const ir::ExprPtr &expr) {
+          if (const auto *ref = expr->as<ir::Ref>();
+              ref != nullptr && procedure.source->language == ir::Language::Fortran &&
+              ir::mayBeUndeclared(*ref->variable) && !ref->variable->origin &&
+              !ref->variable->bornAt)
+            names.insert(ref->variable->name);
+        });
+        for (const ir::Clause &clause : construct.clauses)
+          if (clause.name == "private")
+            for (const ir::Variable *own : clause.variables)
+              names.erase(own->name);
       });
-    result.shared.insert(result.sections.begin(), result.sections.end());
   }
 
   /// Threads that know their numbers, or that wait for each other, may keep a dependence.

@@ -9,6 +9,8 @@
 
 #include "analysis/hints.h"
 
+#include <map>
+
 namespace quern::plan {
 
 struct Elision {
@@ -19,8 +21,9 @@ struct Elision {
   std::set<std::pair<std::string, int>> constructs;
   /// Where the loops start that threads would have shared.
   std::set<std::pair<std::string, int>> shared;
-  /// Where the `sections` start that lie neither in nor around others. Each is to become a loop.
-  std::set<std::pair<std::string, int>> sections;
+  /// Where the `sections` start that lie neither in nor around others. Each is to become a loop,
+  /// and comes with the variables in it that may have no declaration.
+  std::map<std::pair<std::string, int>, std::set<std::string>> sections;
   /// What the directives say of the loops that start at these places.
   std::map<std::pair<std::string, int>, analysis::LoopHint> loops;
 };

@@ -15,6 +15,7 @@
 #include "emit/fortran/splicer.h"
 #include "emit/fortran/statements.h"
 #include "emit/fortran/surroundings.h"
+#include "ir/variables.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -116,7 +117,7 @@ public:
   }
 
   void print(llvm::StringRef leave, LineWriter &out) {
-    // gfortran makes an implicitly typed variable local to the BLOCK that first names it.
+    // These must be named ahead of the BLOCK.
     if (!undeclared.empty())
       out.statement("if (.false.) print *, " + llvm::join(undeclared, ", "));
     for (const Variable *variable : hidden)
@@ -208,12 +209,6 @@ private:
 
   static bool isExternal(const std::string & /*name*/, const Scope::External &external) {
     return external.target == nullptr || external.target->kind == ProcedureKind::External;
-  }
-
-  static bool mayBeUndeclared(const Variable &variable) {
-    const StorageKind kind = variable.storage->kind;
-    return !variable.isArray() && variable.type.kind != TypeKind::Other &&
-           (kind == StorageKind::Automatic || kind == StorageKind::Static);
   }
 
   [[nodiscard]] bool isLocal(const Variable *variable) const {
