@@ -231,12 +231,13 @@ private:
   /// Starts with the first assignment of a constant among the assignments just before `code`.
   [[nodiscard]] Code withStartingValues(Code code) const {
     const ir::Stmt *begin = code.begin();
-    for (const ir::Stmt *stmt = begin; stmt != run_.begin() && (--stmt)->as<ir::Assign>();) {
-      const ir::Stmt *before = stmt != run_.begin() ? stmt - 1 : nullptr;
-      if (!stmt->span ||
-          (before != nullptr && before->span && before->span->begin == stmt->span->begin))
-        continue;
-      begin = isConstant(stmt->as<ir::Assign>()->value) ? stmt : begin;
+    for (Code earlier(run_.begin(), begin); !earlier.empty() && earlier.back().as<ir::Assign>();) {
+      const ir::Stmt &stmt = earlier.back();
+      earlier = earlier.drop_back();
+      const bool isFirstOfItsText = stmt.span && (earlier.empty() || !earlier.back().span ||
+                                                  earlier.back().span->begin != stmt.span->begin);
+      if (isFirstOfItsText && isConstant(stmt.as<ir::Assign>()->value))
+        begin = &stmt;
     }
     return {begin, code.end()};
   }
