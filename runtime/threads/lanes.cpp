@@ -1,8 +1,11 @@
-// What code that runs iterations as the lanes of vectors calls. It calls nothing else meanwhile.
+// What code that runs iterations as the lanes of vectors calls.
+#include "../quern_runtime.h"
+
 #include "pages.h"
 
 #include <cstring>
 
+namespace quern::runtime {
 namespace {
 
 /// With a constant size, each copy is one move.
@@ -15,26 +18,20 @@ void fill(char *to, const char *from, std::int64_t bytes, std::int64_t lanes) {
 
 } // namespace
 
-extern "C" {
-
-/// The address of memory that is the thread's until its next call, or 0 if that cannot be had or
-/// would be too much to gain from.
 std::int64_t quern_lane_memory_(const std::int64_t *bytes) {
   constexpr std::int64_t MostBytes = std::int64_t{64} << 20;
   if (*bytes > MostBytes)
     return 0;
   // The pages go back to the thread's cache, and stay mapped there.
-  const quern::runtime::Lease memory(*bytes);
+  const Lease memory(*bytes);
   return memory ? reinterpret_cast<std::int64_t>(memory.data()) : 0;
 }
 
-/// Repeats each element, of 4 or 8 bytes, for each lane.
 void quern_fill_lanes_(const std::int64_t *to, const std::int64_t *from, const std::int64_t *bytes,
                        const std::int64_t *size, const std::int64_t *lanes) {
-  using quern::runtime::toPointer;
   (*size == 8 ? fill<8> : fill<4>)(toPointer(*to), toPointer(*from), *bytes, *lanes);
 }
 
-/// A number that the host compiler does not know.
 std::int64_t quern_minus_one_() { return -1; }
-}
+
+} // namespace quern::runtime

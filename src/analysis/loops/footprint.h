@@ -11,7 +11,7 @@
 #pragma once
 
 #include "analysis/execution/trace.h"
-#include "quern_runtime.h"
+#include "quern_types.h"
 
 #include <array>
 

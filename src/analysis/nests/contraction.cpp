@@ -2,10 +2,13 @@
 
 #include "analysis/nests/remains.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace quern::analysis {
 namespace {
 
 constexpr std::int64_t TallestWindow = 8;
+constexpr std::int64_t VectorBytes = 32;
 
 /// The root with a subscript of 0 in each dimension but those from `begin` to before `end`.
 Root keepDimensions(Root root, std::size_t begin, std::size_t end) {
@@ -35,27 +38,49 @@ public:
     }
   }
 
-  Contraction result;
+  /// Arrays of one shape fail to span a chain only if it is tiny. So they stand or fall together,
+  /// which lets a tile step through all of them with one register.
+  Contraction finish() {
+    for (const auto &numbers : llvm::make_second_range(alike_)) {
+      Poly holds = 1;
+      for (const std::size_t number : numbers)
+        holds = values_.both(holds, result_.windows[number].holds);
+      for (const std::size_t number : numbers)
+        result_.count += result_.windows[number].holds = holds;
+    }
+    return std::move(result_);
+  }
 
 private:
-  void contract(const Root &root, std::size_t dimension, const Poly &firstRow, std::int64_t more) {
+  void contract(const Root &root, std::size_t dimension, Poly firstRow, std::int64_t more) {
     const auto start = rangeOf(root, 0, dimension).lower;
     if (!start || context_.nameOf(root) == nullptr)
       return;
+    const bool hasLines = dimension + 1 < root.strides.size();
+    // The last row is the one that is filled, and it is to start a vector.
+    if (const auto bytes = root.strides[dimension].constant();
+        hasLines && bytes > 0 && VectorBytes % *bytes == 0 &&
+        VectorBytes / *bytes <= TallestWindow) {
+      const auto padded = static_cast<std::int64_t>(llvm::alignTo(more, VectorBytes / *bytes));
+      firstRow -= padded - std::exchange(more, padded);
+    }
     Window window{context_.nameOf(root), *start + firstRow * root.strides[dimension],
                   root.strides[dimension]};
-    const bool hasLines = dimension + 1 < root.strides.size();
     if (hasLines && !findLines(root, dimension, window))
       return;
     const std::int64_t halo = std::max<std::int64_t>(more, 1);
     const Poly spans =
         hasLines ? linesSpanChain(root, dimension, window, halo) : spansChain(root, window, halo);
-    window.holds = spans == 0 ? 0 : values_.both(spans, leavesNothing(root, context_));
+    const Poly isDead = spans == 0 ? 0 : leavesNothing(root, context_);
+    window.holds = values_.both(spans, isDead);
     if (window.holds == 0 ||
         !((!hasLines && keepNames(root, window)) || rewriteRefs(root, dimension, window)))
       return;
-    result.halo = std::max(result.halo, more);
-    result.count += window.holds;
+    result_.halo = std::max(result_.halo, more);
+    if (hasLines && isDead == 1)
+      alike_[{window.pitch, window.rowBytes}].push_back(result_.windows.size() - 1);
+    else
+      result_.count += window.holds;
   }
 
   /// The bytes that the dimensions from `begin` to before `end` reach.
@@ -198,8 +223,8 @@ private:
     sharing.role = Role::Window;
     sharing.firstByte = window.firstByte;
     sharing.lastByte = window.firstByte + values_.select(window.holds, window.rowBytes, 0) - 1;
-    llvm::append_range(result.sharings, llvm::drop_begin(facts.sharings, sharings));
-    llvm::append_range(result.tests, llvm::drop_begin(facts.tests, tests));
+    llvm::append_range(result_.sharings, llvm::drop_begin(facts.sharings, sharings));
+    llvm::append_range(result_.tests, llvm::drop_begin(facts.tests, tests));
     facts.sharings.resize(sharings);
     facts.tests.resize(tests);
     return true;
@@ -222,7 +247,7 @@ private:
               std::pair(*place, *line))
         return false;
     }
-    result.windows.push_back(std::move(window));
+    result_.windows.push_back(std::move(window));
     return true;
   }
 
@@ -230,6 +255,9 @@ private:
   const Chain &chain_;
   const LoopContext &context_;
   Values &values_;
+  Contraction result_;
+  /// The numbers of the windows with lines, by their pitch and the bytes of a row.
+  std::map<std::pair<Poly, Poly>, std::vector<std::size_t>> alike_;
   /// The greatest falling position, and the greatest rising one.
   std::optional<std::pair<std::optional<Poly>, std::optional<Poly>>> ends_;
 };
@@ -242,7 +270,7 @@ Contraction contractArrays(Nest &nest, const Chain &chain, const Asides &asides)
     if (!root.isScalar() &&
         llvm::none_of(root.uses, [&](const Use &use) { return asides.contains(nest.unitOf(use)); }))
       contractor.contract(root);
-  return std::move(contractor.result);
+  return contractor.finish();
 }
 
 } // namespace quern::analysis

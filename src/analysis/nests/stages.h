@@ -9,7 +9,7 @@
 #pragma once
 
 #include "analysis/nests/nest.h"
-#include "quern_runtime.h"
+#include "quern_types.h"
 
 namespace quern::analysis {
 

@@ -44,7 +44,7 @@ void describeSpan(const analysis::Span &span, Launcher &launcher, ir::Block &cod
 
 ir::Block describeRegions(llvm::ArrayRef<analysis::Box> regions, Launcher &launcher) {
   ir::Block code{ir::statement(
-      ir::Comment{"The runtime works out the messages from these regions. See quern_runtime.h."})};
+      ir::Comment{"The runtime works out the messages from these regions. See quern_types.h."})};
   for (const analysis::Box &region : regions) {
     code.push_back(ir::statement(ir::Comment{explain(region)}));
     code.push_back(callStatement("quern_uses", {ir::integer(static_cast<std::int64_t>(region.use)),

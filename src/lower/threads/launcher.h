@@ -3,7 +3,7 @@
 
 #include "lower/threads/formulas.h"
 #include "lower/threads/job.h"
-#include "quern_runtime.h"
+#include "quern_types.h"
 
 #include <llvm/ADT/MapVector.h>
 

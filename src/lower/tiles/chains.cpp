@@ -7,7 +7,11 @@ namespace {
 
 using analysis::Poly;
 
-void addWindow(const analysis::Window &window, NestWriter &writer, ir::Block &before) {
+/// The elements from line to line of a window, by all that they depend on.
+using Pitches = std::map<std::tuple<Poly, Poly, int>, ir::ExprPtr>;
+
+void addWindow(const analysis::Window &window, NestWriter &writer, Pitches &pitches,
+               ir::Block &before) {
   Chunk &chunk = writer.chunk;
   const ir::Variable &array = *window.variable;
   const Poly rowBytes = writer.values.select(window.holds, window.rowBytes, 0);
@@ -21,10 +25,14 @@ void addWindow(const analysis::Window &window, NestWriter &writer, ir::Block &be
     const ir::Variable *bytes =
         chunk.view(array.name + "_pitch_bytes", ir::Int64, {}, *given, runtime::Sharing::Lines,
                    window.firstLine, window.lastLine - window.firstLine + 1);
-    pitch = writer.keep(
-        array.name + "_pitch",
-        ir::binary(ir::BinaryOp::Divide, ir::ref(bytes), ir::integer(array.type.bytes)), before);
-    chunk.adopt(*pitch->as<ir::Ref>()->variable);
+    ir::ExprPtr &shared = pitches[{window.pitch, rowBytes, array.type.bytes}];
+    if (!shared) {
+      shared = writer.keep(
+          array.name + "_pitch",
+          ir::binary(ir::BinaryOp::Divide, ir::ref(bytes), ir::integer(array.type.bytes)), before);
+      chunk.adopt(*shared->as<ir::Ref>()->variable);
+    }
+    pitch = shared;
   }
   for (const auto &[mention, element] : window.elements)
     writer.replacements[mention] = [&writer, &element, own, pitch,
@@ -74,8 +82,9 @@ void addFold(const analysis::Fold &folded, NestWriter &writer, ir::Block &before
 ir::Block writeChain(llvm::function_ref<ir::Block()> write, NestWriter &writer) {
   ir::Block code;
   ir::Block afterwards;
+  Pitches pitches;
   for (const analysis::Window &window : writer.tiling.windows)
-    addWindow(window, writer, code);
+    addWindow(window, writer, pitches, code);
   for (const analysis::Fold &folded : writer.tiling.folds)
     addFold(folded, writer, code, afterwards);
   llvm::append_range(code, write());

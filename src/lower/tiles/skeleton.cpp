@@ -233,16 +233,17 @@ private:
     const std::string &name = node.stmt->as<ir::Loop>()->index->name;
     bounds = {writer_.keep(name + "_first", bounds.first, code),
               writer_.keep(name + "_last", bounds.last, code)};
+    std::int64_t walks = 0;
     for (const analysis::Walk &walk : phase_.walks)
       if (walk.loop == node.loop) {
         const ir::ExprPtr address = writer_.integer(walk.address, path_, scope);
         const auto at = [&](const ir::ExprPtr &index) {
           return address + index * ir::integer(walk.stride);
         };
-        code.push_back(
-            callStatement("quern_fetch_ahead", {at(step > 0 ? bounds.first : bounds.last),
-                                                at(step > 0 ? bounds.last : bounds.first),
-                                                writer_.integer(walk.pitch, path_, scope)}));
+        code.push_back(callStatement(
+            "quern_fetch_ahead",
+            {at(step > 0 ? bounds.first : bounds.last), at(step > 0 ? bounds.last : bounds.first),
+             writer_.integer(walk.pitch, path_, scope), ir::integer(walks++)}));
       }
     const auto bounded = std::ssize(code);
     path_.push_back(node.loop);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/tasks/macrotasks.h"
-#include "quern_runtime.h"
+#include "quern_types.h"
 
 namespace quern::plan {
 
