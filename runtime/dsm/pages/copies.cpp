@@ -7,6 +7,12 @@ namespace {
 
 /// Faults that follow on from each other look twice as far ahead each time, up to 2 to this power.
 constexpr int LongestStride = 9;
+constexpr int64_t LongestRun = PageBytes << LongestStride;
+/// What is taken past the end of a rank's share gets two users, and so twins and second copies.
+/// That adds up where a walk ends in many rows. And a page on trial is to show where the share
+/// ends.
+constexpr int StrideInRows = 5;
+constexpr int StrideOnTrial = 3;
 /// A twin costs much less than a fault, and a page of zeros needs none.
 constexpr int FirstWritingStride = 3;
 constexpr int FirstBlankStride = 5;
@@ -27,10 +33,12 @@ Access allowedBy(State state) { return state == State::Clean ? Access::Read : Ac
 } // namespace
 
 int Copies::Walk::follow(int64_t address, int64_t reach) {
-  constexpr int MostRows = 16;
+  constexpr int MostRows = 64;
   const int64_t moved = address - std::exchange(last, address);
-  if (std::abs(moved - step) < PageBytes && std::abs(step) > GroupBytes / MostStrays + reach)
-    return rows = std::min(2 * rows + 1, MostRows);
+  if (std::abs(moved - step) < PageBytes && std::abs(step) > GroupBytes / MostStrays + reach) {
+    hasRows = true;
+    return rows = std::min(4 * rows + 3, MostRows);
+  }
   step = moved;
   return rows = 0;
 }
@@ -43,6 +51,27 @@ Page &Copies::recent(int64_t page) {
     entry.strides = {};
   }
   return entry;
+}
+
+int64_t Copies::pass(int64_t page, bool areLost, Range area) {
+  const int64_t limit = std::min(page + LongestRun, area.end);
+  while (page < limit && (table[page].state == State::Invalid && table[page].wasOwned) == areLost)
+    page += PageBytes;
+  return page;
+}
+
+Ranges Copies::takeBack(int64_t page, Range area) {
+  constexpr int MostRuns = 64;
+  lostRuns = std::min(4 * lostRuns, MostRuns);
+  Ranges runs;
+  for (int left = lostRuns; left > 0; --left) {
+    const Range run{page, pass(page, true, area)};
+    if (run.size() <= ShortBytes || run.size() == LongestRun)
+      break;
+    runs.push_back(run);
+    nextLost = page = pass(run.end, false, area);
+  }
+  return runs;
 }
 
 Ranges Copies::lookAhead(const Touch &touch) {
@@ -62,7 +91,13 @@ Ranges Copies::lookAhead(const Touch &touch) {
   };
   const bool isLacking = own.state == State::Invalid || own.isOnTrial;
   if (!isLacking && (own.state != State::Clean || !touch.writes))
-    return {grow(page, PageBytes << LongestStride, PageBytes << LongestStride)};
+    return {grow(page, LongestRun, LongestRun)};
+
+  // The page where a run begins may be shared with its neighbour.
+  const bool isLost = own.state == State::Invalid && own.wasOwned && !holds(Stacks, page);
+  if (isLost && std::abs(page - nextLost) <= PageBytes)
+    if (Ranges runs = takeBack(page, touch.area); !runs.empty())
+      return runs;
 
   // A short run costs little more than one page of it.
   if (const Range run = grow(page, ShortBytes, ShortBytes);
@@ -81,7 +116,10 @@ Ranges Copies::lookAhead(const Touch &touch) {
   // A new row is likely to be about as long as the last.
   const int wanted =
       below + above > 0 || holds(Stacks, page) ? std::max(below, above) : walk.stride - 1;
-  const int stride = walk.stride = std::clamp(wanted, least, LongestStride);
+  const int stride = walk.stride = own.isOnTrial ? StrideOnTrial
+                                   : walk.hasRows && below + above > 0
+                                       ? StrideInRows
+                                       : std::clamp(wanted, least, LongestStride);
   const int64_t reach = (PageBytes << stride) - PageBytes;
   const int64_t back = below >= above ? -PageBytes : PageBytes;
   Ranges pages;
@@ -95,6 +133,11 @@ Ranges Copies::lookAhead(const Touch &touch) {
       table[other].isTouched = true;
   };
   addRow(page);
+  if (const int64_t end = pages.front().end;
+      isLost && below > StrideOnTrial && pass(end, true, touch.area) == end) {
+    nextLost = pass(end, false, touch.area);
+    lostRuns = 1;
+  }
   for (int rows = holds(Stacks, page) ? 0 : walk.follow(touch.address, reach); rows > 0; --rows) {
     const int64_t next = pageAt(walk.last + walk.step).begin;
     if (!isAlike(next) || strideAt(next + back) != std::max(below, above))

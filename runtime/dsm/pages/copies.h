@@ -50,6 +50,7 @@ public:
   void startPhase() {
     ++phase;
     walks = {};
+    nextLost = 0;
   }
 
   /// For Open pages, which keep this rank's own writes.
@@ -68,12 +69,19 @@ private:
     int64_t last = 0;
     int64_t step = 0;
     int rows = 0;
+    bool hasRows = false;
     /// How far the last looked ahead, as a power of 2.
     int stride = 0;
   };
 
   /// The entry, with what it says of earlier phases forgotten.
   Page &recent(int64_t page);
+  /// Goes past the pages that this rank has owned and lost to another, or past those that it has
+  /// not.
+  int64_t pass(int64_t page, bool areLost, Range area);
+  /// A transpose loses many runs of pages, and the next takes them back in order. So once faults
+  /// have gone through one such run, each fault at the start of the next takes more of them.
+  Ranges takeBack(int64_t page, Range area);
   Ranges lookAhead(const Touch &touch);
   /// For Invalid pages.
   void fetch(const Ranges &pages);
@@ -84,6 +92,9 @@ private:
   Post &post;
   std::uint16_t phase = 1;
   std::array<Walk, 32> walks;
+  /// How many runs the last takeBack asked for, and where the one after them begins.
+  int lostRuns = 1;
+  int64_t nextLost = 0;
 };
 
 } // namespace quern::runtime::dsm

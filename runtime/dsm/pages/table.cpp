@@ -73,6 +73,7 @@ void Table::become(int64_t page, State state) {
   entry.isOnTrial = entry.isOnTrial && state != State::Invalid;
   entry.isBusy = entry.isBusy && state != State::Clean;
   entry.isTouched = false;
+  entry.wasOwned = entry.wasOwned || state == State::Owned;
   entry.state = state;
   if (entry.twin != 0)
     freeTwins.push_back(std::exchange(entry.twin, 0));
@@ -117,10 +118,12 @@ std::map<int, Ranges> Table::byHome(const Ranges &pages) {
 void Table::lend(const Ranges &pages) {
   const Ranges owned =
       select(pages, [&](int64_t page) { return (*this)[page].state == State::Owned; });
+  // A seam is likely to be written again, and a piece of a large request is not.
+  const int64_t longest = countPages(owned) > 2 * FewPages ? FewPages / 16 : FewPages;
   Ranges closed;
   for (const Range run : owned)
     forEachPage(run, [&](int64_t page) {
-      if (run.size() <= FewPages * PageBytes || space.isPinned(page))
+      if (run.size() <= longest * PageBytes || space.isPinned(page))
         open(page);
       else
         append(closed, page);

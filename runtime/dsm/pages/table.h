@@ -40,6 +40,8 @@ struct Page {
   bool isTouched : 1;
   /// It was sent ahead, and is kept closed in order to see whether it is used.
   bool isOnTrial : 1;
+  /// It has been Owned.
+  bool wasOwned : 1;
   /// During a barrier: some writes went to the home before it, and the home itself wrote.
   bool wasFlushed : 1;
   bool homeWrote : 1;
