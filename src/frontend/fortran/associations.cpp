@@ -27,6 +27,17 @@ bool mayRepoint(const ir::Block &code) {
   return found;
 }
 
+/// Whether it names a bound that an allocation sets, or a saved local that a recursive call may.
+bool outlastsCall(const ExprPtr &value) {
+  bool found = false;
+  ir::forEachExpr(value, [&](const ExprPtr &part) {
+    const ir::Variable *variable = part->as<ir::Ref>() ? part->as<ir::Ref>()->variable : nullptr;
+    found |= variable != nullptr && variable->storage->kind == ir::StorageKind::Static &&
+             (variable->origin || variable->storage->owner->kind != ir::ProcedureKind::Main);
+  });
+  return found;
+}
+
 /// Whether it is an array of numbers whose upper bounds are worked out on entry.
 bool isAutomatic(const Entity &entity) {
   return !entity.sizedBy.empty() && !entity.shape.empty() && !entity.isStructure &&
@@ -83,7 +94,7 @@ public:
 
   void check(const ir::Block &code) const {
     if ((hasPointer_ && mayRepoint(code)) || llvm::any_of(subscripts_, [&](const ExprPtr &value) {
-          return value && mayChange(value, code);
+          return value && (mayChange(value, code) || (mayRepoint(code) && outlastsCall(value)));
         }))
       throw Unmodelled{What};
   }

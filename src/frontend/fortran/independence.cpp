@@ -19,6 +19,16 @@ bool isReachable(const ir::Variable &variable) {
   return storage.kind != StorageKind::Constant && (storage.owner == nullptr || storage.escapes);
 }
 
+/// Through a pointer, or as a scalar dummy argument that is another name for something.
+bool mayMeet(const ir::Variable &a, const ir::Variable &b) {
+  const auto mayLead = [](const ir::Variable &from, const ir::Variable &to) {
+    const bool isPointer = from.storage->escapes || from.storage->owner == nullptr;
+    return ir::isBorrowed(*from.storage) && (isPointer || (!from.isArray() && !to.isArray())) &&
+           (isReachable(to) || (!isPointer && ir::isBorrowed(*to.storage)));
+  };
+  return a.storage == b.storage || (a.type.kind == b.type.kind && (mayLead(a, b) || mayLead(b, a)));
+}
+
 class Conflicts {
 public:
   Conflicts(const ir::Stmt &nest, const Objects &objects) : nest_(nest), objects_(objects) {
@@ -117,21 +127,17 @@ Conflict findConflict(const ir::Stmt &nest, llvm::ArrayRef<ExprPtr> targets,
 }
 
 bool mayChange(const ExprPtr &expr, const ir::Block &code) {
-  std::set<const ir::Storage *> written;
+  std::set<const ir::Variable *> written;
   bool writesUnseen = false;
   const auto note = [&](const ExprPtr &target) {
-    if (const auto *named = target->as<ir::Ref>()) {
-      written.insert(named->variable->storage);
-      const ir::Storage &storage = *named->variable->storage;
-      writesUnseen |= storage.kind == StorageKind::Dummy && storage.owner == nullptr &&
-                      named->variable->type.kind == TypeKind::Integer;
-    }
+    if (const auto *named = target->as<ir::Ref>())
+      written.insert(named->variable);
   };
   ir::forEachStmt(code, [&](const ir::Stmt &stmt) {
     if (const auto *assign = stmt.as<ir::Assign>())
       note(assign->target);
     if (const auto *loop = stmt.as<ir::Loop>())
-      written.insert(loop->index->storage);
+      written.insert(loop->index);
     if (const auto *opaque = stmt.as<ir::OpaqueStmt>()) {
       llvm::for_each(opaque->writes, note);
       writesUnseen = true;
@@ -147,8 +153,9 @@ bool mayChange(const ExprPtr &expr, const ir::Block &code) {
   ir::forEachExpr(expr, [&](const ExprPtr &part) {
     const auto *named = part->as<ir::Ref>();
     if (named != nullptr && named->variable->storage->kind != StorageKind::Constant)
-      changes |= written.count(named->variable->storage) != 0 ||
-                 (writesUnseen && isReachable(*named->variable));
+      changes |=
+          (writesUnseen && isReachable(*named->variable)) ||
+          llvm::any_of(written, [&](auto *other) { return mayMeet(*named->variable, *other); });
   });
   return changes;
 }

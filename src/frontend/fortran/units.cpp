@@ -90,6 +90,7 @@ private:
       procedure->location = file_.locate(first);
       linker_.downcasts().setReach(*procedure,
                                    {earlierModules_, interface.module, interface.hidden});
+      escapeHosted(unit, *scope, *procedure);
       markStableDummies(facts, whole, unit);
       addInterface(facts, interface, *procedure);
       if (llvm::is_contained(facts.dummies, nullptr))
@@ -106,6 +107,19 @@ private:
     interface.hasRecursiveHost = facts.isRecursive;
     for (const Unit &inner : unit.contained)
       define(inner, interface);
+  }
+
+  /// The host's own statements must know which of its variables a call may reach.
+  void escapeHosted(const Unit &unit, const Scope &scope, const ir::Procedure &host) {
+    for (const Unit &inner : unit.contained) {
+      const Survey uses = survey(inner);
+      for (const Symbol *symbol : llvm::concat<const Symbol *const>(uses.named, uses.evaluated))
+        if (const std::optional<Entity> entity = entityOf(symbol);
+            entity && entity->owner == &scope)
+          if (const ir::Variable *variable = expressions_.variables().find(symbol);
+              variable != nullptr && variable->storage->owner == &host)
+            expressions_.variables().escape(symbol);
+    }
   }
 
   void setUp(const Symbol *variable, ir::Procedure &procedure) {
