@@ -10,7 +10,7 @@ endforeach()
 
 quern_library(quern_frontend
   SOURCES ${flang_sources} directives.cpp fortran/arrays.cpp fortran/assignments.cpp fortran/associations.cpp
-          fortran/calls.cpp fortran/counters.cpp fortran/downcasts.cpp fortran/hoisting.cpp
+          fortran/calls.cpp fortran/conformance.cpp fortran/counters.cpp fortran/downcasts.cpp fortran/hoisting.cpp
           fortran/records.cpp fortran/tables.cpp
           fortran/elementals.cpp fortran/expressions.cpp fortran/frontend.cpp
           fortran/independence.cpp fortran/intrinsic_modules.cpp fortran/intrinsics.cpp

@@ -1,4 +1,5 @@
 // Array expressions, element by element, and inquiries about arrays.
+#include "frontend/fortran/conformance.h"
 #include "frontend/fortran/elementals.h"
 #include "frontend/fortran/expressions.h"
 #include "frontend/fortran/intrinsics.h"
@@ -121,6 +122,7 @@ Elements Expressions::elementwise(const Syntax &syntax) {
   Elements result;
   for (const Syntax &operand : syntax.operands) {
     operands.push_back(elements(operand));
+    checkConformance(result.extents, operands.back().extents, *this);
     // Where operands disagree, gfortran takes its count from one whose shape is constant.
     if (result.extents.empty() ||
         (isConstantShape(operands.back().extents) && !isConstantShape(result.extents)))

@@ -1,5 +1,6 @@
 #include "frontend/fortran/assignments.h"
 
+#include "frontend/fortran/conformance.h"
 #include "frontend/fortran/elementals.h"
 #include "frontend/fortran/independence.h"
 #include "frontend/fortran/linear.h"
@@ -349,6 +350,8 @@ private:
                   llvm::ArrayRef<ExprPtr> extents) {
     if (!extents.empty() && extents.size() != target.axes.size())
       throw Unmodelled{"an assignment between unlike shapes"};
+    if (depth_ > 0 && !isInForall_)
+      checkConformance(extentsOf(target), extents, expressions_);
     if (depth_ > 0 || extents.empty())
       return;
     const bool isChecked = ir::hasDialect(expressions_.source(), ir::ChecksBounds);
@@ -370,6 +373,7 @@ private:
     const View target = targetOf(syntax);
     const Elements values = expressions_.elements(syntax.value);
     checkShape(syntax, target, values.extents);
+    checkConformance(extents, extentsOf(target), expressions_);
     if (extents.empty())
       extents = extentsOf(target);
     return [this, target, values](Positions positions) {
@@ -387,12 +391,8 @@ private:
 
   void requireShape(const View &target, llvm::ArrayRef<ExprPtr> extents) {
     reshaped_ = target.variable;
-    for (const auto &[axis, extent] : llvm::zip(target.axes, extents)) {
-      if (distance(axis.extent, extent) == 0)
-        continue;
-      keepsShape_ =
-          joined(BinaryOp::And, keepsShape_, predicate(BinaryOp::Equal, axis.extent, extent));
-    }
+    if (const ExprPtr agree = haveOneShape(extentsOf(target), extents))
+      keepsShape_ = joined(BinaryOp::And, keepsShape_, agree);
   }
 
   // FORALL.

@@ -1,5 +1,6 @@
 #include "frontend/fortran/products.h"
 
+#include "frontend/fortran/conformance.h"
 #include "frontend/fortran/linear.h"
 #include "frontend/fortran/temporaries.h"
 #include "ir/walk.h"
@@ -40,6 +41,7 @@ Product::Product(const Syntax &call, Expressions &expressions)
   const std::vector<const Syntax *> operands = inOrder(call, {"matrix_a", "matrix_b"});
   left_ = operand(operands[0]);
   right_ = operand(operands[1]);
+  checkConformance(left_.extents.back(), right_.extents.front(), expressions);
   const auto isShort = [](const ExprPtr &extent) {
     return ir::constantValue(extent).value_or(INT64_MAX) <= LargestSmallExtent;
   };

@@ -1,4 +1,5 @@
 // The intrinsics that reduce or rearrange arrays.
+#include "frontend/fortran/conformance.h"
 #include "frontend/fortran/expressions.h"
 #include "frontend/fortran/linear.h"
 #include "frontend/fortran/products.h"
@@ -88,6 +89,12 @@ private:
     return outer_.invariant(outer_.value(*operand));
   }
 
+  Elements maskFor(const Elements &values, const Syntax &operand) {
+    Elements mask = outer_.elements(operand);
+    checkConformance(values.extents, mask.extents, outer_);
+    return mask;
+  }
+
   /// Counted from 0.
   std::size_t dimension(const Syntax *operand, std::size_t rank) {
     const std::int64_t given =
@@ -113,7 +120,7 @@ private:
       std::swap(operands[1], operands[2]);
     Terms all{array(operands[0])};
     if (operands[2] != nullptr)
-      all.mask = outer_.elements(*operands[2]);
+      all.mask = maskFor(all.values, *operands[2]);
     if (operands[1] == nullptr)
       return reduce({}, [all](Positions) { return all; });
     const std::size_t along = dimension(operands[1], all.values.extents.size());
@@ -140,7 +147,7 @@ private:
          (!operands[2]->type || operands[2]->type->kind != TypeKind::Logical)))
       refuse();
     if (operands[2] != nullptr)
-      terms.mask = outer_.elements(*operands[2]);
+      terms.mask = maskFor(terms.values, *operands[2]);
     const std::vector<ExprPtr> places =
         locate(outer_, terms, operands[0]->type.value_or(ir::Type()), name_ == "maxloc", type_);
     if (hasDimension)
@@ -159,6 +166,7 @@ private:
     const std::vector<const Syntax *> operands = inOrder(call_, {"vector_a", "vector_b"});
     const Elements a = array(operands[0]);
     const Elements b = array(operands[1]);
+    checkConformance(a.extents, b.extents, outer_);
     Terms terms{{a.extents, [a, b, type = type_](Positions positions) {
                    ExprPtr left = a.at(positions);
                    if (left->type.kind == TypeKind::Complex)
