@@ -28,6 +28,10 @@ ir::ExprPtr Formulas::atom(analysis::AtomId id) {
 }
 
 ir::ExprPtr Formulas::comparison(const Poly &difference, BinaryOp op) {
+  // gfortran matches the two sides against each other, in a time that doubles with their terms.
+  constexpr std::size_t MostBalanced = 12;
+  if (difference.terms().size() > MostBalanced)
+    return ir::binary(op, integer(difference), ir::integer(0));
   const Poly left = difference.filter(
       [](const Poly::Term &term) { return term.coefficient > 0 && !term.monomial.empty(); });
   return ir::binary(op, integer(left), integer(left - difference));
