@@ -295,7 +295,8 @@ private:
 
   Profit profitOf(Lanes &lanes, const Runs &runs) {
     return estimateProfit(lanes.form, *lanes.variation, runs, vectors_,
-                          footprintOf(lanes.form) * runs.span, plan_.tiling.has_value());
+                          footprintOf(lanes.form) * runs.span,
+                          plan_.tiling && !plan_.tiling->phases.front().interchanges.empty());
   }
 
   /// Profit: the cycles that lanes save for each iteration, or 0 if that is too little.

@@ -1,13 +1,28 @@
 #include "plan/nests/restructure.h"
 
+#include "ir/walk.h"
 #include "plan/nests/strategies.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace quern::plan {
 namespace {
 
 constexpr std::ptrdiff_t MostUnits = 48;
+
+/// Whether some loop has more pairs of pointers than GCC will test in order to vectorize it.
+bool needsManyOverlapTests(analysis::Nest &nest) {
+  constexpr std::ptrdiff_t MostTests = 10;
+  return llvm::any_of(llvm::seq<analysis::LoopId>(1, nest.structure().loops.size()), [&](auto id) {
+    auto references = findReferences(nest, id);
+    std::erase_if(references, [](const analysis::Reference &reference) {
+      return !ir::isBorrowed(*reference.variable->storage);
+    });
+    const auto writes = llvm::count_if(references, std::mem_fn(&analysis::Reference::writes));
+    return (writes * (std::ssize(references) - writes)) + (writes * (writes - 1) / 2) > MostTests;
+  });
+}
 
 Restructuring choose(PhaseMaker &maker, Head head, const ir::Variable *stops) {
   if (head == Head::Sequence)
@@ -18,7 +33,9 @@ Restructuring choose(PhaseMaker &maker, Head head, const ir::Variable *stops) {
   if (head == Head::Parallel) {
     Phase whole{.units = {maker.all.begin(), maker.all.end()}};
     maker.addInterchanges(whole);
-    if (!whole.interchanges.empty())
+    if (maker.source.language == ir::Language::C && needsManyOverlapTests(maker.nest))
+      whole.vectorLoops = findVectorLoops(maker.nest);
+    if (!whole.interchanges.empty() || !whole.vectorLoops.empty())
       result.ofChunks = maker.makeTiling({whole});
     return result;
   }
