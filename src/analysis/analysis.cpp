@@ -8,6 +8,7 @@
 #include "analysis/loops/statement.h"
 #include "analysis/loops/undo.h"
 #include "analysis/nests/asides.h"
+#include "analysis/program/effort.h"
 #include "analysis/program/first_calls.h"
 #include "analysis/regions/distrust.h"
 
@@ -93,6 +94,18 @@ bool reportsOnData(const Trace &trace, const Values &values) {
   return found;
 }
 
+/// Whether conditions choose among many of its loops, as options do in a library. A fine look at
+/// all their combinations would be slow, and seldom end within its budget.
+bool hasManyVariants(const Trace &trace) {
+  constexpr std::size_t FewVariants = 3;
+  std::set<std::vector<Poly>> guards;
+  forEachStep(trace.loop, [&](const Step &step) {
+    if (step.counter && !step.guard.empty())
+      guards.insert(step.guard);
+  });
+  return guards.size() > FewVariants;
+}
+
 bool reducesArray(const LoopFacts &facts) {
   return llvm::any_of(facts.sharings, [](const Sharing &sharing) {
     return sharing.role == Role::Reduction && !sharing.isScalar;
@@ -137,7 +150,8 @@ void decideIterations(std::vector<Root> &roots, const LoopContext &context) {
 
 Analysis::Analysis(const ir::Program &program, Hints hints, ir::Pool &pool)
     : hints_(std::move(hints)), pool_(pool), graph_(program), liveness_(graph_),
-      regions_(graph_, liveness_, pool), guesses_(guessConstants(graph_)) {}
+      regions_(graph_, liveness_, pool), guesses_(guessConstants(graph_)),
+      largestTraced_(findLargestTraced(graph_)) {}
 
 Finding Analysis::study(const ir::Procedure &host, const ir::Stmt &loop, const Terms &terms) {
   if (hints_.of(loop).isSequential)
@@ -199,7 +213,7 @@ Finding Analysis::study(Attempt &attempt) {
                                     [](const Obstacle &obstacle) { return obstacle; });
     // What a coarse look finds in the way may not be there.
     const auto *obstacle = std::get_if<Obstacle>(&finding);
-    if (obstacle == nullptr ||
+    if (obstacle == nullptr || !attempt.isTraced ||
         (detail == Sets::Detail::Fine && obstacle->kind != ObstacleKind::TooComplex))
       return finding;
   }
@@ -253,6 +267,9 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
   const ir::Procedure &host = attempt.host;
   const ir::Stmt &loop = attempt.nest.rewritten != nullptr ? *attempt.nest.rewritten : attempt.loop;
   const Terms &terms = attempt.terms;
+  attempt.isTraced = false;
+  if (graph_.summarize(loop).size > largestTraced_ && !hints_.of(attempt.loop).isIndependent)
+    return Obstacle{};
   LoopFacts facts{.values = attempt.nest.parallel != nullptr ? attempt.nest.parallel->values
                                                              : std::make_shared<Values>()};
   Guesses guesses =
@@ -265,7 +282,9 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
   const auto traceWith = [&](bool hasSites) {
     return settleTrace(host, attempt.approach, values, detail, [&](Approach approach) {
       approach.hasSites = hasSites;
-      return traceLoop(graph_, host, loop, guesses, approach, names, values);
+      Trace result = traceLoop(graph_, host, loop, guesses, approach, names, values);
+      attempt.isTraced = true;
+      return result;
     });
   };
   const Trace trace = traceWith(attempt.approach.hasSites);
@@ -274,9 +293,10 @@ Finding Analysis::studyOrThrow(Attempt &attempt, Sets::Detail detail, Decide dec
   attempt.reportsOnData = reportsOnData(trace, values);
   if (attempt.approach.checksSubscripts && trace.checks.empty())
     return Obstacle{.kind = ObstacleKind::NoCopy};
-  Sets sets(values, detail);
-  Domains domains(trace, values, sets);
   const llvm::ArrayRef<ir::Stmt> statements = attempt.nest.statements;
+  const bool isOfSteps = !statements.empty() || attempt.nest.isLockstep;
+  Sets sets(values, isOfSteps && hasManyVariants(trace) ? Sets::Detail::Coarse : detail);
+  Domains domains(trace, values, sets);
   const Stretch stretch = statements.empty()
                               ? Stretch{attempt.loop, attempt.loop.as<ir::Loop>()->body}
                               : Stretch{statements.back(), statements};

@@ -67,6 +67,7 @@ private:
     Approach approach;
     NestTerms nest;
     /// Set by the study.
+    bool isTraced = false;
     bool metReport = false;
     /// Whether a report runs depends on what iterations read or compute.
     bool reportsOnData = false;
@@ -86,6 +87,7 @@ private:
   Liveness liveness_;
   ProgramRegions regions_;
   std::map<const ir::Stmt *, Guesses> guesses_;
+  std::int64_t largestTraced_;
 };
 
 } // namespace quern::analysis

@@ -8,6 +8,18 @@ namespace {
 /// A loop with fewer iterations than this is trivial.
 constexpr std::int64_t FewTrips = 3;
 
+/// Each later question multiplies the pieces of a domain, so with more it would only use up the
+/// budget. A coarse look then does without them.
+Set keptSimple(Set set) {
+  constexpr unsigned FewPieces = 4;
+  constexpr unsigned MostPieces = 16;
+  if (set.n_basic_set() > FewPieces && set.n_basic_set() <= FewPieces * MostPieces)
+    set = set.coalesce();
+  if (set.n_basic_set() > MostPieces)
+    throw TooComplex();
+  return set;
+}
+
 AtomId freeAtom(Values &values) {
   return values.fresh({.kind = AtomKind::Counter}).terms().front().monomial.front();
 }
@@ -38,14 +50,21 @@ const Set &Domains::of(const Step &step) {
   Key key{step.guard, step.counters};
   if (const auto found = domains_.find(key); found != domains_.end())
     return found->second;
-  Set domain = sets_.nonNegative(counterLimits(values_, step.counters));
-  for (const Poly &condition : step.guard)
-    domain = domain.intersect(sets_.holds(condition));
-  return domains_.emplace(std::move(key), domain).first->second;
+  // Steps share the starts of their guards, and each of those is worked out once.
+  Set guarded = sets_.all();
+  Key start;
+  for (const Poly &condition : step.guard) {
+    start.first.push_back(condition);
+    if (!domains_.contains(start))
+      domains_.emplace(start, keptSimple(guarded.intersect(sets_.holds(condition))));
+    guarded = domains_.at(start);
+  }
+  const Set counted = sets_.nonNegative(counterLimits(values_, step.counters));
+  return domains_.emplace(std::move(key), keptSimple(counted.intersect(guarded))).first->second;
 }
 
 void Domains::exclude(const Set &ruledOut) {
-  studied_ = studied_.subtract(ruledOut).coalesce();
+  studied_ = keptSimple(studied_.subtract(ruledOut).coalesce());
   dead_.clear();
   typical_.clear();
 }
@@ -64,7 +83,7 @@ const Set &Domains::typical(std::int64_t trips) {
     return found->second;
   Set runs = studied_;
   const auto prefer = [&](const Set &wanted) {
-    if (const Set narrower = runs.intersect(wanted).coalesce(); !narrower.is_empty())
+    if (const Set narrower = keptSimple(runs.intersect(wanted).coalesce()); !narrower.is_empty())
       runs = narrower;
   };
   for (const std::int64_t least : {std::int64_t{2}, FewTrips, trips})

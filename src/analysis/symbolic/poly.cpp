@@ -75,6 +75,7 @@ Poly operator*(const Poly &a, const Poly &b) {
   for (const Poly::Term &right : b.terms_) {
     // Multiplying by one monomial keeps the order of terms.
     Poly row;
+    row.terms_.reserve(a.terms_.size());
     for (const Poly::Term &left : a.terms_) {
       Monomial monomial;
       std::ranges::merge(left.monomial, right.monomial, std::back_inserter(monomial));
@@ -98,14 +99,27 @@ Division divide(const Poly &dividend, const Poly &divisor) {
   if (divisor.terms().empty())
     return {0, dividend};
   const Poly::Term &lead = divisor.terms().back();
+  const auto isMultiple = [&](const Poly::Term &term) {
+    return term.coefficient % lead.coefficient == 0 &&
+           std::ranges::includes(term.monomial, lead.monomial);
+  };
+  const auto overLead = [&](const Poly::Term &term) {
+    Monomial monomial;
+    std::ranges::set_difference(term.monomial, lead.monomial, std::back_inserter(monomial));
+    return Poly(std::move(monomial), term.coefficient / lead.coefficient);
+  };
   Division result;
+  // The usual case needs no subtraction.
+  if (divisor.terms().size() == 1) {
+    result.remainder = dividend.filter(std::not_fn(isMultiple));
+    for (const Poly::Term &term : llvm::make_filter_range(dividend.terms(), isMultiple))
+      result.quotient += overLead(term);
+    return result;
+  }
   for (Poly rest = dividend; !rest.terms().empty();) {
     const Poly::Term top = rest.terms().back();
-    if (top.coefficient % lead.coefficient == 0 &&
-        std::ranges::includes(top.monomial, lead.monomial)) {
-      Monomial monomial;
-      std::ranges::set_difference(top.monomial, lead.monomial, std::back_inserter(monomial));
-      const Poly factor(monomial, top.coefficient / lead.coefficient);
+    if (isMultiple(top)) {
+      const Poly factor = overLead(top);
       result.quotient += factor;
       rest -= factor * divisor;
     } else {

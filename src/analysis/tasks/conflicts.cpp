@@ -173,8 +173,13 @@ private:
     return {atoms.begin(), atoms.end()};
   }
 
+  Set touchedBy(const Root &part, bool writes) {
+    if (!touched_.contains({&part, writes}))
+      touched_.emplace(std::pair(&part, writes), mayTouch(part, writes, commonAtoms(), domains_));
+    return touched_.at({&part, writes});
+  }
+
   Poly findConflict(const Root &first, const Root &second) {
-    const std::vector<AtomId> kept = commonAtoms();
     Set conflict = sets_.none();
     Set contact = sets_.none();
     const auto whereAny = [&](const Set &elements) {
@@ -183,9 +188,8 @@ private:
     for (const auto &[writer, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
       if (!writer->isWritten())
         continue;
-      const Set written = mayTouch(*writer, true, kept, domains_);
-      const Set touched =
-          mayTouch(*other, true, kept, domains_).unite(mayTouch(*other, false, kept, domains_));
+      const Set written = touchedBy(*writer, true);
+      const Set touched = touchedBy(*other, true).unite(touchedBy(*other, false));
       conflict = conflict.unite(whereAny(written.intersect(touched)));
       contact = contact.unite(whereAny(written).intersect(whereAny(touched)));
     }
@@ -214,6 +218,7 @@ private:
   /// The uses of each task that has any.
   std::map<TaskId, Root> parts_;
   std::map<TaskId, int> instances_;
+  std::map<std::pair<const Root *, bool>, Set> touched_;
 };
 
 } // namespace

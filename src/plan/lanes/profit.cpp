@@ -91,6 +91,8 @@ public:
         ready_[target] = 0;
       defined_.insert(target);
     });
+    for (const Poly &store : stores_)
+      llvm::for_each(earlier(store), [&](const Poly &address) { handedOn_.insert(address); });
     const auto carried = ready_;
     for (const ir::Assign *assign : assignments) {
       const std::optional<double> time = readiness(assign->value);
@@ -113,14 +115,15 @@ public:
 private:
   Poly motion(const Poly &address) { return analysis::divide(address, index_).quotient * step_; }
 
-  bool follows(const Poly &load, const Poly &store) {
-    const Poly step = motion(store);
-    return load + step == store || load + step * 2 == store;
+  /// Where the last two trips had the address.
+  std::array<Poly, 2> earlier(const Poly &address) {
+    const Poly step = motion(address);
+    return {address - step, address - step * 2};
   }
 
   bool isReadLater(const ExprPtr &element) {
-    const Poly store = algebra_.address(element);
-    return llvm::any_of(loads_, [&](const Poly &load) { return follows(load, store); });
+    return llvm::any_of(earlier(algebra_.address(element)),
+                        [&](const Poly &address) { return loads_.contains(address); });
   }
 
   /// When a value is there, from the start of the trip, if it depends on the trip before.
@@ -131,9 +134,9 @@ private:
       const Poly load = algebra_.address(expr);
       if (isStored_.contains(load))
         return isStored_[load];
-      if (llvm::none_of(stores_, [&](const Poly &store) { return follows(load, store); }))
+      if (!handedOn_.contains(load))
         return {};
-      loads_.push_back(load);
+      loads_.insert(load);
       return 0;
     }
     std::optional<double> time;
@@ -146,7 +149,9 @@ private:
   Poly index_;
   std::int64_t step_;
   std::vector<Poly> stores_;
-  std::vector<Poly> loads_;
+  /// What the stores of the last two trips have written, and the part of it that is read.
+  std::set<Poly> handedOn_;
+  std::set<Poly> loads_;
   std::set<const ir::Variable *> defined_;
   std::map<const ir::Variable *, std::optional<double>> ready_;
   std::map<Poly, std::optional<double>> isStored_;
