@@ -1,24 +1,15 @@
-add_test(NAME random/compare
-  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --quern $<TARGET_FILE:quern>)
-set_tests_properties(random/compare PROPERTIES TIMEOUT 600)
+function(random_test name seconds)
+  add_test(NAME random/${name}
+    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --quern $<TARGET_FILE:quern> ${ARGN})
+  set_tests_properties(random/${name} PROPERTIES TIMEOUT ${seconds})
+endfunction()
 
-add_test(NAME random/nests
-  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nests/compare.py --quern $<TARGET_FILE:quern>
-    --first 2 --programs 3 --census)
-set_tests_properties(random/nests PROPERTIES TIMEOUT 600)
-
-add_test(NAME random/graphs
-  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nests/compare.py --quern $<TARGET_FILE:quern>
-    --graphs --programs 3 --census)
-set_tests_properties(random/graphs PROPERTIES TIMEOUT 600)
-
+random_test(loops 600 loops --seeds 12)
+random_test(nests 600 nests --first 2 --census)
+random_test(graphs 600 graphs --census)
+random_test(columns 600 columns --seeds 4 --census)
+random_test(mpi 600 loops --target mpi)
+random_test(dsm 600 loops --target dsm --first 3 --seeds 1)
+random_test(pages 600 nests --target dsm-pages --first 5 --seeds 1)
 # One of its loops takes minutes to analyse unless isl's multiplications are counted.
-add_test(NAME random/budget
-  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nests/compare.py --quern $<TARGET_FILE:quern>
-    --first 353 --programs 1)
-set_tests_properties(random/budget PROPERTIES TIMEOUT 100)
-
-add_test(NAME random/ranks
-  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --quern $<TARGET_FILE:quern> --programs 3)
-set_tests_properties(random/ranks PROPERTIES
-  TIMEOUT 600 ENVIRONMENT "QUERN_FLAGS=--target=mpi;MPICC=mpicc.openmpi")
+random_test(budget 100 nests --first 353 --seeds 1)

@@ -6,7 +6,9 @@ Indices stay from LOW - 1 to top + 1, and subscripts within 3 of that. Values st
 from collections.abc import Callable
 from random import Random
 
-from languages import EDGES, GRIDS, TEMPORARIES, C, Fortran, Lines, Procedure
+from source import Lines
+
+from .languages import EDGES, GRIDS, TEMPORARIES, C, Fortran, Procedure
 
 LOW = 5
 MARGIN = 10

@@ -6,7 +6,7 @@ Subscripts are listed as in Fortran: the first is the one that is contiguous.
 from dataclasses import dataclass
 from random import Random
 
-Lines = list[str]
+from source import Lines, indent
 
 INDICES = "tijkh"
 GRIDS = "abcd"
@@ -14,10 +14,6 @@ GRIDS = "abcd"
 EDGES = "uv"
 TEMPORARIES = "fg"
 SIZES = ["n", "m", "top", "ld", "steps", "way"]
-
-
-def indent(lines: Lines) -> Lines:
-    return ["  " + line for line in lines]
 
 
 @dataclass

@@ -4,11 +4,12 @@ The arrays lie one after another in a pool. In one run, the second overlaps the 
 over the runs has no count, and output parts the calls, so that no time goes on studying them.
 """
 
-from dataclasses import dataclass
 from random import Random
 
-from kernels import LOW, MARGIN, Kernel
-from languages import C, Fortran, indent
+from source import Source, indent
+
+from .kernels import LOW, MARGIN, Kernel
+from .languages import C, Fortran
 
 # For each run: n and m in hundredths of the largest size, and the time steps.
 RUNS = [(100, 90, 9), (55, 100, 4), (0, 20, 2), (4, 4, 1), (30, 25, 0), (60, 60, 3)]
@@ -108,18 +109,7 @@ int main(void) {{
 """
 
 
-@dataclass
-class Source:
-    name: str
-    text: str
-    # The host compiler's command, without its files.
-    compiler: list[str]
-    # It is to get the tiles that users get, in place of the tiny ones of --min-work=0.
-    is_large: bool
-
-
 def source(seed: int, numbers: list[int]) -> Source:
-    """A kernel depends on the seed and its own number alone, so that it can be tried by itself."""
     random = Random(seed)
     is_c, is_large = seed % 2 == 1, seed % 5 == 4
     real = random.choice(["double", "double", "float"] if is_c else ["real(8)", "real(8)", "real"])
@@ -150,4 +140,6 @@ def source(seed: int, numbers: list[int]) -> Source:
     )
     compiler = ["gcc"] if is_c else ["gfortran", "-ffree-line-length-none"]
     name = "nests.c" if is_c else "nests.f90"
-    return Source(name, text, [*compiler, *flags, "-w", "-ffp-contract=off"], is_large)
+    # Large ones get the tiles that users get, in place of the tiny ones of --min-work=0.
+    options = [f"--min-work={int(is_large)}"]
+    return Source(name, text, [*compiler, *flags, "-w", "-ffp-contract=off"], options)

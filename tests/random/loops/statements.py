@@ -3,18 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from expressions import REACH, SMALL, TABLE, Scope, Value, constant
+from source import Lines, indent
 
-Lines = list[str]
+from .expressions import REACH, SMALL, TABLE, Scope, Value, constant
 
 DEEPEST = 3
 INDICES = "ijl"
 # How far a counter may move from 0.
 COUNTER_REACH = REACH - 20
-
-
-def indent(lines: Lines) -> Lines:
-    return ["  " + line for line in lines]
 
 
 @dataclass

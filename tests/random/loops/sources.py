@@ -7,8 +7,10 @@ has one meaning without optimization.
 
 from random import Random
 
-from expressions import SMALL, TABLE, Scope, Value
-from statements import COUNTER_REACH, Lines, Writer, indent
+from source import KERNELS, Lines, Source, indent
+
+from .expressions import SMALL, TABLE, Scope, Value
+from .statements import COUNTER_REACH, Writer
 
 RUNS = 6
 # Free elements on both sides of every address that is passed.
@@ -149,13 +151,18 @@ def settings(random: Random) -> str:
     return f"{n} {m} {inc} {ld} {gap} {random.choice([0, 0, 0, 3, n])}"
 
 
-def program(seed: int, kernels: list[int], last: int) -> str:
-    """A kernel depends only on the seed and its number. Only number `last` may stop the program."""
+def source(seed: int, kernels: list[int]) -> Source:
+    """Only the last kernel may stop the program."""
     random = Random(seed)
     lines = ["program main", f"  character*40 settings({RUNS})"]
     lines += [f"  settings({run + 1}) = '{settings(random)}'" for run in range(RUNS)]
     lines += [f"  call runk{number}(settings)" for number in kernels] + ["end", ""]
     for number in kernels:
         random = Random(f"{seed}.{number}")
-        lines += driver(f"k{number}", random) + kernel(f"k{number}", random, number == last)
-    return "\n".join(lines) + SUPPORT
+        lines += driver(f"k{number}", random) + kernel(f"k{number}", random, number == KERNELS - 1)
+    # Any threshold above 0 brings in the tests of how much work a loop has.
+    options = [f"--min-work={5 if seed % 4 == 3 else 0}", *["--lanes=always"] * (seed % 3 == 2)]
+    compiler = ["gfortran", "-O0", "-w", "-ffree-line-length-none"]
+    # Its loops make chains and macrotasks with the kernels, which take most of the time to study.
+    support = SUPPORT.replace("\n  do ", "\n  !$quern sequential\n  do " if seed % 8 else "\n  do ")
+    return Source("loops.f90", "\n".join(lines) + support, compiler, options)

@@ -5,8 +5,7 @@ Each kernel gets five arrays from one pool. In one run, two of them overlap.
 
 from random import Random
 
-from languages import indent
-from sources import Source
+from source import Source, indent
 
 ARRAYS = "abcde"
 SCALARS = ("s", "t", "g")
@@ -220,4 +219,4 @@ def source(seed: int, numbers: list[int]) -> Source:
     # The programs alias their arguments, which an optimizer may punish.
     flags = ["-O2" if is_c else "-O0", "-w", "-ffp-contract=off"]
     compiler = ["gcc" if is_c else "gfortran", *flags]
-    return Source("graphs.c" if is_c else "graphs.f90", text, compiler, False)
+    return Source("graphs.c" if is_c else "graphs.f90", text, compiler, ["--min-work=0"])
