@@ -163,6 +163,7 @@ def source(seed: int, kernels: list[int]) -> Source:
     # Any threshold above 0 brings in the tests of how much work a loop has.
     options = [f"--min-work={5 if seed % 4 == 3 else 0}", *["--lanes=always"] * (seed % 3 == 2)]
     compiler = ["gfortran", "-O0", "-w", "-ffree-line-length-none"]
-    # Its loops make chains and macrotasks with the kernels, which take most of the time to study.
-    support = SUPPORT.replace("\n  do ", "\n  !$quern sequential\n  do " if seed % 8 else "\n  do ")
+    # The calls around each kernel would make the same macrotasks every time, at twice its cost.
+    unknown = "  if (getpid() < 0) stop\n" if seed % 8 else ""
+    support = SUPPORT.replace("  do i = ", unknown + "  do i = ")
     return Source("loops.f90", "\n".join(lines) + support, compiler, options)
