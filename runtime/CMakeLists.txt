@@ -39,6 +39,7 @@ add_library(quern_runtime STATIC
   threads/tiles.cpp
   threads/trial.cpp
   threads/turn.cpp
+  threads/vectors.cpp
   threads/waiting.cpp)
 set_target_properties(quern_runtime PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib

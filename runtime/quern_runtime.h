@@ -124,6 +124,9 @@ void quern_fill_lanes_(const std::int64_t *to, const std::int64_t *from, const s
 /// A number that the host compiler does not know.
 std::int64_t quern_minus_one_();
 
+/// 64 if the processor has AVX-512 F, VL, DQ and BW; or else 32 if it has AVX2; or else 16.
+std::int64_t quern_vector_bytes_();
+
 /// Returns 1 if the `bytes` bytes at `address` can be read, whatever `address` is, and otherwise 0.
 std::int64_t quern_readable_(const std::int64_t *address, const std::int64_t *bytes);
 

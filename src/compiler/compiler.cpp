@@ -56,6 +56,9 @@ std::vector<std::string> flagsFor(const ir::Source &source, const ir::Edits &edi
   std::vector<std::string> flags;
   if (hasLanes)
     flags.emplace_back("-fopenmp-simd");
+  // Wider vectors can fuse a multiplication with an addition, which the others cannot.
+  if (!edits.wide.procedures.empty())
+    flags.emplace_back("-ffp-contract=off");
   if (hasBases && source.language == ir::Language::Fortran)
     flags.emplace_back("-fcray-pointer");
   // It is an intrinsic only if the program cannot see errno, and setting that keeps it scalar.
@@ -64,6 +67,19 @@ std::vector<std::string> flagsFor(const ir::Source &source, const ir::Edits &edi
       !llvm::StringRef(source.text).contains("%m"))
     flags.emplace_back("-fno-math-errno");
   return flags;
+}
+
+/// gfortran takes its instruction set for a whole file.
+std::vector<Addition> additionsFor(const ir::Edits &edits) {
+  std::vector<const ir::Procedure *> plain = edits.added;
+  std::erase_if(plain, [&](auto *one) { return llvm::is_contained(edits.wide.procedures, one); });
+  std::vector<Addition> files{{"_quern", emit::printProcedures(plain)}};
+  if (edits.wide.procedures.empty())
+    return files;
+  files.push_back({"_quern_wide", emit::printProcedures(edits.wide.procedures)});
+  for (const std::string &name : edits.wide.extensions)
+    files.back().flags.push_back("-m" + name);
+  return files;
 }
 
 Input withModels(Input input) {
@@ -175,7 +191,7 @@ std::vector<Translation> emitPlan(Planned &planned, const Variant &variant) {
       file.rewritten = emit::rewriteC(*source, edits);
     } else {
       file.rewritten = emit::insertPreludes(*source, edits.preludes);
-      file.added = emit::printProcedures(edits.added);
+      file.added = additionsFor(edits);
     }
   }
   return result;

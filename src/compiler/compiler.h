@@ -29,14 +29,23 @@ struct Input {
 /// Among the symbols outside, it says that an object which Quern cannot read has OpenMP constructs.
 inline constexpr const char *ForeignOpenMp = "<OpenMP>";
 
+/// A new free-form Fortran file, which uses no module and calls the runtime.
+struct Addition {
+  /// Ends the stem of its name.
+  std::string suffix;
+  std::string text;
+  /// Besides those of its Translation.
+  std::vector<std::string> flags;
+};
+
 /// The parallel form of one source.
 struct Translation {
   /// The position in Input::sources.
   std::size_t source = 0;
   /// Takes the place of the source's text, in the same form.
   std::string rewritten;
-  /// For Fortran, a new free-form file, which uses no module and calls the runtime. Empty for C.
-  std::string added;
+  /// None for C.
+  std::vector<Addition> added;
   /// What the code that Quern made must be compiled with, besides the source's own flags.
   std::vector<std::string> flags;
   /// Its OpenMP directives are gone, which is right only if those of all files are. Otherwise it

@@ -21,8 +21,10 @@ std::string addedLines(const Translation &translation, const ir::Source &source)
   };
   ir::forEachLine(translation.rewritten, source.path, add);
   original.clear();
-  isApart = !text.empty();
-  ir::forEachLine(translation.added, source.path, add);
+  for (const Addition &file : translation.added) {
+    isApart = !text.empty();
+    ir::forEachLine(file.text, source.path, add);
+  }
   return text;
 }
 

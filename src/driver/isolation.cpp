@@ -36,9 +36,14 @@ compiler::Translations translateIsolated(const compiler::Input &input) {
                         change.restsOnHint ? "hint" : ""}));
     Words fields{encodeRecord(translations.warnings), encodeRecord(changes),
                  translations.hasLoops ? "loops" : ""};
-    for (const compiler::Translation &file : translations.files)
-      fields.push_back(encodeRecord({std::to_string(file.source), file.rewritten, file.added,
-                                     encodeRecord(file.flags), file.isElided ? "elided" : ""}));
+    for (const compiler::Translation &file : translations.files) {
+      Words added;
+      for (const compiler::Addition &one : file.added)
+        added.push_back(encodeRecord({one.suffix, one.text, encodeRecord(one.flags)}));
+      fields.push_back(
+          encodeRecord({std::to_string(file.source), file.rewritten, encodeRecord(added),
+                        encodeRecord(file.flags), file.isElided ? "elided" : ""}));
+    }
     return fields;
   });
   records = afterWarnings(records);
@@ -50,8 +55,13 @@ compiler::Translations translateIsolated(const compiler::Input &input) {
   }
   for (const std::string &record : llvm::drop_begin(records, 2)) {
     Words fields = decodeRecord(record, 5);
+    std::vector<compiler::Addition> added;
+    for (const std::string &one : decodeRecord(fields[2])) {
+      Words parts = decodeRecord(one, 3);
+      added.push_back({parts[0], parts[1], decodeRecord(parts[2])});
+    }
     translations.files.push_back(
-        {std::stoul(fields[0]), fields[1], fields[2], decodeRecord(fields[3]), !fields[4].empty()});
+        {std::stoul(fields[0]), fields[1], added, decodeRecord(fields[3]), !fields[4].empty()});
   }
   return translations;
 }

@@ -19,6 +19,12 @@ struct Prelude {
   bool skipsDeclarations = false;
 };
 
+/// Added procedures that run only on a processor with these extensions, as GCC names them.
+struct Wide {
+  std::vector<std::string> extensions;
+  std::vector<const Procedure *> procedures;
+};
+
 struct Edits {
   /// At most one for each loop.
   std::vector<Prelude> preludes;
@@ -26,6 +32,8 @@ struct Edits {
   /// Automatic, Constant or Common, or Static with an initial value. Those in one Common block do
   /// not overlap, and need not fill it. Their names may clash with anything.
   std::vector<const Procedure *> added;
+  /// They are among `added`.
+  Wide wide;
   /// Its static C functions whose addresses the code that is added to other files takes.
   std::vector<const Procedure *> exported;
 };

@@ -99,7 +99,8 @@ std::map<const ir::Source *, ir::Edits> lowerPlan(const plan::Plan &plan, ir::Po
     const plan::LoopPlan &loop = *version;
     ir::Edits &edits = files[loop.host->source];
     auto &[job, launcher] =
-        lowered.try_emplace(version, Job{loop, *loop.facts, name, pool, edits.added}).first->second;
+        lowered.try_emplace(version, Job{loop, *loop.facts, name, pool, edits.added, edits.wide})
+            .first->second;
     if (loop.graph)
       addInnerPreludes(*loop.graph, lowered, job);
     launcher.finish(makeBody(job, launcher));

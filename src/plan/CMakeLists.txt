@@ -6,6 +6,6 @@ quern_library(quern_plan
     lanes/webs.cpp
     nests/blocking.cpp nests/chaining.cpp nests/chains.cpp nests/interchange.cpp nests/exits.cpp nests/lockstep.cpp nests/phases.cpp
     nests/pipelining.cpp nests/registers.cpp nests/restructure.cpp nests/splitting.cpp
-    nests/blocks.cpp nests/swaps.cpp nests/target.cpp nests/versions.cpp
+    nests/blocks.cpp nests/swaps.cpp nests/processor.cpp nests/versions.cpp
   tasks/atlas.cpp tasks/graph.cpp tasks/nesting.cpp tasks/search.cpp tasks/study.cpp
   USES quern_analysis)

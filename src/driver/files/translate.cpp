@@ -227,14 +227,15 @@ private:
     if (!source.fixedForm)
       extra.emplace_back("-ffree-line-length-none");
     addObject(i, extra);
-    if (translation.added.empty())
-      return;
     const Words own = file.input.flags.empty() ? Words{} : addedFlags(flagsFor(file.input, {}));
-    fs::path stem = name.replace_extension().concat("_quern");
-    std::string added = freshName(stem, ".f90");
-    contents[added] = foldInclusions(translation.added, {});
-    makefile.objects.push_back({freshName(stem, ".o"), added,
-                                "$(FC) $(ADDED_FFLAGS) " + recipeWords(own + translation.flags)});
+    for (const compiler::Addition &addition : translation.added) {
+      const fs::path stem = fs::path(name).replace_extension().concat(addition.suffix);
+      std::string added = freshName(stem, ".f90");
+      contents[added] = foldInclusions(addition.text, {});
+      makefile.objects.push_back(
+          {freshName(stem, ".o"), added,
+           "$(FC) $(ADDED_FFLAGS) " + recipeWords(own + translation.flags + addition.flags)});
+    }
   }
 
   void addRuntime(const Words &flags) {

@@ -72,9 +72,10 @@ std::vector<Job> jobsFor(const std::vector<compiler::Translation> &translations,
                     rewrittenFlags(snapshot.source(), snapshot.flags) + flags +
                         (file.added.empty() ? file.flags : Words{}),
                     folder / (stem + ".o")});
-    if (!file.added.empty())
-      jobs.push_back({file.source, stem + "_quern.f90", file.added,
-                      addedFlags(snapshot.flags) + file.flags, folder / (stem + "_quern.o")});
+    for (const compiler::Addition &added : file.added)
+      jobs.push_back({file.source, stem + added.suffix + ".f90", added.text,
+                      addedFlags(snapshot.flags) + file.flags + added.flags,
+                      folder / (stem + added.suffix + ".o")});
   }
   return jobs;
 }

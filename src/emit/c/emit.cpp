@@ -182,7 +182,11 @@ std::string rewriteC(const ir::Source &source, const ir::Edits &edits) {
   for (const ir::Procedure *procedure : edits.added) {
     const bool isLauncher = launchers.contains(procedure);
     const c::Function function = c::printProcedure(*procedure, isLauncher, unit);
-    (isLauncher ? early : late).add(function.prototype);
+    const bool isWide = llvm::is_contained(edits.wide.procedures, procedure);
+    const std::string attribute =
+        isWide ? "__attribute__((__target__(\"" + llvm::join(edits.wide.extensions, ",") + "\"))) "
+               : "";
+    (isLauncher ? early : late).add(attribute + function.prototype);
     definitions += "\n" + function.definition;
   }
 

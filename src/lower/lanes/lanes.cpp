@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "lower/lanes/kernel.h"
+#include "lower/threads/kernels.h"
 
 namespace quern::lower {
 namespace {
@@ -82,9 +83,7 @@ ir::Block runGroups(plan::Lanes &lanes, const Job &job, Copier &copier, const Ex
   }
   for (const ir::Variable *variable : kernel.shared)
     arguments.push_back(argument(name(*variable), lanes.form.reduced.contains(variable)));
-  llvm::append_values(call,
-                      ir::statement(ir::CallStmt{ir::make(
-                          {}, ir::Call{kernel.procedure->name, kernel.procedure, arguments})}),
+  llvm::append_values(call, callKernel(*kernel.procedure, arguments, job),
                       ir::assign(next, next + vectors * (width * lanes.form.step)));
   if (!kernel.buffers.empty()) {
     run.push_back(
@@ -122,6 +121,7 @@ void addInnerLanes(plan::Lanes &lanes, ir::Stmt loop, const Job &job, Copier &co
                   .name = job.name + "_tests_" + std::to_string(job.added.size()),
                   .pool = job.pool,
                   .added = job.added,
+                  .wide = job.wide,
                   .isForLanes = true};
   Launcher launcher(inner);
   const ir::Variable *index = job.addVariable("next", ir::Int64, ir::StorageKind::Dummy);

@@ -20,6 +20,7 @@ struct Job {
   std::string name;
   ir::Pool &pool;
   std::vector<const ir::Procedure *> &added;
+  ir::Wide &wide;
   /// For a graph, what goes before each statement of its copies, the outermost first.
   std::map<const ir::Stmt *, std::vector<InnerPrelude>> inner;
   /// Its loop lies in a chunk of another, and its launcher starts lanes, not threads.

@@ -1,6 +1,7 @@
 #include "lower/tiles/registers.h"
 
 #include "ir/walk.h"
+#include "lower/threads/kernels.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -301,7 +302,7 @@ private:
     const ir::Variable *columns =
         buffer("columns", tile_.columns, std::ssize(tile_.columnOperands), depth);
     const ir::Variable *block = buffer("block", height, 1, tile_.columns);
-    const std::string kernel = makeKernel(tile_, chunk_.job).name;
+    const ir::Procedure &kernel = makeKernel(tile_, chunk_.job);
     const ir::ExprPtr target = writer_.copy(tile_.target, unit_.webs, chunk_);
 
     const auto update = [&](const ir::ExprPtr &rowPanel, const ir::ExprPtr &columnPanel) {
@@ -318,9 +319,10 @@ private:
       };
       ir::Block code = move(true);
       code.push_back(prefetchNext(rowPanel, columnPanel, target));
-      code.push_back(
-          callStatement(kernel, {depth_, ir::ref(rows, {integer(0), integer(0), rowPanel * depth_}),
-                                 ir::ref(columns), ir::ref(block)}));
+      code.push_back(callKernel(kernel,
+                                {depth_, ir::ref(rows, {integer(0), integer(0), rowPanel * depth_}),
+                                 ir::ref(columns), ir::ref(block)},
+                                chunk_.job));
       llvm::append_range(code, move(false));
       return code;
     };

@@ -2,7 +2,7 @@
 
 #include "ir/hosts.h"
 #include "ir/walk.h"
-#include "plan/nests/target.h"
+#include "plan/nests/processor.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -44,7 +44,7 @@ Vectors::Vectors(const ir::Source &source, bool keepsBits)
     isForbidden |= isAmong(flag, "-fno-tree-vectorize -fno-tree-loop-vectorize -fno-vectorize") ||
                    flag.starts_with("-fsanitize=");
   }
-  const Target target = targetOf(source);
+  const Processor target = processorOf(source);
   bytes = target.vectorBytes;
   secondCache = target.secondCache;
   isAllowed = target.allowsSimd;

@@ -25,7 +25,7 @@ constexpr std::int64_t SidePerSkew = 4;
 
 PhaseMaker::PhaseMaker(analysis::Nest &nest, bool isForced, bool localizes)
     : nest(nest), values(nest.values()), structure(nest.structure()), facts(nest.context().facts),
-      source(*structure.loops.front().procedure->source), target(targetOf(source)),
+      source(*structure.loops.front().procedure->source), target(processorOf(source)),
       isForced(isForced), localizes(localizes),
       all(heaviestFirst(llvm::to_vector(llvm::seq(structure.units.size())))) {}
 

@@ -1,7 +1,7 @@
 // The steps from a nest's partitions to phases that the ways of restructuring it have in common.
 #pragma once
 
-#include "plan/nests/target.h"
+#include "plan/nests/processor.h"
 #include "plan/nests/tiling.h"
 
 namespace quern::plan {
@@ -53,7 +53,7 @@ public:
   const analysis::Structure &structure;
   const analysis::LoopFacts &facts;
   const ir::Source &source;
-  Target target;
+  Processor target;
   bool isForced;
   bool localizes;
   /// The first leads.

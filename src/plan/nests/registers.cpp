@@ -86,7 +86,7 @@ class Finder {
 public:
   Finder(Nest &nest, UnitId id) : nest_(nest), unit_(nest.unit(id)), tile_{.unit = id} {}
 
-  std::optional<RegisterTile> run(std::size_t outermost, const Target &target) {
+  std::optional<RegisterTile> run(std::size_t outermost, const Processor &target) {
     const auto assign = asAssignment(unit_.statements);
     if (!assign || unit_.loops.size() < 3 || !target.allowsSimd ||
         llvm::any_of(unit_.loops, [&](analysis::LoopId loop) {
@@ -235,7 +235,7 @@ std::optional<std::size_t> axisOf(Nest &nest, UnitId id, std::size_t level, cons
 }
 
 /// The packed columns should stay in the first cache, and the packed rows in the second.
-void sizeAxes(const RegisterTile &tile, const Target &target, Phase &phase) {
+void sizeAxes(const RegisterTile &tile, const Processor &target, Phase &phase) {
   const std::int64_t bytes = tile.target->type.bytes;
   const auto limit = [&](std::size_t level, std::int64_t grain, std::int64_t most) {
     TileAxis &axis = phase.axes[tile.axes[level]];
@@ -258,11 +258,11 @@ void sizeAxes(const RegisterTile &tile, const Target &target, Phase &phase) {
 } // namespace
 
 std::optional<RegisterTile> findRegisterTile(Nest &nest, UnitId id, std::size_t outermost,
-                                             const Target &target) {
+                                             const Processor &target) {
   return Finder(nest, id).run(outermost, target);
 }
 
-bool fitRegisterTile(Nest &nest, RegisterTile tile, const Target &target, Phase &phase) {
+bool fitRegisterTile(Nest &nest, RegisterTile tile, const Processor &target, Phase &phase) {
   if (phase.axes.size() != nest.unit(tile.unit).loops.size())
     return false;
   for (std::size_t level = 0; level < phase.axes.size(); ++level) {

@@ -1,4 +1,6 @@
-#include "plan/nests/target.h"
+#include "plan/nests/processor.h"
+
+#include "ir/hosts.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,8 +17,10 @@ namespace {
 using Features = llvm::StringMap<bool>;
 
 Features featuresOf(llvm::StringRef processor) {
+  // Asking the processor is slow in a virtual machine.
+  static const Features native = llvm::sys::getHostCPUFeatures();
   if (processor == "native")
-    return llvm::sys::getHostCPUFeatures();
+    return native;
   llvm::SmallVector<llvm::StringRef> names;
   if (llvm::X86::parseArchX86(processor) != llvm::X86::CK_None)
     llvm::X86::getFeaturesForCPU(processor, names);
@@ -43,6 +47,27 @@ Features enabledBy(llvm::ArrayRef<llvm::StringRef> flags) {
   return features;
 }
 
+/// Whether the flags ask for speed, and leave open on what.
+bool leavesProcessorOpen(llvm::ArrayRef<llvm::StringRef> flags) {
+  llvm::StringRef level;
+  for (const llvm::StringRef flag : flags)
+    if (flag.starts_with("-O"))
+      level = flag;
+    else if (flag.starts_with("-m") && !llvm::Regex("^-m(64$|tune=|cmodel=)").match(flag))
+      return false;
+  return llvm::is_contained({"-O2", "-O3", "-Ofast"}, level);
+}
+
+/// The sets that quern_vector_bytes tests for.
+std::vector<std::string> widestExtensions() {
+  const Features features = featuresOf("native");
+  for (const std::vector<std::string> &names :
+       {std::vector<std::string>{"avx512f", "avx512vl", "avx512dq", "avx512bw"}, {"avx2"}})
+    if (llvm::all_of(names, [&](const std::string &name) { return features.lookup(name); }))
+      return names;
+  return {};
+}
+
 std::int64_t cacheBytes(int name, std::int64_t usual) {
   const std::int64_t bytes = sysconf(name);
   return bytes > 0 ? bytes : usual;
@@ -50,13 +75,17 @@ std::int64_t cacheBytes(int name, std::int64_t usual) {
 
 } // namespace
 
-Target targetOf(const ir::Source &source) {
+Processor processorOf(const ir::Source &source) {
   llvm::SmallVector<llvm::StringRef> flags;
   llvm::SplitString(source.codeFlags, flags);
-  Target target{.firstCache = cacheBytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
-                .secondCache = cacheBytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
+  Processor target{.firstCache = cacheBytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+                   .secondCache = cacheBytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
   if (llvm::Triple(llvm::sys::getProcessTriple()).isX86()) {
-    const Features features = enabledBy(flags);
+    Features features = enabledBy(flags);
+    if (leavesProcessorOpen(flags) && !ir::hasDialect(source, ir::FlangHost))
+      target.extensions = widestExtensions();
+    for (const std::string &name : target.extensions)
+      features[name] = features["avx"] = true;
     target.vectorBytes = features.lookup("avx512f") ? 64 : features.lookup("avx") ? 32 : 16;
     target.vectorRegisters = features.lookup("avx512f") ? 32 : 16;
   } else {
