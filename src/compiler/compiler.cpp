@@ -57,7 +57,7 @@ std::vector<std::string> flagsFor(const ir::Source &source, const ir::Edits &edi
   if (hasLanes)
     flags.emplace_back("-fopenmp-simd");
   // Wider vectors can fuse a multiplication with an addition, which the others cannot.
-  if (!edits.wide.procedures.empty())
+  if (!edits.wide.procedures.empty() && source.language == ir::Language::Fortran)
     flags.emplace_back("-ffp-contract=off");
   if (hasBases && source.language == ir::Language::Fortran)
     flags.emplace_back("-fcray-pointer");

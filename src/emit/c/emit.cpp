@@ -169,6 +169,16 @@ std::set<const ir::Procedure *> launchersOf(const ir::Edits &edits, const c::Uni
   return launchers;
 }
 
+/// Wider vectors could fuse a multiplication with an addition, which the others cannot. A flag
+/// against that would reach the user's own functions. GCC heeds the attribute, and Clang the
+/// pragma.
+void widen(c::Function &function, llvm::ArrayRef<std::string> extensions) {
+  function.prototype.insert(0, "__attribute__((__target__(\"" + llvm::join(extensions, ",") +
+                                   "\"), __optimize__(\"fp-contract=off\"))) ");
+  function.definition =
+      "#pragma STDC FP_CONTRACT OFF\n" + function.definition + "#pragma STDC FP_CONTRACT DEFAULT\n";
+}
+
 } // namespace
 
 std::string rewriteC(const ir::Source &source, const ir::Edits &edits) {
@@ -181,12 +191,10 @@ std::string rewriteC(const ir::Source &source, const ir::Edits &edits) {
   std::string definitions;
   for (const ir::Procedure *procedure : edits.added) {
     const bool isLauncher = launchers.contains(procedure);
-    const c::Function function = c::printProcedure(*procedure, isLauncher, unit);
-    const bool isWide = llvm::is_contained(edits.wide.procedures, procedure);
-    const std::string attribute =
-        isWide ? "__attribute__((__target__(\"" + llvm::join(edits.wide.extensions, ",") + "\"))) "
-               : "";
-    (isLauncher ? early : late).add(attribute + function.prototype);
+    c::Function function = c::printProcedure(*procedure, isLauncher, unit);
+    if (llvm::is_contained(edits.wide.procedures, procedure))
+      widen(function, edits.wide.extensions);
+    (isLauncher ? early : late).add(function.prototype);
     definitions += "\n" + function.definition;
   }
 
