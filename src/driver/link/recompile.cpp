@@ -2,6 +2,7 @@
 
 #include "driver/host/flags.h"
 #include "driver/host/flang.h"
+#include "driver/host/host.h"
 #include "driver/sources/modules.h"
 #include "driver/support/progress.h"
 #include "driver/support/record.h"
@@ -34,7 +35,16 @@ std::string objectKey(const Job &job, const Snapshot &snapshot) {
                               encodeRecord(job.flags), job.text}));
 }
 
-void compile(const Job &job, const Snapshot &snapshot, const Cache &cache) {
+/// A short loop that straddles two cache lines may run at half its speed, which would cost as much
+/// as a second thread gains. GCC counts the head of a loop that is entered midway as a jump.
+Words alignmentFlags(const Snapshot &snapshot) {
+  return findHost(snapshot.compiler).family == Family::Gnu
+             ? Words{"-falign-loops=32", "-falign-jumps=32"}
+             : Words{};
+}
+
+void compile(Job job, const Snapshot &snapshot, const Cache &cache) {
+  job.flags = alignmentFlags(snapshot) + job.flags;
   std::string key = objectKey(job, snapshot);
   if (auto object = cache.load("object", key)) {
     writeFile(job.object, *object);
