@@ -18,7 +18,7 @@ subroutine products(n, m, l)
   call fill(c, size(c))
 
   ! CHECK: :[[@LINE+2]]: parallelized
-  ! CHECK: line [[@LINE+4]] keeps 12 'i' by 4 'j' in registers along 'k'
+  ! CHECK: line [[@LINE+4]] keeps 8 'i' by 6 'j' in registers along 'k'
   do i = 1, n
     do j = 1, m
       do k = 1, l
@@ -28,7 +28,7 @@ subroutine products(n, m, l)
   end do
   call show(c, size(c))
 
-  ! CHECK: line [[@LINE+5]] keeps 12 'i' by 4 'j' in registers along 'k'
+  ! CHECK: line [[@LINE+5]] keeps 8 'i' by 6 'j' in registers along 'k'
   do k = l, 1, -1
     do j = 1, m
       t = b(k, j)/k

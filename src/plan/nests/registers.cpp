@@ -18,7 +18,6 @@ using ir::BinaryOp;
 using ir::IntrinsicOp;
 
 // Three vectors by up to eight columns keep two multipliers busy with few loads.
-constexpr int Vectors = 3;
 constexpr int MostColumns = 8;
 constexpr std::size_t MostOperands = 3;
 /// In narrower tiles, packing would cost more than a tenth of the arithmetic.
@@ -112,9 +111,10 @@ public:
     const auto held = static_cast<int>(tile_.columnOperands.size());
     const int spare = rows > 1 || target.vectorBytes == 16 ? 1 : 0;
     tile_.lanes = target.vectorBytes / static_cast<int>(type.bytes);
-    tile_.vectors = Vectors;
-    tile_.columns =
-        std::min(MostColumns, (target.vectorRegisters - Vectors * rows - held - spare) / Vectors);
+    // Three would fill AVX's registers to the last, and GCC then loads an operand for each use.
+    tile_.vectors = target.vectorBytes == 32 ? 2 : 3;
+    const int free = target.vectorRegisters - (tile_.vectors * rows) - held - spare;
+    tile_.columns = std::min(MostColumns, free / tile_.vectors);
     return tile_;
   }
 
