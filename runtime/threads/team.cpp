@@ -99,6 +99,13 @@ int availableThreads() {
   return led->size();
 }
 
+int threadsWorth(std::int64_t work) {
+  // A new thread may take a few milliseconds to get a processor.
+  thread_local std::int64_t unpaid = 4'000'000;
+  unpaid -= std::min(unpaid, work);
+  return isKnown || unpaid == 0 ? availableThreads() : 1;
+}
+
 void sizeTeam(int threads, bool isCrowded) {
   givenSize = threads;
   hasRivals = isCrowded;

@@ -8,6 +8,9 @@ namespace quern::runtime {
 /// The size of the team, which the first call starts. It is 1 for a caller that leads no crew: in
 /// a chunk, on a thread that is not the owner, under the user's OpenMP, or in a forked child.
 int availableThreads();
+/// The same for work that would wait for every thread, but 1 until there has been enough of it to
+/// pay for the team's start.
+int threadsWorth(std::int64_t work);
 
 /// Before that first call, sets the size. `isCrowded` says that other processes leave too few
 /// processors for it.

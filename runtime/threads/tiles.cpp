@@ -25,6 +25,11 @@ bool isInRange(const Phase &phase) {
   });
 }
 
+int64_t workOf(const Phase *phases, int64_t count) {
+  const auto lighter = [](const Phase &a, const Phase &b) { return a.work < b.work; };
+  return std::max_element(phases, phases + count, lighter)->work;
+}
+
 } // namespace
 
 int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phase *phases,
@@ -35,7 +40,8 @@ int64_t quern_tile_(Body body, Body merge, const int64_t *phaseCount, const Phas
   const profile::Timer<profile::Run> timer(body);
   const SerialBlas serial((*flags & CallsBlas) != 0);
   // A thread that is not running would hold up all the rows after its own.
-  const int available = availableThreads();
+  const int available =
+      (*flags & Forced) != 0 ? availableThreads() : threadsWorth(workOf(phases, *phaseCount));
   const int running = available > 1 ? runningThreads() : 1;
   const int threads = (*flags & Forced) != 0 ? available : running;
 
