@@ -24,7 +24,8 @@ public:
   Contractor(Nest &nest, const Chain &chain)
       : nest_(nest), chain_(chain), context_(nest.context()), values_(nest.values()) {}
 
-  void contract(const Root &root) {
+  /// `isShaped` is the condition for the root's dimensions.
+  void contract(const Root &root, const Poly &isShaped) {
     // A window is copied whole, and the rows of a component have other components in them.
     if (const auto &origin = root.variable->origin; origin && !origin->isWholeBlock)
       return;
@@ -32,10 +33,13 @@ public:
       const auto [first, last] = rowsOf(root, dimension);
       const auto more = first && last ? (*last - *first).constant() : std::nullopt;
       if (more && *more <= TallestWindow) {
-        contract(root, dimension, *first, *more);
+        contract(root, dimension, *first, *more, isShaped);
         return;
       }
     }
+    Root inRows = root;
+    if (const Poly holds = shapeInRows(inRows, context_.domains); context_.domains.canHold(holds))
+      contract(inRows, holds);
   }
 
   /// Arrays of one shape fail to span a chain only if it is tiny. So they stand or fall together,
@@ -52,7 +56,8 @@ public:
   }
 
 private:
-  void contract(const Root &root, std::size_t dimension, Poly firstRow, std::int64_t more) {
+  void contract(const Root &root, std::size_t dimension, Poly firstRow, std::int64_t more,
+                const Poly &isShaped) {
     const auto start = rangeOf(root, 0, dimension).lower;
     if (!start || context_.nameOf(root) == nullptr)
       return;
@@ -72,7 +77,7 @@ private:
     const Poly spans =
         hasLines ? linesSpanChain(root, dimension, window, halo) : spansChain(root, window, halo);
     const Poly isDead = spans == 0 ? 0 : leavesNothing(root, context_);
-    window.holds = values_.both(spans, isDead);
+    window.holds = values_.both(values_.both(spans, isDead), isShaped);
     if (window.holds == 0 ||
         !((!hasLines && keepNames(root, window)) || rewriteRefs(root, dimension, window)))
       return;
@@ -269,7 +274,7 @@ Contraction contractArrays(Nest &nest, const Chain &chain, const Asides &asides)
   for (const Root &root : nest.memory().shared)
     if (!root.isScalar() &&
         llvm::none_of(root.uses, [&](const Use &use) { return asides.contains(nest.unitOf(use)); }))
-      contractor.contract(root);
+      contractor.contract(root, 1);
   return contractor.finish();
 }
 

@@ -222,6 +222,17 @@ void shapeLoosely(Root &root, Values &values) {
   shape(root, candidateStrides(root, values), values);
 }
 
+Poly shapeInRows(Root &root, Domains &domains) {
+  constexpr std::int64_t ShortestRow = 8;
+  std::int64_t length = 0;
+  for (const auto &[varying, factor] : factors(root.uses.front().index.front(), domains.values()))
+    length = std::max(length, factor.constant().value_or(0));
+  if (root.strides.size() > 1 || length < ShortestRow)
+    return 0;
+  shape(root, {root.strides.front() * length}, domains.values());
+  return spanCondition(root, 0, domains);
+}
+
 void flatten(Root &root, Values &values) { shape(root, {}, values); }
 
 std::vector<Poly> shapeWithSpans(Root &root, Domains &domains) {

@@ -48,6 +48,10 @@ std::vector<Root> findRoots(Domains &domains);
 /// Gives `root` the most dimensions whose conditions can hold, and returns those conditions.
 std::vector<Poly> shapeWithSpans(Root &root, Domains &domains);
 
+/// For a root of one dimension whose subscripts step over rows of a constant length, as in
+/// `a[j*257 + i]`. Gives it a second, and returns the condition for that. Otherwise returns 0.
+Poly shapeInRows(Root &root, Domains &domains);
+
 /// Gives `root` a shape that serves only to bound it.
 void shapeLoosely(Root &root, Values &values);
 
