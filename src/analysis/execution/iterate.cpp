@@ -50,6 +50,23 @@ std::size_t cycleLength(llvm::ArrayRef<ir::Stmt> code) {
   return length;
 }
 
+/// Whether its step is a variable that also bounds what an iteration does, as the size of a block.
+bool stepsByBlocks(const ir::Loop &loop) {
+  const auto *negated = loop.step->as<ir::Unary>();
+  const auto *size = (negated != nullptr ? negated->operand : loop.step)->as<ir::Ref>();
+  bool found = false;
+  ir::forEachStmt(size != nullptr ? llvm::ArrayRef(loop.body) : llvm::ArrayRef<ir::Stmt>(),
+                  [&](const ir::Stmt &stmt) {
+                    const auto *assign = stmt.as<ir::Assign>();
+                    if (assign != nullptr ? ir::isIntegral(assign->target->type)
+                                          : stmt.as<ir::Loop>() || stmt.as<ir::CallStmt>())
+                      found |= llvm::any_of(ir::operands(stmt), [&](const ir::ExprPtr &operand) {
+                        return ir::mentions(operand, size->variable);
+                      });
+                  });
+  return found;
+}
+
 bool onlyCounts(const ir::Block &body) {
   return llvm::all_of(body, [](const ir::Stmt &stmt) {
     const auto *assign = stmt.as<ir::Assign>();
@@ -139,6 +156,14 @@ void Machine::execute(const ir::Loop &loop) {
   if (!studied && trips.constant().value_or(1) <= 0)
     return;
 
+  // The product of a counter and a block's size would say nothing about the order of blocks. So an
+  // atom stands for the index, with the sign that makes it rise.
+  const bool isBlocked = !step.constant() && labels_ != nullptr && !approach_.hasSites &&
+                         values_.depth(step) == 0 && path_->guard.empty() && stepsByBlocks(loop);
+  const std::int64_t sign = isBlocked && step.terms().back().coefficient < 0 ? -1 : 1;
+  if (isBlocked && isRecording())
+    trace_.assumed.push_back(values_.atLeast(step * sign, 1));
+
   Poly current;
   const auto head = [&](const Poly &number) {
     if (studied) {
@@ -146,6 +171,12 @@ void Machine::execute(const ir::Loop &loop) {
       fixShapes(loop.body);
     }
     current = lower + step * number;
+    if (isBlocked && isRecording()) {
+      const Poly rising = values_.unknown(depth_, lower * sign, upper * sign);
+      if (studied)
+        trace_.inductions.push_back({nullptr, current, rising.atom(), step * sign});
+      current = rising * sign;
+    }
     store(index, type, current);
     charge(0.5);
   };

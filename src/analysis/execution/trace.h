@@ -108,6 +108,7 @@ struct Step {
 
 /// A scalar whose value at the start of each iteration of the loop is known.
 struct Induction {
+  /// Null for the loop's own index.
   const ir::Variable *variable = nullptr;
   /// In terms of the loop's counter.
   Poly value;

@@ -229,7 +229,7 @@ private:
   bool tryInduction() {
     const auto &inductions = domains_.trace().inductions;
     const auto found = llvm::find_if(inductions, [&](const Induction &induction) {
-      return Extent::of(*induction.variable) == root_.extent;
+      return induction.variable != nullptr && Extent::of(*induction.variable) == root_.extent;
     });
     if (found == inductions.end() || !canCopy())
       return false;

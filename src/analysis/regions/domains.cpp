@@ -88,6 +88,13 @@ const Set &Domains::typical(std::int64_t trips) {
   };
   for (const std::int64_t least : {std::int64_t{2}, FewTrips, trips})
     prefer(sets_.nonNegative({trace_.loop.trips - least}));
+  // The count of blocks is not linear in their size.
+  for (const Induction &induction : trace_.inductions)
+    if (induction.variable == nullptr && induction.running) {
+      const Atom &index = values_[*induction.running];
+      prefer(sets_.nonNegative(
+          {index.upper.value_or(0) - index.lower.value_or(0) - induction.increment * FewTrips}));
+    }
   std::set<Poly> seen;
   forEachStep(trace_.loop, [&](const Step &step) {
     if (!step.counter || step.trips.constant() || isDead(step) || !seen.insert(step.trips).second)
