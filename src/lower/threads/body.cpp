@@ -3,6 +3,7 @@
 #include "ir/walk.h"
 #include "lower/lanes/lanes.h"
 #include "lower/tasks/tasks.h"
+#include "lower/threads/ends.h"
 #include "lower/threads/reductions.h"
 #include "lower/tiles/phases.h"
 #include "lower/tiles/skeleton.h"
@@ -143,7 +144,8 @@ Chunked makeBody(const Job &job, Launcher &launcher) {
                        (kind == ir::TypeKind::Real || kind == ir::TypeKind::Complex);
   }
   Copier copier(job);
-  const ir::Block code = job.isTiled() ? writeTile(chunk) : chunkLoop(chunk, copier);
+  ir::Block code = job.isTiled() ? writeTile(chunk) : chunkLoop(chunk, copier);
+  peelEnds(code, job);
   result.replay = copier.replay();
   if (job.isTiled()) {
     result.phases = describePhases(*job.plan.tiling, launcher);

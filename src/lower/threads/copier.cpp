@@ -3,6 +3,7 @@
 #include "ir/tables.h"
 #include "ir/walk.h"
 #include "lower/lanes/lanes.h"
+#include "lower/threads/ends.h"
 #include "plan/outlining.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -100,6 +101,7 @@ void Copier::makeClone(const ir::Procedure &original, Body body, Clone &clone) {
     procedure.result = scope.variable(*original.result);
   nameVariables(original.body, scope);
   procedure.body = body(scope);
+  peelEnds(procedure.body, job_);
   for (const ir::Variable *variable : scope.carried)
     procedure.dummies.push_back(scope.variable(*variable));
   clone.carried = scope.carried;
