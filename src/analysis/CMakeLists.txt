@@ -6,7 +6,7 @@ quern_library(quern_analysis
   SOURCES
     analysis.cpp
     symbolic/work_limit.cpp symbolic/poly.cpp symbolic/values.cpp symbolic/sets.cpp
-    program/call_graph.cpp program/effort.cpp program/first_calls.cpp program/idioms.cpp
+    program/call_graph.cpp program/effort.cpp program/indices.cpp program/first_calls.cpp program/idioms.cpp
     program/clocks.cpp program/liveness.cpp program/lower_bounds.cpp program/points_to.cpp
     program/readers.cpp program/repetition.cpp
     execution/constants.cpp execution/evaluate.cpp execution/execute.cpp execution/iterate.cpp

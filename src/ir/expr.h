@@ -66,6 +66,17 @@ struct Storage {
   const Source *source = nullptr;
   /// Only that file can name it.
   bool isLocalToFile = false;
+  /// It escapes for no other reason than that an internal procedure uses it.
+  bool isOnlyHosted = false;
+
+  void escape() {
+    escapes = true;
+    isOnlyHosted = false;
+  }
+  void escapeToInternal() {
+    isOnlyHosted |= !escapes;
+    escapes = true;
+  }
 };
 
 /// Bounds are evaluated on entry to the procedure. `upper` is null in the last dimension of an

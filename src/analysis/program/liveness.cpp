@@ -1,5 +1,6 @@
 #include "analysis/program/liveness.h"
 
+#include "analysis/program/indices.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -41,6 +42,9 @@ llvm::SmallVector<ir::ExprPtr, 4> evaluated(const ir::Stmt &stmt) {
     operands.push_back(assign->value);
   return operands;
 }
+
+Liveness::Liveness(const CallGraph &graph)
+    : graph_(graph), sharedIndices_(findSharedIndices(graph)) {}
 
 std::size_t Liveness::FlowGraph::label(ir::LabelId id) {
   const auto [entry, added] = labels.try_emplace(id, nodes.size());
@@ -184,6 +188,9 @@ bool Liveness::isLiveOnEntry(const ir::Procedure &procedure, const ir::Variable 
 bool Liveness::isLiveAfter(const ir::Procedure &host, const Stretch &stretch,
                            const ir::Variable &variable, bool readsOwn) {
   const ir::Storage &storage = *variable.storage;
+  // Only what a stretch sets is asked about, and one that sets these is in no loop over them.
+  if (sharedIndices_.contains(&storage))
+    return false;
   if (storage.owner != &host || ir::isBorrowed(storage) || storage.escapes ||
       graph_.isHandedOut(storage))
     return true;

@@ -29,7 +29,7 @@ public:
   };
   using Reads = llvm::function_ref<bool(const ir::ExprPtr &)>;
 
-  explicit Liveness(const CallGraph &graph) : graph_(graph) {}
+  explicit Liveness(const CallGraph &graph);
 
   /// Whether anything may read what `variable` holds when a stretch of `host` has run to its end.
   /// `readsOwn` says whether the stretch, if it is entered again, may read that value.
@@ -71,6 +71,7 @@ private:
                       llvm::ArrayRef<ir::Stmt> skipped, Reads reads);
 
   const CallGraph &graph_;
+  std::set<const ir::Storage *> sharedIndices_;
   std::map<const ir::Procedure *, FlowGraph> flows_;
   std::map<const ir::Variable *, bool> liveOnEntry_;
 };

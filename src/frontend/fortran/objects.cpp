@@ -282,9 +282,9 @@ void Objects::addOperands(Route &route, const Step &step) {
       throw Unmodelled{"a component under a computed subscript"};
     // No Ref to the component names them, so their values must count as needed everywhere.
     ir::forEachExpr(index, [](const ExprPtr &part) {
-      if (const auto *named = part->as<ir::Ref>())
-        named->variable->storage->escapes |=
-            named->variable->storage->kind != StorageKind::Constant;
+      if (const auto *named = part->as<ir::Ref>();
+          named != nullptr && named->variable->storage->kind != StorageKind::Constant)
+        named->variable->storage->escape();
     });
     origin.operands.push_back(index);
     const std::string mark = "#" + std::to_string(origin.operands.size());

@@ -130,7 +130,7 @@ void addEffects(const ir::Construct &construct, ir::OpaqueStmt &whole) {
         whole.writes.push_back(ir::ref(variable));
       // A task may run long after its construct has been passed.
       if (clause.name == "shared" && StringRef(construct.directive).starts_with("task"))
-        variable->storage->escapes = true;
+        variable->storage->escape();
     }
   // What other threads do meanwhile is no better known than what an unseen procedure does.
   whole.reads.push_back(ir::make({}, ir::ProcedureRef{whole.what}));

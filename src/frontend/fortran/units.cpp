@@ -117,8 +117,9 @@ private:
         if (const std::optional<Entity> entity = entityOf(symbol);
             entity && entity->owner == &scope)
           if (const ir::Variable *variable = expressions_.variables().find(symbol);
-              variable != nullptr && variable->storage->owner == &host)
-            expressions_.variables().escape(symbol);
+              variable != nullptr && variable->storage->owner == &host &&
+              variable->storage->kind != ir::StorageKind::Constant)
+            variable->storage->escapeToInternal();
     }
   }
 

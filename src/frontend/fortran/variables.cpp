@@ -141,7 +141,7 @@ const ir::Variable *Variables::find(const Symbol *symbol) {
   if (variable.unmodelled.empty())
     variable.unmodelled = entity->unmodelled;
   if (variable.storage->owner != procedure() && isLocal(*variable.storage))
-    variable.storage->escapes = true;
+    variable.storage->escapeToInternal();
   return &variable;
 }
 
@@ -186,7 +186,7 @@ const ir::Variable *Variables::procedureAddress(const Symbol *symbol) {
 void Variables::escape(const Symbol *symbol) {
   const ir::Variable *variable = find(symbol);
   if (variable != nullptr && variable->storage->kind != StorageKind::Constant)
-    variable->storage->escapes = true;
+    variable->storage->escape();
 }
 
 ir::Variable &Variables::temporary(const std::string &name, ir::Type type, std::size_t bornAt) {
@@ -279,7 +279,8 @@ ir::Variable &Variables::declare(const Entity &entity) {
         entity, std::max(elementCount(entity).value_or(0) * each, isSized ? entity.bytes : 0),
         false);
   }
-  variable.storage->escapes = variable.storage->escapes || entity.escapes;
+  if (entity.escapes)
+    variable.storage->escape();
   if (const auto owner = owners_.find(entity.owner); owner != owners_.end())
     variable.bornAt = owner->second.bornAt;
   addShape(entity, variable);
@@ -289,8 +290,14 @@ ir::Variable &Variables::declare(const Entity &entity) {
   describe_(entity, variable);
   if (entity.isInitialised && entity.descriptor == Entity::Descriptor::None)
     addInitial(entity, variable);
-  if (!variable.unmodelled.empty())
-    for (const Symbol *symbol : entity.sizedBy)
+  // The IR has neither a string's length nor the lower bounds of an assumed shape.
+  const bool hidesSize =
+      entity.descriptor != Entity::Descriptor::None || entity.type.kind == ir::TypeKind::Character;
+  const auto isForeign = [&](const ir::Variable *size) {
+    return size != nullptr && size->storage->owner != variable.storage->owner;
+  };
+  for (const Symbol *symbol : entity.sizedBy)
+    if (!variable.unmodelled.empty() || (hidesSize && isForeign(find(symbol))))
       escape(symbol);
   if (!entity.moduleSymbol.empty() && entity.owner == current_)
     linker_.defineModuleVariable(entity.moduleSymbol, variable,
