@@ -1,4 +1,4 @@
-"""Whole programs whose kernels go through independent columns, which can be the lanes of vectors."""
+"""Whole programs whose kernels go through independent columns, which can be lanes of vectors."""
 
 from collections.abc import Callable
 from random import Random
