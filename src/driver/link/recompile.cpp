@@ -23,15 +23,20 @@ struct Job {
   std::string error;
 };
 
-/// Covers the processor too, which `-march=native` depends on.
-std::string objectKey(const Job &job, const Snapshot &snapshot) {
-  auto installed = fs::last_write_time(snapshot.compiler).time_since_epoch().count();
+std::string describeProcessor() {
   Words features;
   for (const auto &feature : llvm::sys::getHostCPUFeatures())
     if (feature.second)
       features.push_back(feature.first().str());
   std::ranges::sort(features);
-  return hashOf(encodeRecord({snapshot.encode(), std::to_string(installed), encodeRecord(features),
+  return encodeRecord(features);
+}
+
+/// Covers the processor too, which `-march=native` depends on.
+std::string objectKey(const Job &job, const Snapshot &snapshot) {
+  static const std::string processor = describeProcessor();
+  auto installed = fs::last_write_time(snapshot.compiler).time_since_epoch().count();
+  return hashOf(encodeRecord({snapshot.encode(), std::to_string(installed), processor,
                               encodeRecord(job.flags), job.text}));
 }
 
