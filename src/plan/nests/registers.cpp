@@ -17,7 +17,7 @@ using analysis::Node;
 using ir::BinaryOp;
 using ir::IntrinsicOp;
 
-// Three vectors by up to eight columns keep two multipliers busy with few loads.
+/// So many columns keep two multipliers busy with few loads.
 constexpr int MostColumns = 8;
 constexpr std::size_t MostOperands = 3;
 /// In narrower tiles, packing would cost more than a tenth of the arithmetic.
